@@ -1,0 +1,1 @@
+"""Derives the catalog's tables from a clone of HTCondor's repository."""
