@@ -1,0 +1,1 @@
+"""The logic of the rules, a module per topic, and the engine that runs them."""

@@ -1,0 +1,59 @@
+"""What a run reports. A leaf module: everything may import it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class UsageError(Exception):
+    """The run cannot go on (exit status 2). The message names the cause and, where there is one, the way out."""
+
+
+class Severity(Enum):
+    NOTE = "note"
+    WARNING = "warning"
+    ERROR = "error"
+
+    @property
+    def rank(self) -> int:
+        return ("note", "warning", "error").index(self.value)
+
+
+@dataclass(frozen=True)
+class Location:
+    """One line involved in a finding. `file` is absolute, or None for what stands in no file."""
+
+    file: str | None
+    line: int | None
+    role: str | None = None
+    label: str = ""  # what this line contributes
+    statement: str = ""  # "KNOB = value"
+    source: str = ""  # shown in place of the file when there is none
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    locations: tuple[Location, ...]
+    knobs: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    detail: str = ""
+    remedy: str = ""
+    mode: str | None = None  # the failure mode that it permits
+
+    @property
+    def file(self) -> str | None:
+        return self.locations[0].file if self.locations else None
+
+    @property
+    def line(self) -> int | None:
+        return self.locations[0].line if self.locations else None
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    what: str
+    why: str

@@ -1,0 +1,88 @@
+"""The inputs of one host's configuration: what to read, in which order, and through which window on the disk."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol, Union
+
+from condor_lint.catalog import Version
+from condor_lint.language.records import Assignment, Gap
+
+
+class Absent(Exception):
+    """The path is one that the tree would hold, and it is not there."""
+
+
+class OutOfReach(Exception):
+    """The path cannot or may not be read, so what it holds is unknown. The message says why."""
+
+
+class Files(Protocol):
+    """The only way by which the evaluator touches the disk."""
+
+    def locate(self, written: str) -> str:
+        """The absolute path of a file or folder that a configuration names. Raises Absent or OutOfReach."""
+
+    def read(self, path: str) -> bytes:
+        """The content of a located file. Raises Absent or OutOfReach."""
+
+    def names(self, path: str) -> list[str]:
+        """The names of the files, not folders, in a located folder. Raises Absent or OutOfReach."""
+
+
+@dataclass(frozen=True)
+class RootFile:
+    """A file read as CONDOR_CONFIG: LOCAL_CONFIG_DIR and LOCAL_CONFIG_FILE are followed after it."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder read as LOCAL_CONFIG_DIR is: in byte order, less the excluded names."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Configuration text that stands in no file, such as a what-if."""
+
+    text: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Given:
+    """Assignments that HTCondor has already read, as in a dump. Their `raw` is stored as it is."""
+
+    assignments: tuple[Assignment, ...]
+    gaps: tuple[Gap, ...] = ()
+
+
+Step = Union[RootFile, File, Folder, Lines, Given]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What only the host itself can tell. Whatever is not listed is unknown."""
+
+    detected: tuple[tuple[str, str], ...] = ()  # FULL_HOSTNAME, DETECTED_MEMORY and so on, upper case
+    environment: tuple[tuple[str, str], ...] = ()  # for $ENV() and _CONDOR_ overrides
+    whole_environment: bool = False  # a variable that is not listed is unset, not unknown
+    commands: tuple[tuple[str, str], ...] = ()  # command line and its output
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Lines steps are read last, after the environment, so that a what-if always wins."""
+
+    steps: tuple[Step, ...]
+    version: Version
+    files: Files | None = None
+    facts: Facts = Facts()

@@ -1,0 +1,116 @@
+"""What reading a configuration yields: assignments, values and problems, each with its origin."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a statement stands. `file` is absolute; without one, `label` names the source ("--set", "environment")."""
+
+    file: str | None = None
+    line: int | None = None
+    last_line: int | None = None
+    template: str | None = None  # "ROLE:Execute" when the `use` on this line made the statement
+    label: str = ""
+
+
+BUILT_IN = Origin(label="built-in default")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One `NAME = value` that was read."""
+
+    name: str  # upper case, with its prefix
+    spelling: str
+    written: str  # the value as it stands in the file, continuations joined
+    raw: str  # the same after references to its own name were resolved
+    origin: Origin
+    operator: str = "="  # "=", ":", "@=", or "+=" where the version has it
+    dropped: str = ""  # text between the name and the operator, which HTCondor ignores
+    extends: bool = False  # it refers to its own earlier value
+    doubt: str = ""  # why it may not have been read: it stands in a branch that cannot be decided
+
+
+class State(Enum):
+    SET = "set"
+    DEFAULT = "default"
+    UNDEFINED = "undefined"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One `$(NAME)`, or knob argument of a `$FUNCTION()`, that was met while a value was expanded."""
+
+    name: str  # upper case
+    state: State
+    target: Assignment | None  # what it resolved to, even if that is empty; None if built in or absent
+    within: Assignment | None  # the assignment whose text holds it; None inside a built-in default
+    has_fallback: bool = False  # written as `$(NAME:fallback)`
+    span: tuple[int, int] | None = None  # where its result lies in `Value.sketch`, when that can be told
+
+
+class Fault(Enum):
+    """Why HTCondor cannot look a value up."""
+
+    CYCLE = "cycle"  # it hangs or crashes
+    FUNCTION = "function"  # a `$FUNCTION()` aborts the process
+    LIMIT = "limit"  # ours, not HTCondor's: the expansion is too large or too deep
+
+
+@dataclass(frozen=True)
+class Value:
+    """A knob as one daemon sees it. As in HTCondor, a value that expands to nothing is undefined."""
+
+    name: str  # upper case, as asked for
+    state: State
+    text: str | None  # expanded; None when undefined or unknown
+    raw: str | None
+    assignment: Assignment | None = None  # the winner; None for a built-in value
+    overridden: tuple[Assignment, ...] = ()  # earlier and less specific assignments, oldest first
+    references: tuple[Reference, ...] = ()  # direct and indirect
+    sketch: str = ""  # `text`, or the text with each unknown part replaced by UNKNOWN_PART
+    why: str = ""  # the reason that it is unknown
+    fault: Fault | None = None
+    culprits: tuple[Assignment, ...] = ()  # the assignments in the cycle, or the one with the failing function
+
+    @property
+    def origin(self) -> Origin:
+        return self.assignment.origin if self.assignment else BUILT_IN
+
+
+# A valid ClassAd attribute name, so that an expression with an unknown part can still be parsed.
+UNKNOWN_PART = "_unknown_"
+
+
+class LoadFailure(Enum):
+    SYNTAX = "syntax"
+    ENCODING = "encoding"  # byte-order mark, UTF-16, no-break space and the like
+    MERGE_MARKER = "merge-marker"
+    CONDITION = "condition"  # a bad or unbalanced if, elif, else or endif
+    TEMPLATE = "template"  # `use` of something that this version lacks
+    INCLUDE = "include"  # a required file is missing, or includes nest too deep
+    ERROR_STATEMENT = "error-statement"
+
+
+@dataclass(frozen=True)
+class LoadProblem:
+    """A statement at which HTCondor stops loading."""
+
+    kind: LoadFailure
+    message: str  # names the cause
+    origin: Origin
+    subject: str = ""  # the template ("ROLE:Exeucte"), path or knob concerned
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that HTCondor would read and condor-lint did not: a command, a file out of reach, a template."""
+
+    what: str
+    why: str
+    origin: Origin | None = None

@@ -1,0 +1,1 @@
+"""The arithmetic of leases, eviction, capacity and ads."""

@@ -1,0 +1,1 @@
+"""Where configurations come from. Each source yields hosts."""
