@@ -30,6 +30,7 @@ class Location:
     label: str = ""  # what this line contributes
     statement: str = ""  # "KNOB = value"
     source: str = ""  # shown in place of the file when there is none
+    knob: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,16 @@ class Finding:
 class NotChecked:
     what: str
     why: str
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The result of checking a pool."""
+
+    findings: tuple[Finding, ...]
+    not_checked: tuple[NotChecked, ...]
+
+    def reaches(self, severity: Severity) -> bool:
+        return any(finding.severity.rank >= severity.rank for finding in self.findings)

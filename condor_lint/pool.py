@@ -200,6 +200,11 @@ class Pool:
         """The hosts and fragments that were read, without the stand-ins."""
         return tuple(host for host in self.hosts if host.extent is not Extent.DEFAULTS)
 
+    @property
+    def versions(self) -> tuple[Version, ...]:
+        """The distinct versions, oldest first."""
+        return tuple(sorted({host.version for host in self.seen or self.hosts}))
+
     def of(self, role: Role) -> tuple[Host, ...]:
         """The hosts of a role, or its stand-in. Never a fragment: it cannot speak for a host."""
         return tuple(host for host in self.hosts if role in host.roles and host.extent is not Extent.FRAGMENT)

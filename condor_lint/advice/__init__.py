@@ -1,0 +1,1 @@
+"""Questions asked of a pool: values, outages, what-ifs, goal seeking, upgrades and changes."""

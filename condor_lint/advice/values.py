@@ -1,0 +1,54 @@
+"""What is the value of a knob, on each host, for the daemon that reads it?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from condor_lint.findings import NotChecked, UsageError
+from condor_lint.language.records import State, Value
+from condor_lint.pool import Host, Pool
+from condor_lint.readers import configurations, gaps_of, reader_of, split_prefix
+
+
+@dataclass(frozen=True)
+class Shown:
+    host: Host
+    subsystem: str
+    value: Value
+
+
+def knob_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_./]+", text):
+        raise UsageError(f"{text!r} is not the name of a knob")
+    return text.upper()
+
+
+def look_up(pool: Pool, names: Sequence[str], subsystem: str | None, local_name: str | None) -> Iterator[Shown]:
+    """With no names, every knob that the host's files set."""
+    wanted = [knob_name(name) for name in names]
+    for host in pool.seen:
+        set_here = {line.name for configuration in configurations(host) for line in configuration.assignments}
+        for name in wanted or sorted(set_here):
+            daemon = host.daemon(subsystem, local_name) if subsystem else reader_of(host, name)
+            if local_name and not subsystem:
+                daemon = replace(daemon, local_name=local_name)
+            value = daemon.value(name)
+            if value.state is State.UNDEFINED and value.assignment is None and not split_prefix(host, name)[0]:
+                # The daemon falls back on a default in its code, which condor_config_val cannot show.
+                knob = host.catalog.knob(name)
+                if knob and knob.default and not knob.in_table:
+                    value = replace(value, state=State.DEFAULT, text=knob.default, raw=knob.default)
+            yield Shown(host, daemon.subsystem, value)
+
+
+def unread(pool: Pool) -> tuple[NotChecked, ...]:
+    """What HTCondor would read and condor-lint could not, and the lines at which HTCondor would stop."""
+    stops = (
+        NotChecked("a line at which HTCondor stops loading", problem.message, problem.origin.file, problem.origin.line)
+        for host in pool.seen
+        for configuration in configurations(host)
+        for problem in configuration.problems
+    )
+    return tuple(dict.fromkeys((*gaps_of(pool), *stops)))

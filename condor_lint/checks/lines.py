@@ -1,0 +1,76 @@
+"""An assignment in the context of a host that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from condor_lint.catalog import Knob
+from condor_lint.language.records import Assignment, Value
+from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
+from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
+
+
+class Line:
+    def __init__(self, host: Host, assignment: Assignment) -> None:
+        self.host = host
+        self.assignment = assignment
+        self.prefix, self.name = split_prefix(host, assignment.name)
+
+    @cached_property
+    def knob(self) -> Knob | None:
+        """None for a site's own macro, and for a mistake."""
+        return knob_of(self.host, self.name)
+
+    @cached_property
+    def daemon(self) -> Daemon:
+        """The knob's reader; failing that, another daemon for which this line is the one in force."""
+        usual = reader_of(self.host, self.assignment.name)
+        if self.prefix or usual.value(self.name).assignment == self.assignment:
+            return usual
+        readers = self.knob.readers if self.knob else None
+        others = (self.host.daemon(name) for name in running(self.host) if not readers or name in readers)
+        return next((other for other in others if other.value(self.name).assignment == self.assignment), usual)
+
+    @cached_property
+    def value(self) -> Value:
+        """The knob's final value, which a later line may have decided."""
+        return self.daemon.value(self.name)
+
+    @cached_property
+    def wins(self) -> bool:
+        """Whether this is the assignment in force."""
+        return self.value.assignment == self.assignment
+
+
+def assignments_of(host: Host) -> Iterator[Assignment]:
+    return iter({line: None for configuration in configurations(host) for line in configuration.assignments})
+
+
+def lines_of(host: Host) -> Iterator[Line]:
+    return (Line(host, assignment) for assignment in assignments_of(host))
+
+
+@lru_cache(maxsize=1)
+def loaders(pool: Pool) -> dict[Assignment, list[Host]]:
+    """Every assignment in the pool, with the hosts that read it."""
+    hosts: dict[Assignment, list[Host]] = {}
+    for host in pool.seen:
+        for assignment in assignments_of(host):
+            hosts.setdefault(assignment, []).append(host)
+    return hosts
+
+
+def unseen(host: Host, claim: str) -> Unknown | None:
+    """Why a claim that something is absent cannot be made: it needs a configuration that was read whole."""
+    if host.extent is Extent.FRAGMENT:
+        return Unknown(claim, "the file was checked as a fragment, without the rest of its host")
+    if any(configuration.gaps for configuration in configurations(host)):
+        return Unknown(claim, "part of the host's configuration could not be read")
+    return None
+
+
+def require_everything_seen(host: Host, claim: str) -> None:
+    doubt = unseen(host, claim)
+    if doubt:
+        raise doubt

@@ -1,0 +1,110 @@
+"""The rule files: one TOML file per rule feeds `explain`, the reference page, the reports and the tests."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from condor_lint.catalog import Version
+from condor_lint.findings import Severity, UsageError
+from condor_lint.pool import Role
+
+
+@dataclass(frozen=True)
+class Example:
+    """A small repository, as relative path and content."""
+
+    files: tuple[tuple[str, str], ...]
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    summary: str
+    severity: Severity  # the highest that its findings take
+    explanation: str
+    remedy: str
+    evidence: str = ""
+    roles: tuple[Role, ...] = ()  # empty for every role
+    since: Version | None = None
+    until: Version | None = None  # the first release to which it no longer applies
+    mode: str | None = None
+    supersedes: tuple[str, ...] = ()
+    bad: tuple[Example, ...] = ()
+    good: tuple[Example, ...] = ()
+
+    def applies_to(self, version: Version) -> bool:
+        return (self.since is None or version >= self.since) and (self.until is None or version < self.until)
+
+
+_ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "Execute"}
+
+
+@cache
+def _folder() -> Path:
+    """An installed package holds the files; a checkout keeps them in `rules/` beside the package."""
+    package = Path(__file__).resolve().parent.parent
+    installed = package / "rule_files"
+    return installed if installed.is_dir() else package.parent / "rules"
+
+
+@cache
+def rule_ids() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _folder().glob("*.toml")))
+
+
+@cache
+def rule(rule_id: str) -> Rule:
+    """Read on demand: a quiet run needs none."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    require_known(rule_id, rule_ids())
+    return rule_from_table(rule_id, tomllib.loads((_folder() / f"{rule_id}.toml").read_text(encoding="utf-8")))
+
+
+def require_known(rule_id: str, known: tuple[str, ...]) -> None:
+    if rule_id not in known:
+        from difflib import get_close_matches
+
+        near = get_close_matches(rule_id, known, n=1)
+        hint = f"did you mean {near[0]}?" if near else "`condor-lint explain` lists them"
+        raise UsageError(f"there is no rule {rule_id!r}; {hint}")
+
+
+def rule_from_table(rule_id: str, table: dict[str, Any]) -> Rule:
+    return Rule(
+        id=rule_id,
+        summary=table["summary"],
+        severity=Severity(table["severity"]),
+        explanation=table["explanation"].strip(),
+        remedy=table["remedy"].strip(),
+        evidence=table.get("evidence", "").strip(),
+        roles=tuple(Role(name) for name in table.get("roles", ())),
+        since=_release(table.get("since")),
+        until=_release(table.get("until")),
+        mode=table.get("mode"),
+        supersedes=tuple(table.get("supersedes", ())),
+        bad=tuple(_example(entry) for entry in table.get("bad", ())),
+        good=tuple(_example(entry) for entry in table.get("good", ())),
+    )
+
+
+def _release(text: str | None) -> Version | None:
+    return Version(*map(int, text.split("."))) if text else None
+
+
+def _example(table: dict[str, Any]) -> Example:
+    """The key `submit`, `central` or `execute` is short for the root file of a host of that role."""
+    files = {
+        f"{role}/condor_config": f"use ROLE : {template}\n{table[role].rstrip()}\n"
+        for role, template in _ROLE_TEMPLATES.items()
+        if role in table
+    }
+    return Example(tuple({**files, **table.get("files", {})}.items()), table.get("version"))

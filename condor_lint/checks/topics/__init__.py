@@ -1,0 +1,1 @@
+"""The checks, a module per topic. Importing a module registers its checks."""

@@ -1,0 +1,50 @@
+"""The `condor-lint` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from condor_lint import __version__
+from condor_lint.cli.check import check
+from condor_lint.cli.explain import explain
+from condor_lint.cli.show import show
+from condor_lint.findings import UsageError
+from condor_lint.report.terminal import printable
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (check, show, explain):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"condor-lint {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Check an HTCondor pool's configuration, and predict what outages do to its running jobs."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="condor-lint")
+    except UsageError as error:
+        _give_up(str(error))
+    except Exception as error:
+        # Exit status 1 means findings, so a fault of ours must not end in Python's own status.
+        if os.environ.get("CONDOR_LINT_DEBUG"):
+            raise
+        _give_up(f"internal error, please report it: {error!r} (CONDOR_LINT_DEBUG=1 shows the traceback)")
+
+
+def _give_up(message: str) -> None:
+    print("condor-lint: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,81 @@
+"""Which daemons a host runs, and which of them reads a knob."""
+
+from __future__ import annotations
+
+import re
+
+from condor_lint.catalog import Knob
+from condor_lint.findings import NotChecked
+from condor_lint.language.configuration import Configuration
+from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Host, Pool
+
+_WORD = re.compile(r"[^,\s]+")
+
+
+def listed(host: Host, name: str) -> list[str]:
+    """The members of a list knob that can be seen, in upper case."""
+    return _WORD.findall(reader_of(host, name).value(name).sketch.upper())
+
+
+def running(host: Host) -> tuple[str, ...]:
+    """The subsystems that read this host's configuration: those of its roles, then the rest of DAEMON_LIST."""
+    started = _WORD.findall(host.master.value("DAEMON_LIST").sketch.upper())
+    of_roles = [subsystem for subsystem, role in ROLE_OF_DAEMON.items() if role in host.roles]
+    return tuple(dict.fromkeys((*of_roles, *started, "MASTER", "TOOL")))
+
+
+def split_prefix(host: Host, name: str) -> tuple[str | None, str]:
+    """`SCHEDD.X` as ("SCHEDD", "X"). A dot inside a family's member, as in GROUP_QUOTA_a.b, is no prefix."""
+    prefix, dot, rest = name.partition(".")
+    if not dot:
+        return None, name
+    catalog = host.catalog
+    if prefix in catalog.subsystems or catalog.knob(rest):
+        return prefix, rest
+    if any("." in member and not family.pattern.startswith("<>") for family, member in catalog.family_members(name)):
+        return None, name
+    return prefix, rest
+
+
+def knob_of(host: Host, name: str) -> Knob | None:
+    """The catalog's facts for an unprefixed name. A family's member counts only if its list names it."""
+    knob = host.catalog.knob(name)
+    if knob:
+        return knob
+    for family, member in host.catalog.family_members(name):
+        if not family.listed_in or any(member in listed(host, names) for names in family.listed_in):
+            return Knob(name, family.kind, readers=family.readers)
+    return None
+
+
+def reader_of(host: Host, name: str) -> Daemon:
+    """The daemon whose view of a knob matters: the one that its prefix names, else a reader, best one that runs here."""
+    prefix, bare = split_prefix(host, name.upper())
+    if prefix in host.catalog.subsystems:
+        return host.daemon(prefix)
+    knob = host.catalog.knob(bare)
+    readers = knob.readers if knob else next((family.readers for family, _ in host.catalog.family_members(bare)), None)
+    if readers:
+        subsystem = next((subsystem for subsystem in running(host) if subsystem in readers), min(readers))
+    else:
+        subsystem = running(host)[0]
+    return host.daemon(subsystem, prefix)
+
+
+def configurations(host: Host) -> tuple[Configuration, ...]:
+    """The distinct readings of a host's files: one, unless a statement depends on the daemon."""
+    first = host.master.configuration
+    if not first.depends_on_daemon:
+        return (first,)
+    return (first, *(host.daemon(subsystem).configuration for subsystem in running(host) if subsystem != "MASTER"))
+
+
+def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:
+    """Everything that HTCondor would read and condor-lint did not."""
+    gaps = dict.fromkeys(pool.not_checked)
+    for host in pool.seen:
+        for configuration in configurations(host):
+            for gap in configuration.gaps:
+                where = (gap.origin.file, gap.origin.line) if gap.origin else (None, None)
+                gaps[NotChecked(gap.what, gap.why, *where)] = None
+    return tuple(gaps)

@@ -1,0 +1,78 @@
+"""The JSON documents. Each shape has its schema in `condor_lint/schemas`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from condor_lint.findings import Finding, Location, NotChecked, Outcome
+from condor_lint.pool import Extent, Pool
+from condor_lint.report.terminal import shown_path
+
+Document = dict[str, Any]
+
+
+def dumps(document: Document) -> str:
+    return json.dumps(document, indent=2)
+
+
+def envelope(command: str, pool: Pool) -> Document:
+    """`condor_version` is the oldest in a pool of mixed versions; each host gives its own."""
+    return {
+        "schema": 1,
+        "command": command,
+        "condor_version": str(pool.versions[0]),
+        "assumptions": list(pool.assumptions),
+    }
+
+
+def findings_document(command: str, outcome: Outcome, pool: Pool) -> Document:
+    hosts = [
+        {
+            "name": host.name,
+            "roles": sorted(role.value for role in host.roles),
+            "version": str(host.version),
+            "catalog": str(host.catalog.release),
+            "fragment": host.extent is Extent.FRAGMENT,
+        }
+        for host in pool.seen
+    ]
+    return {
+        **envelope(command, pool),
+        "findings": [finding_entry(finding) for finding in outcome.findings],
+        "not_checked": not_checked_entries(outcome.not_checked),
+        "hosts": hosts,
+    }
+
+
+def finding_entry(finding: Finding) -> Document:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity.value,
+        "message": finding.message,
+        "detail": finding.detail,
+        "remedy": finding.remedy,
+        "mode": finding.mode,
+        "knobs": list(finding.knobs),
+        "hosts": list(finding.hosts),
+        **place_entry(finding.file, finding.line),
+        "locations": [location_entry(place) for place in finding.locations],
+    }
+
+
+def location_entry(place: Location) -> Document:
+    return {
+        **place_entry(place.file, place.line),
+        "role": place.role,
+        "label": place.label,
+        "statement": place.statement,
+    }
+
+
+def not_checked_entries(gaps: Iterable[NotChecked]) -> list[Document]:
+    return [{"what": gap.what, "why": gap.why, **place_entry(gap.file, gap.line)} for gap in gaps]
+
+
+def place_entry(file: str | None, line: int | None) -> Document:
+    return {"file": shown_path(file) if file else None, "line": line if file else None}

@@ -1,0 +1,91 @@
+"""Findings as text, and the closing lines that every text report ends with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
+from condor_lint.pool import Extent, Pool
+from condor_lint.report.terminal import Terminal, counted, printable, shorten, shown_place
+
+_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_LISTED = 8  # places or hosts; JSON has them all
+
+
+def render(outcome: Outcome, pool: Pool, terminal: Terminal) -> Iterator[str]:
+    for finding in outcome.findings:
+        yield from finding_lines(finding, terminal, name_hosts=len(pool.seen) > 1)
+        yield ""
+    yield from caveats(pool, outcome.not_checked, terminal)
+    yield terminal.paint(summary(outcome, pool), "bold")
+
+
+def finding_lines(finding: Finding, terminal: Terminal, name_hosts: bool = True) -> Iterator[str]:
+    tag = f"{finding.severity.value}[{finding.rule}]"
+    first, *rest = terminal.wrap(f"{tag}: {finding.message}", hanging="    ")
+    yield terminal.paint(tag, _STYLES[finding.severity]) + first[len(tag) :]
+    yield from rest
+    yield from location_lines(finding.locations, terminal)
+    yield from terminal.wrap(finding.detail, "  ")
+    if name_hosts and finding.hosts:
+        yield from terminal.wrap(f"hosts: {some(finding.hosts)}", "  ", "    ")
+    if finding.remedy:
+        yield from (terminal.paint(line, "green") for line in terminal.wrap(f"fix: {finding.remedy}", "  ", "    "))
+
+
+def location_lines(locations: Sequence[Location], terminal: Terminal) -> Iterator[str]:
+    rows = [
+        (
+            printable(shown_place(place.file, place.line, place.source)),
+            shorten(printable(place.statement), 64),
+            printable(f"{place.role}: {place.label}" if place.role and place.label else place.label),
+        )
+        for place in locations[:_LISTED]
+    ]
+    where_width = max((len(where) for where, _, _ in rows), default=0)
+    what_width = max((len(what) for _, what, _ in rows), default=0)
+    fits = all(6 + where_width + what_width + len(label) <= terminal.width for _, _, label in rows)
+    for where, what, label in rows:
+        if fits:
+            yield f"  {where:{where_width}}  {what:{what_width}}  {terminal.paint(label, 'dim')}".rstrip()
+            continue
+        if 4 + len(where) + len(what) <= terminal.width:
+            yield f"  {where}  {what}".rstrip()
+        else:
+            yield f"  {where}"
+            yield from terminal.wrap(what, "      ")
+        yield from (terminal.paint(line, "dim") for line in terminal.wrap(label, "      "))
+    if len(locations) > _LISTED:
+        yield f"  and {counted(len(locations) - _LISTED, 'more line')}"
+
+
+def some(names: Sequence[str]) -> str:
+    more = len(names) - _LISTED
+    return ", ".join(names[:_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def caveats(pool: Pool, not_checked: Sequence[NotChecked], terminal: Terminal) -> Iterator[str]:
+    """What was not checked and what was assumed."""
+    for gap in not_checked:
+        where = f" ({shown_place(gap.file, gap.line)})" if gap.file and gap.line else ""
+        yield from terminal.wrap(f"not checked: {gap.what}{where}: {gap.why}", hanging="    ")
+    for assumption in pool.assumptions:
+        yield from (terminal.paint(line, "dim") for line in terminal.wrap(f"assumed: {assumption}", hanging="    "))
+
+
+def summary(outcome: Outcome, pool: Pool) -> str:
+    counts = [
+        counted(sum(finding.severity is severity for finding in outcome.findings), severity.value)
+        for severity in reversed(Severity)
+    ]
+    return f"{', '.join(counts)}; {scope(pool, len(outcome.not_checked))}"
+
+
+def scope(pool: Pool, not_checked: int) -> str:
+    """The hosts, the version and the count of things not checked, so that a run never looks green by accident."""
+    fragments = sum(host.extent is Extent.FRAGMENT for host in pool.seen)
+    hosts = counted(len(pool.seen) - fragments, "host") + (
+        f" and {counted(fragments, 'fragment')}" if fragments else ""
+    )
+    assumed = " (assumed)" if any(host.version_assumed for host in pool.seen or pool.hosts) else ""
+    return f"{hosts} checked as HTCondor {', '.join(map(str, pool.versions))}{assumed}; {not_checked} not checked"

@@ -1,0 +1,38 @@
+import re
+
+import pytest
+from support import check, found
+
+from condor_lint.checks.engine import all_checks
+from condor_lint.checks.rules import rule, rule_ids
+
+
+def examples(kind):
+    return [
+        pytest.param(rule_id, example, id=f"{rule_id}-{number}")
+        for rule_id in rule_ids()
+        for number, example in enumerate(getattr(rule(rule_id), kind), 1)
+    ]
+
+
+def test_every_rule_has_a_check_and_every_check_a_rule():
+    assert {each.rule_id for each in all_checks()} == set(rule_ids())
+
+
+@pytest.mark.parametrize("rule_id", rule_ids())
+def test_rule_file_is_complete(rule_id):
+    known = rule(rule_id)
+    assert re.fullmatch(r"[a-z]+(-[a-z0-9]+)+", rule_id)
+    assert known.bad and known.good and known.evidence
+    assert set(known.supersedes) <= set(rule_ids())
+
+
+@pytest.mark.parametrize(("rule_id", "example"), examples("bad"))
+def test_rule_fires_on_its_bad_example(tmp_path, rule_id, example):
+    assert found(check(tmp_path, dict(example.files), example.version), rule_id)
+
+
+@pytest.mark.parametrize(("rule_id", "example"), examples("good"))
+def test_good_example_is_quiet(tmp_path, rule_id, example):
+    document = check(tmp_path, dict(example.files), example.version)
+    assert found(document, rule_id) + found(document) == []
