@@ -1,7 +1,7 @@
 """The one way to import HTCondor's Python bindings into this process.
 
 Importing them loads this machine's configuration, which can run commands, look up names in DNS and end the process.
-Here they load none.
+Here they load bindings.conf alone. What remains is local: they list the interfaces and look up the user condor.
 """
 
 from __future__ import annotations
@@ -11,14 +11,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from types import ModuleType
 
-_ISOLATED = {
-    "CONDOR_CONFIG": "ONLY_ENV",
-    "_CONDOR_NETWORK_INTERFACE": "127.0.0.1",
-    "_CONDOR_NO_DNS": "true",
-    "_CONDOR_DEFAULT_DOMAIN_NAME": "invalid",
-}
+# It takes a file: even with CONDOR_CONFIG=ONLY_ENV, real_config looks up the host's name and reads
+# ~/.condor/user_config before it applies any _CONDOR_ variable.
+CONFIGURATION = Path(__file__).with_name("bindings.conf")
 
 
 @cache
@@ -38,12 +36,11 @@ def htcondor2() -> ModuleType:
 def _isolated() -> Iterator[None]:
     """The environment is put back afterwards, for the child processes that read a live host."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if _is_read_by_htcondor(name)}
-    os.environ.update(_ISOLATED)
+    os.environ["CONDOR_CONFIG"] = str(CONFIGURATION)
     try:
         yield
     finally:
-        for name in _ISOLATED:
-            os.environ.pop(name, None)
+        del os.environ["CONDOR_CONFIG"]
         os.environ.update(hidden)
 
 

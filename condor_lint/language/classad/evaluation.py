@@ -41,8 +41,8 @@ def _run(translation: Translation) -> Result:
     try:
         ad = classad2.ClassAd(translation.ad)
         reduced = classad2.ExprTree(RESULT).simplify(ad)
-        printed = str(reduced)
-        if printed.startswith(("{", "[", "relTime(")) or printed.lstrip().startswith("["):
+        printed = repr(reduced)  # on one line, unlike str()
+        if printed.startswith(("{", "[", "relTime(")):
             return Opaque(printed)
         value = reduced.eval()
     except (classad2.ClassAdException, RuntimeError, ValueError) as error:

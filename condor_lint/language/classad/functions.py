@@ -36,7 +36,13 @@ _REGISTERED = {
     (Version(9, 8, 0),): "countMatches",
     (Version(10, 6, 0), Version(10, 0, 6)): "stringListISubsetMatch stringListSubsetMatch",
 }
-_SINCE = {name: since for table in (_BUILT_IN, _REGISTERED) for since, names in table.items() for name in names.split()}
+# Only the negotiator (matchmaker.cpp) and the startd (startd_main.cpp) have these.
+_OF_ONE_DAEMON = {
+    (Version(7, 8, 0),): "ResourcesInUseByUser ResourcesInUseByUsersGroup",
+    (Version(8, 9, 7),): "SlotEval",
+}
+_TABLES = (_BUILT_IN, _REGISTERED, _OF_ONE_DAEMON)
+_SINCE = {name: since for table in _TABLES for since, names in table.items() for name in names.split()}
 _SPELLING = {name.lower(): name for name in _SINCE}
 
 REGISTERED = frozenset(name.lower() for names in _REGISTERED.values() for name in names.split())
@@ -47,6 +53,7 @@ _NOT_EVALUATED = {
     "depends on the host's clock or time zone": """abstime formattime getdayofmonth getdayofweek getdayofyear getdays
         gethours getminutes getmonth getseconds getyear splittime timezoneoffset""",
     "depends on the host": "userhome usermap",
+    "depends on the state of a running daemon": "resourcesinusebyuser resourcesinusebyusersgroup sloteval",
     "gives a random number": "random",
     "depends on the ads that it is given at run time": "countmatches evalineachcontext unparse unresolved",
 }
