@@ -49,7 +49,7 @@ def knob_of(host: Host, name: str) -> Knob | None:
 
 
 def reader_of(host: Host, name: str) -> Daemon:
-    """The daemon whose view of a knob matters: the one that its prefix names, else a reader, best one that runs here."""
+    """The daemon whose view of a knob matters: the one that its prefix names, else a reader that runs here."""
     prefix, bare = split_prefix(host, name.upper())
     if prefix in host.catalog.subsystems:
         return host.daemon(prefix)
