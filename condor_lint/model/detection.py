@@ -1,0 +1,138 @@
+"""When each end notices that the connection between shadow and starter has gone silent."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from condor_lint.catalog import Version
+from condor_lint.model.bounds import NEVER, Term, figure, shortest
+from condor_lint.model.claim import STARTER_RENEWS_CLAIM_SINCE
+from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+
+KEEPALIVE_KNOB_SINCE = Version(8, 1, 4)
+WATCHDOG_SINCE = Version(9, 5, 4)
+USER_TIMEOUT_SINCE = Version(25, 8, 2)
+
+LONGEST_RETRANSMISSION_GAP = 120
+"""Linux doubles the gap between retransmissions from 0.2 s up to this (TCP_RTO_MIN, TCP_RTO_MAX)."""
+_FIRST_RETRANSMISSION_GAP = 0.2
+
+KERNEL_LATENESS = 9 / 8
+"""Linux rounds long timers up by as much as an eighth."""
+
+# sock.cpp: set_keepalive; 8.1.4 to 25.14. It also asks for probes 5 s apart, but a stray comma in
+# CondorConfigure.cmake compiles that out, so the kernel's spacing holds. The same slip hid the user timeout.
+_PROBES = 5
+_USER_TIMEOUT_MARGIN = 25
+
+_KNOB = "TCP_KEEPALIVE_INTERVAL"
+
+
+@dataclass(frozen=True)
+class Keepalive:
+    """One end's keepalive, in seconds since it last received a packet. NEVER where it is off."""
+
+    first_probe: float
+    spacing: int
+    gives_up: Term
+
+
+def keepalive(host: SubmitTimers | ExecuteTimers) -> Keepalive:
+    label = f"{'shadow' if isinstance(host, SubmitTimers) else 'starter'}'s keepalive gives up"
+    interval = host.keepalive_interval if host.version >= KEEPALIVE_KNOB_SINCE else 0
+    knobs = (_KNOB,) if host.version >= KEEPALIVE_KNOB_SINCE else ()
+    spacing = max(1, host.tcp_keepalive_intvl)
+    if interval < 0:
+        return Keepalive(NEVER, spacing, Term(label, NEVER, knobs=knobs))
+    if interval == 0:
+        interval, probes = host.tcp_keepalive_time, host.tcp_keepalive_probes
+    elif host.version >= USER_TIMEOUT_SINCE:
+        probes = math.ceil(_USER_TIMEOUT_MARGIN / spacing)
+    else:
+        probes = _PROBES
+    gives_up = Term(label, interval + probes * spacing, f"{interval} + {probes} x {spacing}", knobs)
+    return Keepalive(interval, spacing, gives_up)
+
+
+def watchdog(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """How long the shadow waits for the starter's next update.
+
+    remoteresource.cpp: updateFromStarter, and job_info_communicator.cpp: startUpdateTimer; 23.9.6.
+    """
+    label = "shadow stops waiting for an update"
+    if min(submit.version, execute.version) < WATCHDOG_SINCE:
+        return Term(label, NEVER)
+    interval, timeslice = execute.starter_update_interval, execute.starter_update_timeslice
+    longest_interval = execute.starter_update_interval_max
+    if longest_interval is None:
+        longest_interval = int(min(interval * (1 / timeslice), 2**31)) if timeslice > 0 else interval
+    longest_interval = max(interval, longest_interval)
+    return Term(label, 3 * longest_interval, f"3 x {longest_interval}", ("STARTER_UPDATE_INTERVAL_MAX",))
+
+
+def detection(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """How long the shadow needs to notice silence, from the last packet."""
+    return shortest(keepalive(submit).gives_up, watchdog(submit, execute))
+
+
+def detection_seconds(submit: SubmitTimers, execute: ExecuteTimers) -> int | None:
+    """As `detection`; None if the shadow never notices."""
+    seconds = detection(submit, execute).seconds
+    return None if seconds == NEVER else int(seconds)
+
+
+def latest_detection(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """As `detection`, with every kernel timer as late as it can be."""
+    return shortest(late(keepalive(submit).gives_up), watchdog(submit, execute))
+
+
+def late(timer: Term) -> Term:
+    formula = f"({timer.formula}) x 9/8" if timer.formula else ""
+    return Term(f"{timer.label}, at the latest", timer.seconds * KERNEL_LATENESS, formula, timer.knobs)
+
+
+def retransmission_limit(execute: ExecuteTimers) -> Term:
+    """How long the kernel offers an unacknowledged update (Linux tcp_timer.c: retransmits_timed_out)."""
+    label = "execute kernel stops retransmitting"
+    if execute.version >= USER_TIMEOUT_SINCE and execute.keepalive_interval > 0:
+        formula = f"{execute.keepalive_interval} + {_USER_TIMEOUT_MARGIN}"
+        return Term(label, execute.keepalive_interval + _USER_TIMEOUT_MARGIN, formula, (_KNOB,))
+    gaps = max(0, execute.tcp_retries2) + 1
+    doubling = min(gaps, math.ceil(math.log2(LONGEST_RETRANSMISSION_GAP / _FIRST_RETRANSMISSION_GAP)))
+    seconds = _FIRST_RETRANSMISSION_GAP * (2**doubling - 1) + (gaps - doubling) * LONGEST_RETRANSMISSION_GAP
+    return Term(label, seconds, f"net.ipv4.tcp_retries2 = {execute.tcp_retries2}")
+
+
+def answer_timeout(execute: ExecuteTimers) -> Term:
+    """How long the starter is sure to wait for the shadow's answer (jic_shadow.cpp: updateShadow; 23.9.6)."""
+    timeout = execute.starter_upload_timeout
+    seconds = timeout if timeout > 0 else NEVER
+    return Term("starter stops waiting for an answer", seconds, figure(seconds), ("STARTER_UPLOAD_TIMEOUT",))
+
+
+def least_patience(execute: ExecuteTimers) -> Term:
+    """How long after sending an update the starter's end of the connection is sure to stand."""
+    return shortest(answer_timeout(execute), retransmission_limit(execute))
+
+
+def most_patience(execute: ExecuteTimers) -> Term:
+    """How long after sending an unanswered update the starter's end is sure to be closed."""
+    limit = retransmission_limit(execute)
+    # The kernel looks at its limit only when a retransmission is due.
+    overrun = min(limit.seconds + 1, LONGEST_RETRANSMISSION_GAP)
+    by_kernel = late(Term(limit.label, limit.seconds + overrun, f"{figure(limit.seconds)} + {figure(overrun)}"))
+    if execute.version < STARTER_RENEWS_CLAIM_SINCE:  # Older starters only log a timeout.
+        return by_kernel
+    timeout = answer_timeout(execute)
+    times = 2 * max(1, execute.timeout_multiplier)
+    label = f"{timeout.label}, at the latest"
+    return shortest(Term(label, times * timeout.seconds, f"{times} x {timeout.formula}", timeout.knobs), by_kernel)
+
+
+def retransmission_gap(deadline: float) -> Term:
+    """How long before `deadline` the network must be back for a retransmission to get through by then.
+
+    The gaps double, so none is much longer than the outage before it.
+    """
+    return Term("wait for a TCP retransmission", min(LONGEST_RETRANSMISSION_GAP, deadline / 2 + 1))

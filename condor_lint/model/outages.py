@@ -1,0 +1,47 @@
+"""How long an outage of each kind a running job survives."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from condor_lint.catalog import Version
+from condor_lint.model.bounds import NEVER, Bounds, Scenario, Step, Term, bounds
+from condor_lint.model.claim import JOB_LEASE_KNOB
+from condor_lint.model.hang import hang
+from condor_lint.model.partition import partition
+from condor_lint.model.restart import power_loss, restart
+from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+
+__all__ = ["Bounds", "Scenario", "Step", "predict", "zero_lease_kills"]
+
+ZERO_LEASE_STORED_SINCE = Version(8, 9, 2)
+"""Before it, condor_submit leaves a lease of 0 out of the job (submit_utils.cpp: SetJobLease)."""
+
+
+def zero_lease_kills(submit: SubmitTimers) -> bool:
+    """The startd takes 0 as the claim's lease, and ends the job as it starts (claim.cpp: cacheJobInfo; 23.9.6)."""
+    return submit.job_lease == 0 and submit.version >= ZERO_LEASE_STORED_SINCE
+
+
+def _central_outage(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
+    """Neither lease involves the collector or the negotiator (claim.cpp: sendAlive; 23.9.6, and the trials)."""
+    untouched = Term("safe: a running job does not use the central manager", NEVER)
+    return bounds(untouched, untouched)
+
+
+_MODELS = {
+    Scenario.SUBMIT_RESTART: restart,
+    Scenario.SUBMIT_POWER_LOSS: power_loss,
+    Scenario.NETWORK_PARTITION: partition,
+    Scenario.SCHEDD_HANG: hang,
+    Scenario.CENTRAL_OUTAGE: _central_outage,
+}
+
+
+@lru_cache(maxsize=4096)
+def predict(scenario: Scenario, submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
+    """The bounds for a job that is running, not transferring files or finishing, when the outage begins."""
+    if zero_lease_kills(submit):
+        never_runs = Term("a lease of 0 ends the job as it starts", 0, knobs=(JOB_LEASE_KNOB,), mode="zero-lease")
+        return bounds(never_runs, never_runs)
+    return _MODELS[scenario](submit, execute)
