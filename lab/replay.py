@@ -1,0 +1,110 @@
+"""Holding the model against the results of trials."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from condor_lint.catalog import Version
+from condor_lint.model.outages import Bounds, Scenario, predict
+from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+from lab import LabError
+from lab.trial import Trial
+
+DEFAULT_VERSION = "23.9.6"
+"""Assumed for a row that names none."""
+
+
+def _boolean(text: str) -> bool:
+    return text.lower() != "false"
+
+
+def _lease(text: str) -> int | None:
+    return int(text) if text else None
+
+
+# Knob, the field it sets and how to read it. Of two knobs for one field, the later wins.
+_Knob = tuple[str, str, Callable[[str], object]]
+_SUBMIT_KNOBS: tuple[_Knob, ...] = (
+    ("JOB_DEFAULT_LEASE_DURATION", "job_lease", _lease),
+    ("ALIVE_INTERVAL", "alive_interval", int),
+    ("STARTD_SENDS_ALIVES", "startd_sends_alives", _boolean),
+    ("STARTER_HANDLES_ALIVES", "starter_handles_alives", _boolean),
+    ("TCP_KEEPALIVE_INTERVAL", "keepalive_interval", int),
+    ("RECONNECT_BACKOFF_CEILING", "reconnect_backoff_ceiling", int),
+    ("RECONNECT_BACKOFF_FACTOR", "reconnect_backoff_factor", float),
+    ("SHADOW_QUEUE_UPDATE_INTERVAL", "shadow_queue_update_interval", int),
+    ("TIMEOUT_MULTIPLIER", "timeout_multiplier", int),
+    ("SHADOW_TIMEOUT_MULTIPLIER", "timeout_multiplier", int),
+    ("NOT_RESPONDING_TIMEOUT", "schedd_not_responding_timeout", int),
+    ("NOT_RESPONDING_TIMEOUT", "shadow_not_responding_timeout", int),
+    ("SCHEDD_NOT_RESPONDING_TIMEOUT", "schedd_not_responding_timeout", int),
+    ("SHADOW_NOT_RESPONDING_TIMEOUT", "shadow_not_responding_timeout", int),
+    ("NOT_RESPONDING_WANT_CORE", "not_responding_want_core", _boolean),
+    ("MASTER_BACKOFF_CONSTANT", "master_backoff_constant", int),
+    ("MASTER_BACKOFF_CEILING", "master_backoff_ceiling", int),
+)
+_EXECUTE_KNOBS: tuple[_Knob, ...] = (
+    ("STARTER_UPDATE_INTERVAL", "starter_update_interval", int),
+    ("STARTER_UPDATE_INTERVAL_MAX", "starter_update_interval_max", int),
+    ("STARTER_UPDATE_INTERVAL_TIMESLICE", "starter_update_timeslice", float),
+    ("STARTER_UPLOAD_TIMEOUT", "starter_upload_timeout", int),
+    ("TIMEOUT_MULTIPLIER", "timeout_multiplier", int),
+    ("STARTER_TIMEOUT_MULTIPLIER", "timeout_multiplier", int),
+    ("MAX_CLAIM_ALIVES_MISSED", "max_claim_alives_missed", int),
+    ("TCP_KEEPALIVE_INTERVAL", "keepalive_interval", int),
+)
+
+
+@dataclass(frozen=True)
+class Replay:
+    trial: Trial
+    bounds: Bounds
+
+    @property
+    def predicted(self) -> str:
+        safe, lost = self.bounds.safe_seconds, self.bounds.lost_seconds
+        if safe is None or self.trial.seconds <= safe:
+            return "safe"
+        return "lost" if lost is not None and self.trial.seconds >= lost else "luck"
+
+    @property
+    def contradicted(self) -> bool:
+        return self.predicted == ("lost" if self.trial.survived else "safe")
+
+
+def replay(trial: Trial) -> Replay:
+    if trial.survived is None:
+        raise LabError(f"{trial.id} has no result")
+    try:
+        return Replay(trial, predict(Scenario(trial.scenario), *timers(trial)))
+    except (ValueError, TypeError) as error:
+        raise LabError(f"{trial.id}: replay takes outages with plain values only: {error}") from error
+
+
+def timers(trial: Trial) -> tuple[SubmitTimers, ExecuteTimers]:
+    """The model's inputs, read without the configuration language so that a fault there cannot hide one here."""
+    version = Version(*map(int, (trial.version or DEFAULT_VERSION).split(".")))
+    settings, job = _assignments(trial.submit), _assignments(trial.job)
+    submit = {**_read(_SUBMIT_KNOBS, settings), **_kernel(trial, SubmitTimers)}
+    execute = {**_read(_EXECUTE_KNOBS, _assignments(trial.execute)), **_kernel(trial, ExecuteTimers)}
+    if "jobleaseduration" in settings.get("SUBMIT_ATTRS", "").lower():
+        submit["job_lease"] = _lease(settings.get("JOBLEASEDURATION", ""))
+    for command in ("JOB_LEASE_DURATION", "+JOBLEASEDURATION"):
+        if command in job:
+            submit["job_lease"] = _lease(job[command])
+    return SubmitTimers(version, **submit), ExecuteTimers(version, **execute)
+
+
+def _assignments(lines: Iterable[str]) -> dict[str, str]:
+    return {name.strip().upper(): value.strip() for name, _, value in (line.partition("=") for line in lines)}
+
+
+def _read(knobs: Iterable[_Knob], settings: dict[str, str]) -> dict[str, Any]:
+    return {field: read(settings[knob]) for knob, field, read in knobs if knob in settings}
+
+
+def _kernel(trial: Trial, host: type[SubmitTimers | ExecuteTimers]) -> dict[str, Any]:
+    knobs = [(f"NET.IPV4.{field.name.upper()}", field.name, int) for field in fields(host)]
+    return _read(knobs, _assignments(trial.sysctl))

@@ -1,0 +1,103 @@
+"""Running a list of trials side by side, each in a pool of its own."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lab import LabError
+from lab.evictions import inflict_eviction
+from lab.installation import Installation
+from lab.job import await_job, submit_job
+from lab.outages import inflict_outage
+from lab.pool import Interrupted, running_pool
+from lab.trial import OUTAGES, Trial
+
+# Booting is the only busy part of a pool's life.
+BOOTING_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A trial that gave no result."""
+
+    trial: Trial
+    error: LabError
+
+
+def run_trials(
+    installation: Installation,
+    trials: Sequence[Trial],
+    *,
+    side_by_side: int = 64,
+    keep_logs: Path | None = None,
+    stop: threading.Event | None = None,
+) -> Iterator[Trial | Failure]:
+    """Yield each result as it comes. Setting `stop` takes every pool down."""
+    run = _Run(installation, installation.condor_version(), keep_logs, stop or threading.Event())
+    longest_first = sorted(trials, key=lambda trial: -(trial.job_age + trial.seconds))
+    with ThreadPoolExecutor(side_by_side) as threads:
+        try:
+            for finished in as_completed([threads.submit(run.attempt, trial) for trial in longest_first]):
+                yield finished.result()
+        except BaseException:
+            run.stop.set()
+            raise
+
+
+@contextmanager
+def stop_on_signals() -> Iterator[threading.Event]:
+    """An event that SIGINT and SIGTERM set, in place of ending the program before it has cleaned up."""
+    stop = threading.Event()
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+class _Run:
+    def __init__(self, installation: Installation, version: str, keep_logs: Path | None, stop: threading.Event):
+        self.installation = installation
+        self.version = version
+        self.keep_logs = keep_logs
+        self.stop = stop
+        self.booting = threading.Semaphore(BOOTING_AT_ONCE)
+
+    def attempt(self, trial: Trial) -> Trial | Failure:
+        logs = self.keep_logs / trial.id if self.keep_logs else None
+        try:
+            result = replace(self._perform(trial, logs), version=self.version)
+        except LabError as error:
+            return Failure(trial, error)
+        if logs:
+            (logs / "result.json").write_text(result.line())
+        return result
+
+    def _perform(self, trial: Trial, logs: Path | None) -> Trial:
+        with ExitStack() as stack:
+            with self.booting:
+                if self.stop.is_set():
+                    raise Interrupted("interrupted")
+                pool = stack.enter_context(
+                    running_pool(
+                        self.installation,
+                        submit=trial.submit,
+                        execute=trial.execute,
+                        sysctl=trial.sysctl,
+                        keep_logs=logs,
+                        stop=self.stop,
+                    )
+                )
+            submit_job(pool, trial.job)
+            job = await_job(pool)
+            if job is None:
+                return replace(trial, survived=False)
+            pool.sleep_until(job.started + trial.job_age)
+            return inflict_outage(job, trial) if trial.scenario in OUTAGES else inflict_eviction(job, trial)
