@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol, Union
+from functools import cached_property
+from typing import Any, Protocol, Union
 
 from condor_lint.catalog import Version
 from condor_lint.language.records import Assignment, Gap
@@ -86,3 +87,9 @@ class Recipe:
     version: Version
     files: Files | None = None
     facts: Facts = Facts()
+    rendered: bool = False  # the files are what HTCondor itself reads, so none is taken for a Jinja or ERB template
+
+    @cached_property
+    def loaded(self) -> dict[object, Any]:
+        """Where `load` keeps its results, so that they cost no hashing and live as long as the recipe."""
+        return {}

@@ -29,10 +29,21 @@ class Assignment:
     written: str  # the value as it stands in the file, continuations joined
     raw: str  # the same after references to its own name were resolved
     origin: Origin
-    operator: str = "="  # "=", ":", "@=", or "+=" where the version has it
+    operator: str = "="  # "=", ":", "@=", or "+=" and its kin ("+,=") where the version has them
     dropped: str = ""  # text between the name and the operator, which HTCondor ignores
     extends: bool = False  # it refers to its own earlier value
     doubt: str = ""  # why it may not have been read: it stands in a branch that cannot be decided
+
+
+@dataclass(frozen=True)
+class Use:
+    """One template that was applied. If another template used it, `origin.template` names the outermost."""
+
+    category: str  # spelt as HTCondor spells it
+    name: str
+    arguments: str  # the text between the parentheses
+    origin: Origin
+    doubt: str = ""
 
 
 class State(Enum):
@@ -105,6 +116,7 @@ class LoadProblem:
     message: str  # names the cause
     origin: Origin
     subject: str = ""  # the template ("ROLE:Exeucte"), path or knob concerned
+    fatal: bool = True  # false only for a file that HTCondor silently reads as empty
 
 
 @dataclass(frozen=True)
