@@ -129,7 +129,7 @@ def _describe_bad(written: str) -> str:
         return f'curly quote {first}: write a straight one, "'
     if first in "\"'":
         return f"unbalanced quote: {excerpt(written)} is never closed"
-    if written == "/*":
+    if written.startswith("/*"):
         return "the comment that starts with `/*` is never closed"
     if written == "=?":
         return "`=?` is not an operator: write `=?=`"

@@ -19,6 +19,8 @@ class Dialect(NamedTuple):
     elvis: bool  # a ?: b exists
     tight_elvis: bool  # ?: binds more tightly than any operator; before, less tightly than any
     tight_spaced_elvis: bool  # and so does "? :"
+    lenient_middle: bool  # `a ? b + : c` is accepted, as `a ?: c`
+    consumes_missing_colon: bool  # where a broken conditional stops, which matters inside such a middle
 
 
 def dialect_of(version: Version) -> Dialect:
@@ -30,4 +32,6 @@ def dialect_of(version: Version) -> Dialect:
         elvis=version >= ELVIS_SINCE,
         tight_elvis=version >= TIGHT_ELVIS_SINCE,
         tight_spaced_elvis=version >= (25, 13, 2),
+        lenient_middle=ELVIS_SINCE <= version < (25, 13, 2),
+        consumes_missing_colon=version < (23, 10, 1),
     )

@@ -38,7 +38,7 @@ _REGISTERED = {
 }
 # Only the negotiator (matchmaker.cpp) and the startd (startd_main.cpp) have these.
 _OF_ONE_DAEMON = {
-    (Version(7, 8, 0),): "ResourcesInUseByUser ResourcesInUseByUsersGroup",
+    (Version(7, 7, 2),): "ResourcesInUseByUser ResourcesInUseByUsersGroup",
     (Version(8, 9, 7),): "SlotEval",
 }
 _TABLES = (_BUILT_IN, _REGISTERED, _OF_ONE_DAEMON)

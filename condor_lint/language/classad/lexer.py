@@ -14,9 +14,10 @@ LITERAL, NAME, END, BAD = "literal", "name", "end", "bad"
 _SPACE = r"[ \t\n\r\f\v]"
 _SKIPPED = re.compile(rf"{_SPACE}+|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]*|(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]*)?)")
+_NUMBER = re.compile(r"-?(?:0[xX][0-9a-fA-F]*(?:\.[0-9]*)?|(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]*)?)")
 _INTEGER = re.compile(r"-?(?:[1-9][0-9]*|0[0-7]*|0(?=[xX][0-9a-fA-F]))")
 _REAL = re.compile(r"-?(?:[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
+_HEXADECIMAL_REAL = re.compile(r"-?0[xX][0-9a-fA-F]{1,200}\.[0-9]+")
 _OPERATOR = re.compile(r"=\?=|=!=|>>>|<<|>>|[<>=!]=|&&|\|\||[-+*/%~^?:;,.()\[\]{}&|<>=!]")
 _ELVIS = re.compile(r"\?:")
 _SPACED_ELVIS = re.compile(rf"\?{_SPACE}*:")
@@ -37,10 +38,10 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, dialect: Dialect) -> list[Token]:
-    """The last token is END or BAD. A bad one is an error only if the parser gets as far."""
+    """The last token is END. A BAD one is an error only if the parser gets as far."""
     tokens: list[Token] = []
     position, previous = 0, ""
-    while previous not in (END, BAD):
+    while previous != END:
         while skipped := _SKIPPED.match(text, position):
             position = skipped.end()
         token = _token(text, position, previous, dialect)
@@ -74,7 +75,9 @@ def _token(text: str, start: int, previous: str, dialect: Dialect) -> Token:
     operator = _OPERATOR.match(text, start)
     if operator is None:
         return Token(BAD, start, start + 1)
-    if text.startswith(("/*", "=?"), start) and operator[0] != "=?=":
+    if text.startswith("/*", start):
+        return Token(BAD, start, len(text))
+    if text.startswith("=?", start) and operator[0] != "=?=":
         return Token(BAD, start, start + 2)
     return Token(operator[0], start, operator.end())
 
@@ -94,7 +97,9 @@ def _number(match: re.Match[str], dialect: Dialect) -> Token:
     value: float
     if _REAL.fullmatch(written):
         value = float(written)
-    elif integer and (integer[0] == written or written[integer.end()] in "xX"):
+    elif _HEXADECIMAL_REAL.fullmatch(written):
+        value = float.fromhex(written)
+    elif integer and "." not in written and (integer[0] == written or written[integer.end()] in "xX"):
         # The test for octal and hexadecimal looks at the first character, so a minus sign gets them past it.
         if written[0] == "0" and len(written) > 1 and not dialect.leading_zeros:
             return Token(BAD, start, end)

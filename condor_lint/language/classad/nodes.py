@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint.language.classad.errors import ParseError
 from condor_lint.language.classad.values import Scalar
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== != =?= =!=", "< <= > >=", "<< >> >>>", "+ -", "* / %")
@@ -79,6 +80,7 @@ class Elvis(Node):
     left: Node
     right: Node
     tight: bool  # whether it bound more tightly than the other operators, as from 23.10.1, or less
+    discarded: ParseError | None = None  # the error in `left ? BROKEN : right`, which HTCondor took for this
 
     @property
     def children(self) -> tuple[Node, ...]:

@@ -14,7 +14,6 @@ from condor_lint.language.classad.nodes import BINARY_PRECEDENCE, Node
 MAX_LENGTH = 500_000
 # Every release accepts this much. The strictest allows 500 steps of its parser, and a bracket takes three.
 MAX_NESTING = 150
-_TOO_DEEP = f"the expression is nested more than {MAX_NESTING} deep"
 
 
 def parse(text: str, version: Version) -> Node:
@@ -70,19 +69,24 @@ class _Parser:
     def unexpected(self, wanted: str) -> ParseError:
         return causes.unexpected(self.text, self.previous, self.next, self.opener, wanted)
 
+    def skipping(self, error: ParseError) -> ParseError:
+        """Where HTCondor consumes a token before it finds fault with it; `conditional` goes on from there."""
+        self.position += self.next.kind != END
+        return error
+
     def open(self) -> None:
         self.openers.append(self.take())
 
     def close(self, kind: str) -> int:
         if not self.accept(kind):
-            raise self.unexpected(kind)
+            raise self.skipping(self.unexpected(kind))
         self.openers.pop()
         return self.previous.end
 
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise Undecidable(_TOO_DEEP)
+            raise Undecidable(f"the expression is nested more than {MAX_NESTING} deep")
 
     def whole(self) -> Node:
         node = self.expression()
@@ -115,11 +119,26 @@ class _Parser:
                 raise ParseError(f"the operator `?:` needs HTCondor {ELVIS_SINCE} or later", question.start)
             fallback = self.expression()
             return nodes.Elvis(condition.start, fallback.end, condition, fallback, tight=False)
-        if_true = self.expression()
+        depth, openers = self.depth, len(self.openers)
+        try:
+            if_true = self.expression()
+        except ParseError as error:
+            # parseExpression ignores a failure here, and goes on if it happens to have stopped at the colon.
+            if not (self.dialect.lenient_middle and self.accept(":")):
+                self.pass_missing_colon()
+                raise
+            self.depth, self.openers = depth, self.openers[:openers]
+            fallback = self.expression()
+            return nodes.Elvis(condition.start, fallback.end, condition, fallback, tight=False, discarded=error)
         if not self.accept(":"):
-            raise self.unexpected(":")
+            missing = self.unexpected(":")
+            self.pass_missing_colon()
+            raise missing
         if_false = self.expression()
         return nodes.Ternary(condition.start, if_false.end, condition, if_true, if_false)
+
+    def pass_missing_colon(self) -> None:
+        self.position += self.dialect.consumes_missing_colon and self.next.kind != END
 
     def unary(self) -> Node:
         if not self.accept("-", "+", "!", "~"):
@@ -154,7 +173,7 @@ class _Parser:
 
     def name(self, what: str) -> str:
         if not self.accept(NAME):
-            raise causes.expected(self.text, self.next, self.opener, what)
+            raise self.skipping(causes.expected(self.text, self.next, self.opener, what))
         return str(self.previous.value)
 
     def primary(self) -> Node:
@@ -183,10 +202,12 @@ class _Parser:
     def items(self, separators: tuple[str, ...], closer: str) -> tuple[Node, ...]:
         self.open()
         items = []
-        while self.next.kind != closer:
+        if self.next.kind != closer:
             items.append(self.expression())
-            if not self.accept(*separators):
-                break
+            while self.accept(*separators):
+                items.append(self.expression())
+        if self.next.kind != closer:
+            raise self.unexpected(closer)
         self.close(closer)
         return tuple(items)
 
@@ -202,10 +223,13 @@ class _Parser:
             if not name:
                 raise ParseError("an attribute's name cannot be empty", self.previous.start)
             if not self.accept("="):
-                raise causes.expected(self.text, self.next, self.opener, f"`=` after {causes.excerpt(name)}")
+                what = f"`=` after {causes.excerpt(name)}"
+                raise self.skipping(causes.expected(self.text, self.next, self.opener, what))
             fields.append((name, self.expression()))
             if self.next.kind != ";":
                 break
             while self.accept(";"):
                 pass
+        if self.next.kind != "]":
+            raise self.unexpected("]")
         return nodes.Record(start, self.close("]"), tuple(fields))

@@ -24,7 +24,7 @@ from condor_lint.language.records import UNKNOWN_PART
 RESULT = "_result"
 MAX_COST = 5_000_000
 MAX_HEIGHT = 1000
-_GROUP = 200  # terms of a || or && chain to a pair of parentheses
+_GROUP = 64  # terms of a || or && chain to a pair of parentheses
 _OTHER = {"MY": "TARGET", "TARGET": "MY"}
 _WHOLE_ADS = frozenset({"my", "target", "self", "parent", "root", "toplevel"})
 _MULTIPLYING = frozenset({"join", "regexps", "replace", "replaceall"})  # the result can outgrow the arguments
