@@ -125,6 +125,7 @@ def test_values_are_those_of_eval(real_tool):
     texts += ["1e308 * 10", "-0.0", "1.0 / 3", "99999999999999999999", "-010", "1.5k", "1 ? 2 : 3 # c", "relTime(5)"]
     texts += ['split("a b")[1]', 'stringListMember("a", "b, a")', 'eval("1 + 2")', "nosuch(1)", 'strcat("é"; 1)']
     texts += ['stringListSubsetMatch("a", "a, b")', "{1 + 2, -x, !y}", "debug(3)"]
+    texts += ['stringListMember("a", Groups)', 'stringListIMember(Owner, "a")']
     ours = {}
     for text in texts:
         with contextlib.suppress(classad.ParseError, classad.Undecidable):

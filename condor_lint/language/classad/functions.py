@@ -79,3 +79,8 @@ def function_names(version: Version) -> frozenset[str]:
         for name, (since, *backports) in _SINCE.items()
         if version >= since or any(version[:2] == each[:2] and version >= each for each in backports)
     )
+
+
+def membership_allows_undefined(version: Version) -> bool:
+    """Before the releases that brought stringListSubsetMatch, stringListMember_func gave error for undefined."""
+    return is_function("stringListSubsetMatch", version)

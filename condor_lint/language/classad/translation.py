@@ -15,7 +15,12 @@ from typing import NamedTuple
 from condor_lint.catalog import Version
 from condor_lint.language.classad import nodes
 from condor_lint.language.classad.errors import ParseError, Undecidable
-from condor_lint.language.classad.functions import REGISTERED, WHY_NOT_EVALUATED, is_function
+from condor_lint.language.classad.functions import (
+    REGISTERED,
+    WHY_NOT_EVALUATED,
+    is_function,
+    membership_allows_undefined,
+)
 from condor_lint.language.classad.nodes import OPERAND_PRECEDENCE, Node
 from condor_lint.language.classad.parser import parse
 from condor_lint.language.classad.values import Scalar, unparse
@@ -172,6 +177,8 @@ class _Translator:
             return self.piece(node.arguments[0], scope)
         self.needs_htcondor |= name in REGISTERED
         parts = [self.piece(argument, scope) for argument in node.arguments]
+        if name in ("stringlistmember", "stringlistimember") and not membership_allows_undefined(self.version):
+            parts = [_combine(f"(({part.text}) ?: error)", [part]) for part in parts]
         piece = _combine(f"{node.name}({', '.join(part.text for part in parts)})", parts)
         if name in _MULTIPLYING and len(parts) > 1:
             *_, second, largest = sorted(part.cost for part in parts)
