@@ -1,0 +1,69 @@
+"""What was assumed about a pool, in a few plain sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from condor_lint.catalog import DEFAULT_VERSION, catalog_for
+from condor_lint.pool import Extent, Host, Role
+
+_MOST_NAMES = 3
+
+
+def listed(names: Iterable[str], conjunction: str = "and") -> str:
+    items = list(names)
+    if len(items) > _MOST_NAMES + 1:
+        items = [*items[:_MOST_NAMES], f"{len(items) - _MOST_NAMES} more"]
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def assumptions_about(hosts: Sequence[Host]) -> tuple[str, ...]:
+    return (*_versions(hosts), *_groups(hosts), *_defaults(hosts), *_extents(hosts))
+
+
+def _versions(hosts: Sequence[Host]) -> Iterator[str]:
+    if any(host.version_assumed for host in hosts):
+        where = "" if all(host.version_assumed for host in hosts) else " where no version is stated"
+        yield f"HTCondor {DEFAULT_VERSION} is assumed{where}; state yours with --condor-version or in condor-lint.toml."
+    for version in sorted({host.version for host in hosts}):
+        catalog = catalog_for(version)
+        if catalog.release != version:
+            basis = ", which is from source only" if catalog.from_source_only else ""
+            yield f"HTCondor {version} is checked with the catalog of {catalog.release}{basis}."
+        elif catalog.from_source_only:
+            yield f"The catalog of {version} is from source only: it was not compared with a released binary."
+
+
+def _groups(hosts: Sequence[Host]) -> Iterator[str]:
+    groups = dict.fromkeys(host.group for host in hosts)
+    if len(groups) > 1:
+        yield f"The hosts are taken as {len(groups)} separate pools: {listed(map(_group_name, groups))}."
+
+
+def _group_name(group: str) -> str:
+    return group or "the ungrouped hosts"
+
+
+def _defaults(hosts: Sequence[Host]) -> Iterator[str]:
+    if all(host.extent is Extent.DEFAULTS for host in hosts):
+        yield "No configuration was found, so every role is taken at its defaults."
+        return
+    several = len({host.group for host in hosts}) > 1
+    absent: dict[tuple[str, ...], list[str]] = {}
+    for role in Role:
+        groups = tuple(host.group for host in hosts if host.extent is Extent.DEFAULTS and role in host.roles)
+        if groups:
+            absent.setdefault(groups, []).append(role.value)
+    for groups, roles in absent.items():
+        where = f" for {listed(map(_group_name, groups))}" if several else ""
+        taken = "that role is taken at its defaults" if len(roles) == 1 else "those roles are taken at their defaults"
+        yield f"No {listed(roles, 'or')} host was found{where}, so {taken}."
+
+
+def _extents(hosts: Sequence[Host]) -> Iterator[str]:
+    if bare := [host.name for host in hosts if host.extent is Extent.SITE_FILES]:
+        yield f"No root file was found for {listed(bare)}, so the files that HTCondor's packages install are not seen."
+    if roleless := [host.name for host in hosts if not host.roles and host.extent is not Extent.FRAGMENT]:
+        yield f"No role is stated for {listed(roleless)}; state it with --submit, --central or --execute."
+    if fragments := [host.name for host in hosts if host.extent is Extent.FRAGMENT]:
+        yield f"The host of {listed(fragments)} cannot be told, so nothing that needs a whole host is checked there."

@@ -1,0 +1,158 @@
+"""Hosts from files: those that the user declared, or else those that discovery finds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from condor_lint.catalog import DEFAULT_VERSION, Version
+from condor_lint.findings import NotChecked, UsageError
+from condor_lint.pool import Host, Role
+from condor_lint.sources.assumptions import listed
+from condor_lint.sources.content import Kind
+from condor_lint.sources.declared import lay_out
+from condor_lint.sources.discovery import discover
+from condor_lint.sources.drafts import Draft, Reader
+from condor_lint.sources.grouping import groups_of
+from condor_lint.sources.options import Stated
+from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings
+from condor_lint.sources.survey import Survey
+from condor_lint.sources.tree import Entry, lineage
+
+
+@dataclass(frozen=True)
+class Statements:
+    """Everything that the user stated about versions and facts. The command line wins over condor-lint.toml."""
+
+    settings: Settings
+    versions: Mapping[Role | None, Version]
+    facts: Stated
+
+    def about(self, name: str, roles: frozenset[Role], own: Stated | None = None) -> Stated:
+        ordered = [role for role in Role if role in roles]
+        stated = self.settings.stated
+        for role in ordered:
+            stated = stated.then(self.settings.by_role.get(role, Stated()))
+        stated = stated.then(own or Stated()).then(self.facts)
+        version = (
+            _agreed(name, [self.versions.get(role) for role in ordered])
+            or self.versions.get(None)
+            or (own.version if own else None)
+            or _agreed(name, [self.settings.by_role.get(role, Stated()).version for role in ordered])
+            or self.settings.stated.version
+        )
+        return replace(stated, version=version)
+
+
+def _agreed(name: str, versions: Sequence[Version | None]) -> Version | None:
+    stated = sorted(set(filter(None, versions)))
+    if len(stated) > 1:
+        raise UsageError(f"{name} is one host, but its roles are given the versions {listed(map(str, stated))}")
+    return stated[0] if stated else None
+
+
+@dataclass
+class Repository:
+    survey: Survey
+    statements: Statements
+    given: Sequence[str]  # the files and folders to look in
+    _visited: set[str] = field(default_factory=set)
+    _readers: dict[Stated, Reader] = field(default_factory=dict)
+
+    @cached_property
+    def files(self) -> list[str]:
+        tree = self.survey.tree
+        walked = (self.survey.walk(path) if tree.entry(path) is Entry.FOLDER else [path] for path in self.given)
+        return sorted({path for paths in walked for path in paths}, key=os.fsencode)
+
+    def hosts(self) -> list[Host]:
+        """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
+        hosts = [self.declared_host(declared) for declared in self._declared_here()]
+        return hosts or self._discovered()
+
+    def _declared_here(self) -> Iterator[DeclaredHost]:
+        settings, given = self.statements.settings, set(self.given)
+        everything = not given.isdisjoint(lineage(settings.path or "/"))
+        for declared in settings.hosts if given else ():
+            if everything:
+                yield declared
+                continue
+            reader = self._reader(self.statements.about(declared.name, declared.roles or frozenset(), declared.stated))
+            if any(not given.isdisjoint(lineage(path)) for path in reader.read(lay_out(reader, declared)).visited):
+                yield declared
+
+    def declared_host(self, declared: DeclaredHost, *, add_stated_roles: bool = False) -> Host:
+        roles = declared.roles or frozenset()
+        reader = self._reader(self.statements.about(declared.name, roles, declared.stated))
+        draft = lay_out(reader, declared)
+        if declared.roles is None or add_stated_roles:
+            roles |= reader.roles(draft)
+        # A version given for the role that the host was declared in outranks one for a role that it also has.
+        stated = self.statements.about(declared.name, declared.roles or roles, declared.stated)
+        return self._host(declared.name, draft, roles, declared.group, stated)
+
+    def _discovered(self) -> list[Host]:
+        reader = self._reader(self.statements.about("", frozenset()))
+        drafts = discover(reader, self.files, self.given)
+        if not drafts:
+            self.survey.reconsider(self.files[:100])
+            drafts = discover(reader, self.files, self.given)
+        groups = self._groups(reader, drafts)
+        hosts = []
+        for draft in drafts:
+            name, roles = self.name_of(draft.path), reader.roles(draft)
+            stated = self.statements.about(name, frozenset() if draft.fragment and len(roles) > 1 else roles)
+            hosts.append(self._host(name, draft, roles, groups.get(draft.path, ""), stated))
+        return hosts
+
+    def _groups(self, reader: Reader, drafts: Sequence[Draft]) -> dict[str, str]:
+        """Several given paths form one pool, so only what lies inside each can set hosts apart."""
+        given = set(self.given)
+        below: dict[str, list[Draft]] = {}
+        for draft in drafts:
+            below.setdefault(next((top for top in lineage(draft.path) if top in given), draft.path), []).append(draft)
+        groups = {path: group for top, each in below.items() for path, group in groups_of(reader, each, top).items()}
+        with_hosts = dict.fromkeys(groups[draft.path] for draft in drafts if not draft.fragment)
+        return {path: group if group in with_hosts else next(iter(with_hosts), "") for path, group in groups.items()}
+
+    def _host(self, name: str, draft: Draft, roles: frozenset[Role], group: str, stated: Stated) -> Host:
+        reading = self._reader(stated).read(draft)
+        self._visited |= reading.visited
+        return Host(name, roles, reading.recipe, draft.extent, stated.version is None, group, stated.sysctl)
+
+    def _reader(self, stated: Stated) -> Reader:
+        if stated not in self._readers:
+            mappings = self.statements.settings.mappings
+            self._readers[stated] = Reader(self.survey, stated.version or DEFAULT_VERSION, stated.facts, mappings)
+        return self._readers[stated]
+
+    @cached_property
+    def _top(self) -> str:
+        tree = self.survey.tree
+        folders = [path if tree.entry(path) is Entry.FOLDER else os.path.dirname(path) for path in self.given]
+        return os.path.commonpath(folders)
+
+    def name_of(self, path: str) -> str:
+        return path[len(self._top) :].strip("/") or os.path.basename(path)
+
+    def unread(self, *kinds: Kind) -> list[str]:
+        """The files of these kinds that no host has read."""
+        return [path for path in self.files if path not in self._visited and self.survey.content(path).kind in kinds]
+
+    def not_checked(self) -> Iterator[NotChecked]:
+        """What no host reads. What a host tries to read and cannot is among that host's gaps."""
+        for path in self.unread(Kind.TEMPLATE):
+            language = self.survey.content(path).language
+            yield NotChecked(os.path.relpath(path), f"it is an unrendered {language} template; check its output")
+        for path in self.unread(Kind.DUMP):
+            yield NotChecked(os.path.relpath(path), f"it is {Kind.DUMP.value}, not a configuration file")
+        if self.statements.settings.hosts:
+            for path in self.unread(Kind.CONFIGURATION):
+                yield NotChecked(
+                    os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
+                )
+        for path, why in self.survey.refused.items():
+            if path not in self._visited:
+                yield NotChecked(os.path.relpath(path), why)

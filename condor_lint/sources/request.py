@@ -1,0 +1,136 @@
+"""From the source options of a command to a pool."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from condor_lint.catalog import DEFAULT_VERSION
+from condor_lint.findings import UsageError
+from condor_lint.language.recipe import Absent, OutOfReach
+from condor_lint.pool import Extent, Host, Pool, Role, stock_host
+from condor_lint.sources.assumptions import assumptions_about, listed
+from condor_lint.sources.content import Kind
+from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
+from condor_lint.sources.repository import Repository, Statements
+from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
+from condor_lint.sources.survey import Survey
+from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: tuple[str, ...] = ()  # the working directory, if there are neither paths nor hosts
+    submit: tuple[str, ...] = ()  # each "PATH[,PATH...]" is one host, layered left to right
+    central: tuple[str, ...] = ()
+    execute: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()  # "[ROLE=]X.Y[.Z]"
+    what_ifs: tuple[str, ...] = ()  # "ROLE:KNOB=VALUE"
+    facts: tuple[str, ...] = ()  # "KEY=VALUE"
+    allow_empty: bool = False  # with no configuration at all, take every role at its defaults
+
+
+@dataclass(frozen=True)
+class Site:
+    pool: Pool
+    settings: Settings
+
+
+def read_pool(request: Request) -> Pool:
+    """Raises UsageError for everything that is wrong with the input."""
+    return read_site(request).pool
+
+
+def read_site(request: Request) -> Site:
+    """The pool, and the condor-lint.toml that describes it."""
+    versions, facts = parse_versions(request.versions), parse_facts(request.facts)
+    what_ifs = [parse_what_if(text) for text in request.what_ifs]
+    flagged = _flagged_hosts(request)
+    given = [_given(path) for path in request.paths or (() if flagged else (".",))]
+    named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
+    tree = DiskTree(named)
+    for path in named:
+        _require_readable(tree, path)
+    settings = find_settings(tree, named)
+    statements = Statements(settings, versions, facts)
+    # Naming the settings file means the pool that it describes.
+    given = [os.path.dirname(path) if os.path.basename(path) == FILE_NAME else path for path in given]
+    repository = Repository(Survey(tree, settings.exclusions), statements, given)
+
+    hosts = repository.hosts() if given else []
+    hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
+    _require_configuration(repository, hosts, request.allow_empty)
+    hosts += _stand_ins(hosts, statements)
+    pool = Pool(tuple(hosts), assumptions_about(hosts), tuple(repository.not_checked()), settings.goals)
+    for what_if in what_ifs:
+        pool = pool.with_lines(what_if.role, what_if.line, "--set")
+    return Site(pool, settings)
+
+
+def _given(path: str) -> str:
+    if not path or "\0" in path:
+        raise UsageError(f"{path!r} is not a path")
+    return absolute(path)
+
+
+def _flagged_hosts(request: Request) -> list[DeclaredHost]:
+    """The same paths under several roles are one host that has them all."""
+    roles: dict[tuple[str, ...], set[Role]] = {}
+    for role, texts in zip(Role, (request.submit, request.central, request.execute)):
+        for text in texts:
+            roles.setdefault(tuple(map(_given, text.split(","))), set()).add(role)
+    return [DeclaredHost(",".join(map(os.path.relpath, paths)), paths, frozenset(roles[paths])) for paths in roles]
+
+
+def _require_readable(tree: Tree, path: str) -> None:
+    try:
+        if tree.entry(path) is Entry.FOLDER:
+            tree.names(path)
+        else:
+            tree.read(path)
+    except Absent:
+        raise UsageError(f"{os.path.relpath(path)}: no such file or folder") from None
+    except OutOfReach as refusal:
+        raise UsageError(f"{os.path.relpath(path)}: {refusal}") from None
+
+
+def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> None:
+    survey = repository.survey
+    read = (path for host in hosts for path in host.master.configuration.files)
+    if any(survey.content(path).kind is not Kind.TEMPLATE for path in read):
+        return
+    if hosts:
+        gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
+        raise UsageError(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
+    if templates := repository.unread(Kind.TEMPLATE):
+        names = listed(map(os.path.relpath, templates))
+        raise UsageError(f"only unrendered templates were found ({names}); render them and check the output")
+    if dumps := repository.unread(Kind.DUMP):
+        names = listed(map(os.path.relpath, dumps))
+        raise UsageError(f"only {Kind.DUMP.value} was found ({names}); give the configuration files")
+    reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
+    reasons += [
+        f"{os.path.relpath(path)} is {survey.content(path).kind.value}"
+        for path in repository.given
+        if survey.tree.entry(path) is Entry.FILE
+    ]
+    if reasons or not allow_empty:
+        why = f" ({listed(reasons)})" if reasons else ""
+        raise UsageError(
+            f"no HTCondor configuration was found in {listed(map(os.path.relpath, repository.given))}{why}; "
+            "name the files with --submit, --central or --execute"
+        )
+
+
+def _stand_ins(hosts: Sequence[Host], statements: Statements) -> Iterator[Host]:
+    present: dict[str, set[Role]] = {} if hosts else {"": set()}
+    for host in hosts:
+        present.setdefault(host.group, set()).update(() if host.extent is Extent.FRAGMENT else host.roles)
+    for group, roles in present.items():
+        for role in Role:
+            if role not in roles:
+                stated = statements.about(role.value, frozenset({role}))
+                version = stated.version or DEFAULT_VERSION
+                host = stock_host(role, version, version_assumed=stated.version is None, group=group)
+                yield replace(host, recipe=replace(host.recipe, facts=stated.facts), sysctl=stated.sysctl)
