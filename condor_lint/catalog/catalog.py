@@ -2,58 +2,139 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 from condor_lint.catalog import store
+from condor_lint.catalog.closed_families import SUBSYSTEMS, closed_family_end, closed_family_knob
 from condor_lint.catalog.facts import Family, Kind, Knob, KnobHistory, Template
+from condor_lint.catalog.open_families import open_families
 from condor_lint.catalog.versions import RELEASES, TAGGED_RELEASES, Version, nearest
+
+# The series with a released condor_config_val that the tests compare defaults and templates with.
+_COMPARED_SERIES = frozenset({(10, 1), (23, 0), (24, 0), (25, 7)})
 
 
 class Catalog:
+    """Names, defaults and templates are those of the exact version; types and readers are those of `release`."""
+
     def __init__(self, version: Version) -> None:
         self.version = version
         self.release = nearest(version, RELEASES)
+        self.from_source_only = version[:2] not in _COMPARED_SERIES
+        self.subsystems = SUBSYSTEMS
         self._tag = nearest(version, TAGGED_RELEASES)
-        self.from_source_only = True
-        self.families: tuple[Family, ...] = ()
-        self.subsystems = frozenset(
-            "MASTER COLLECTOR NEGOTIATOR SCHEDD SHADOW STARTD STARTER SUBMIT TOOL DAGMAN DEFRAG JOB_ROUTER "
-            "SHARED_PORT GRIDMANAGER".split()
-        )
+        self._knobs: dict[str, Knob | None] = {}
 
     @cached_property
     def defaults(self) -> Mapping[str, str]:
+        """The table's raw text by upper-case name, SUBSYS.NAME included."""
         return {name: store.unescape(text) for name, _, text in store.rows_at("defaults", self._tag)}
 
     @cached_property
     def templates(self) -> Mapping[str, Mapping[str, Template]]:
+        """By upper-case category, then upper-case name."""
         templates: dict[str, dict[str, Template]] = {}
         for key, _, body in store.rows_at("templates", self._tag):
             category, name = key.split(":")
-            templates.setdefault(category.upper(), {})[name.upper()] = Template(category, name, store.unescape(body))
+            templates.setdefault(category, {})[name.upper()] = Template(category, name, store.unescape(body))
         return templates
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(name for name in self.defaults if "." not in name)
+        """Every name that the table or the code spells out."""
+        return frozenset(self._knob_rows)
+
+    @cached_property
+    def families(self) -> tuple[Family, ...]:
+        """The open families; one whose list knob this version lacks is left out."""
+        return tuple(
+            family for family in open_families() if not family.listed_in or any(map(self.knob, family.listed_in))
+        )
 
     def knob(self, name: str) -> Knob | None:
+        """The knob with this unprefixed name, in any case."""
         name = name.upper()
-        if name not in self.names:
-            return None
-        return Knob(name, Kind.STRING, default=self.defaults[name], in_table=True)
+        if name not in self._knobs:
+            self._knobs[name] = self._literal(name) or closed_family_knob(name, self.version) or self._per_slot(name)
+        return self._knobs[name]
 
     def family_members(self, name: str) -> list[tuple[Family, str]]:
-        return []
+        """Each open family that the name fits, with the member's name in upper case."""
+        name = name.upper()
+        return [(family, member) for family in self.families if (member := family.member(name))]
 
     def history(self, name: str) -> KnobHistory | None:
-        return None
+        """When the knob came and went, even if this version lacks it; None for a name that no release has."""
+        name = name.upper()
+        if [name] in store.rows("documented_only"):
+            return KnobHistory(documented_only=True)
+        if until := closed_family_end(name):
+            return KnobHistory(until=Version(*until))
+        if closed_family_knob(name, self.version):
+            return KnobHistory()
+        return self._history(_spans_by_key("knobs").get(name, ()))
 
     def template_history(self, category: str, name: str) -> KnobHistory | None:
-        return None
+        return self._history(_spans_by_key("templates").get(f"{category}:{name}".upper(), ()))
+
+    @cached_property
+    def _knob_rows(self) -> dict[str, list[str]]:
+        return {row[0]: row for row in store.rows_at("knobs", self._tag)}
+
+    def _literal(self, name: str) -> Knob | None:
+        if name not in self._knob_rows:
+            return None
+        row = self._knob_rows[name]
+        kind, minimum, maximum, readers, fallback = [*row[2:], "", "", "", ""][:5]
+        return Knob(
+            name,
+            Kind(kind),
+            _number(minimum),
+            _number(maximum),
+            default=self.defaults.get(name) or store.unescape(fallback) or None,
+            in_table=name in self.defaults,
+            readers=frozenset(readers.split()),
+        )
+
+    def _per_slot(self, name: str) -> Knob | None:
+        """A slot or slot type's own value of a startd knob (Resource.cpp: SlotType::type_param, Resource::param)."""
+        match = re.fullmatch(r"SLOT(?:_TYPE_[0-9]+|[0-9]+(?:_[0-9]+)?)_(.+)", name)
+        general = self._literal(match[1]) if match else None
+        if general is None or (general.readers and "STARTD" not in general.readers):
+            return None
+        kind = Kind.EXPRESSION if general.kind is Kind.EXPRESSION else Kind.STRING
+        return Knob(name, kind, readers=general.readers)
+
+    def _history(self, span_texts: Iterable[str]) -> KnobHistory | None:
+        spans = sorted((span for text in span_texts for span in store.spans(text)), key=lambda span: span[0])
+        if not spans:
+            return None
+        since, until = spans[0][0], spans[-1][1]
+        # A backport leaves a gap: 9.0.17 may have what 9.1.0 lacks. Seen from the gap, it is still to come.
+        if not any(start <= self._tag and (end is None or self._tag < end) for start, end in spans):
+            since = next((start for start, _ in spans if start > self._tag), since)
+        return KnobHistory(
+            since=None if since == TAGGED_RELEASES[0] else Version(*since),
+            until=None if until is None else Version(*until),
+        )
 
 
 @cache
 def catalog_for(version: Version) -> Catalog:
     return Catalog(Version(*version))
+
+
+@cache
+def _spans_by_key(table: str) -> dict[str, list[str]]:
+    spans: dict[str, list[str]] = {}
+    for row in store.rows(table):
+        spans.setdefault(row[0].upper(), []).append(row[1])
+    return spans
+
+
+def _number(text: str) -> float | None:
+    if not text:
+        return None
+    return int(text) if text.lstrip("-").isdigit() else float(text)

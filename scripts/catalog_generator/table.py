@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from .overrides import LINUX_BUILD_MACROS
 from .repository import Release, Repository
 
 _TITLE = re.compile(r"\s*\[([$\w.]+)\]")
@@ -17,6 +18,8 @@ class Entry:
     default: str
     type: str
     range: str
+    has_value: bool
+    """Whether the built table holds the type and range: only an entry with a default on some platform does."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,12 @@ def parse_table(text: str) -> Table:
             table.templates[f"{category.upper()}:{name}"] = _without_comments(default)
         else:
             kind = properties.get("type", "string").strip().lower()
-            table.entries[title.upper()] = Entry(default, kind, properties.get("range", "").strip())
+            table.entries[title.upper()] = Entry(
+                LINUX_BUILD_MACROS.get(properties.get("macro", ""), default),
+                kind,
+                properties.get("range", "").strip(),
+                has_value=bool(default) or "win32_default" in properties,
+            )
     return table
 
 

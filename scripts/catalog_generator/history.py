@@ -1,0 +1,50 @@
+"""Decides which knobs each tagged release has, from its own table and literals and the scans on either side."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from condor_lint.catalog.closed_families import closed_family_knob
+
+from .knobs import knob_rows
+from .mentions import Mentions
+from .output import Row
+from .overrides import DOCUMENTED_ONLY
+from .repository import OLDEST, Release
+from .scan import Scan
+from .table import Table
+
+
+def knob_history(
+    tables: Mapping[Release, Table], mentions: Mapping[Release, Mentions], scans: Mapping[Release, Scan]
+) -> dict[Release, list[Row]]:
+    ever_asked = frozenset[str]().union(*(found.asked for found in mentions.values()))
+    ever_named = ever_asked.union(
+        *(table.entries for table in tables.values()), *({*scan.reads, *scan.documented} for scan in scans.values())
+    )
+    scanned_names = {release: _names(scan, ever_asked, ever_named) for release, scan in scans.items()}
+    rows = {}
+    for release, table in tables.items():
+        neighbours = _neighbours(release, sorted(scans))
+        names = {name.split(".")[-1] for name in table.entries} | mentions[release].asked
+        for neighbour in neighbours:
+            spelt_out = scanned_names[neighbour] & mentions[neighbour].quoted
+            names |= spelt_out & mentions[release].quoted
+        # Names from scripts and the manual can be dated no closer than the nearest scan.
+        names |= scanned_names[neighbours[0]] - mentions[neighbours[0]].quoted
+        rows[release] = list(knob_rows(names, table, [scans[neighbour] for neighbour in neighbours]))
+    return rows
+
+
+def _names(scan: Scan, ever_asked: frozenset[str], ever_named: frozenset[str]) -> set[str]:
+    through_variable = scan.quoted_in.keys() & ever_named
+    # The manual lags behind removals, so it vouches only for names that the code never passed straight to param().
+    built_by_code = {name for name in scan.documented - ever_asked if not closed_family_knob(name, OLDEST)}
+    return {*scan.reads, *through_variable, *built_by_code} - set(DOCUMENTED_ONLY.split())
+
+
+def _neighbours(release: Release, scanned: list[Release]) -> list[Release]:
+    """The scan of the same series if there is one, else those before and after."""
+    same_series = [other for other in scanned if other[:2] == release[:2]]
+    before, after = [other for other in scanned if other < release], [other for other in scanned if other > release]
+    return same_series[-1:] or [*before[-1:], *after[:1]]
