@@ -14,7 +14,7 @@ from condor_lint.findings import NotChecked
 from condor_lint.language import typed
 from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Lines, Recipe
-from condor_lint.language.records import State, Value
+from condor_lint.language.records import Assignment, State, Value
 
 T = TypeVar("T")
 
@@ -143,6 +143,7 @@ class Host:
     version_assumed: bool = False
     group: str = ""  # hosts of different groups belong to different pools (production and test) and are never paired
     sysctl: tuple[tuple[str, str], ...] = ()  # kernel settings that were stated, by their dotted names
+    service: tuple[Assignment, ...] = ()  # the directives of condor.service and its drop-ins that were seen, in order
 
     @property
     def version(self) -> Version:

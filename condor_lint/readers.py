@@ -56,7 +56,8 @@ def reader_of(host: Host, name: str) -> Daemon:
     knob = host.catalog.knob(bare)
     readers = knob.readers if knob else next((family.readers for family, _ in host.catalog.family_members(bare)), None)
     if readers:
-        subsystem = next((subsystem for subsystem in running(host) if subsystem in readers), min(readers))
+        candidates = [subsystem for subsystem in running(host) if subsystem in readers] or sorted(readers)
+        subsystem = next((named for named in candidates if bare.startswith(f"{named}_")), candidates[0])
     else:
         subsystem = running(host)[0]
     return host.daemon(subsystem, prefix)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from condor_lint.findings import Location, Severity
+from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import ROLE_OF_DAEMON, Host, Setting
 
@@ -57,6 +59,15 @@ def at(subject: Setting[Any] | Assignment | Origin, label: str = "") -> Location
         shown = source.text if source.text is not None else subject.value
         origin, statement = source.origin, f"{subject.name} = {shown if isinstance(shown, (str, int, float)) else ''}"
     return _location(origin, label, subject.name, statement, role.value if role else None)
+
+
+def at_line(host: Host, origin: Origin, label: str = "") -> Location:
+    """The place of a line that is no assignment, with its text as it stands in the file."""
+    text = ""
+    if origin.file and origin.line and host.recipe.files and not origin.template:
+        with suppress(Absent, OutOfReach, IndexError):
+            text = host.recipe.files.read(origin.file).split(b"\n")[origin.line - 1].decode(errors="surrogateescape")
+    return _location(origin, label, statement=text.replace("\0", "").strip())
 
 
 def _location(origin: Origin, label: str, knob: str = "", statement: str = "", role: str | None = None) -> Location:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from condor_lint.checks.lines import Line
-from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_host, check_line
 from condor_lint.checks.spelling import nearest
 from condor_lint.findings import Severity
@@ -32,7 +32,7 @@ def _problems(host: Host, kind: LoadFailure) -> Iterator[LoadProblem]:
 
 def _load_failure(kind: LoadFailure, host: Host) -> Iterator[Problem]:
     for problem in _problems(host, kind):
-        yield Problem(f"{_STOPS}: {problem.message}", at(problem.origin))
+        yield Problem(f"{_STOPS}: {problem.message}", at_line(host, problem.origin))
 
 
 for _kind, _rule_id in _RULE_OF_FAILURE.items():
@@ -53,7 +53,9 @@ def unknown_template(host: Host) -> Iterator[Problem]:
             meant = nearest(problem.subject, known)
             meant = meant or next((each for each in known if each.upper().endswith(f":{name.upper()}")), None)
             remedy = f"use {meant.replace(':', ' : ')}" if meant else ""
-        yield Problem(f"{_STOPS}: {problem.message}", at(problem.origin), remedy=remedy, by_version=bool(history))
+        yield Problem(
+            f"{_STOPS}: {problem.message}", at_line(host, problem.origin), remedy=remedy, by_version=bool(history)
+        )
 
 
 def _fault(line: Line, fault: Fault) -> bool:
