@@ -50,14 +50,23 @@ _OTHER_NAME = re.compile(
     re.I,
 )
 _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.]*)\s*(@?=|:)\s*(.*)")
-_USE = re.compile(r"use\s+(role|feature|policy|security)\s*:\s*(.*)", re.I)
+_USE = re.compile(r"use\s+(\w+)\s*:\s*(.*)", re.I)
 _INCLUDE = re.compile(r"@?include(\s+\w+)*\s*:\s*\S", re.I)
 _KEYWORD = re.compile(r"(if|elif)\s|(else|endif)$|(error|warning)\s*:|<{7}|={7}|>{7}|\{[%#]|<%", re.I)
 _DUMP = re.compile(r"^# (Configuration from (machine:|\w+ on )|Parameters with names that match)", re.M)
 _SYSTEMD = re.compile(r"^\[(Unit|Service|Install|Socket|Timer)\]\s*$", re.M)
 _SHELL = re.compile(r"(export\s+\w+(=|$)|fi$|done$|esac$|echo\s|cat\s.*<<|set -[eux])")
 _QUEUE = re.compile(r"queue(\s+[^=:\s].*)?", re.I)
+_PLACEHOLDER = re.compile(r"^@[A-Z][A-Z0-9_]*@[ \t\r]*$", re.M)
+_OWN_PREFIXES = tuple(
+    f"{prefix}_"
+    for prefix in (
+        *("STARTD", "SCHEDD", "STARTER", "NEGOTIATOR", "DAGMAN", "JOB_ROUTER", "JOB_TRANSFORM", "SUBMIT_REQUIREMENT"),
+        *("SLOT_TYPE", "NUM_SLOTS", "GROUP_QUOTA", "SYSTEM_PERIODIC", "SEC_DEFAULT", "SEC_CLIENT", "SEC_DAEMON"),
+    )
+)
 _ENOUGH_KNOBS = 3
+_MOST_NAMES_TO_SPELL = 10
 
 
 def is_other_by_name(name: str) -> bool:
@@ -81,7 +90,7 @@ def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Conte
     kind = _judge(path, lines, allow_misspelling)
     if kind not in (Kind.CONFIGURATION, Kind.MACROS):
         return Content(kind)
-    language = template_language(path, data)
+    language = template_language(path, data) or ("@NAME@" if _PLACEHOLDER.search(text) else None)
     if language:
         return Content(Kind.TEMPLATE, language) if kind is Kind.CONFIGURATION else Content(Kind.OTHER)
     return Content(kind, "", frozenset(lines.roles), lines.resets_daemons, lines.local_sources, lines.includes > 0)
@@ -102,6 +111,7 @@ class _Lines:
     def __init__(self, text: str) -> None:
         self.names: list[str] = []
         self.uses = self.includes = self.keywords = self.colons = self.sections = self.shell = self.strange = 0
+        self.semicolons = 0  # at the end of an assignment, as in ClassAds and Ganglia metrics
         self.queues = self.resets_daemons = False
         self.roles: set[Role] = set()
         self.local_sources = ""
@@ -140,6 +150,7 @@ class _Lines:
 
     def _assign(self, name: str, value: str) -> None:
         self.names.append(name)
+        self.semicolons += value.endswith(";")
         if name.upper() == "DAEMON_LIST":
             self.roles |= roles_of_daemons(value)
             self.resets_daemons = self.resets_daemons or "$(DAEMON_LIST" not in value.upper()
@@ -156,6 +167,7 @@ def _judge(path: str, lines: _Lines, allow_misspelling: bool) -> Kind:
     if _TEMPLATE_SUFFIX.sub("", name) == "condor_config":
         return Kind.CONFIGURATION
     names = set(lines.names)
+    allow_misspelling = allow_misspelling and len(names) <= _MOST_NAMES_TO_SPELL
     knobs = {each for each in names if _is_knob(each) or (allow_misspelling and _is_near_knob(each))}
     if 2 * len(knobs) <= len(names) or lines.sections or lines.colons:
         knobs = {each for each in knobs if not each.islower()}
@@ -170,7 +182,7 @@ def _judge(path: str, lines: _Lines, allow_misspelling: bool) -> Kind:
             return Kind.CONFIGURATION
         if well_named and not lines.sections and (lines.mentions_condor or naming.number_of(path)):
             return Kind.CONFIGURATION
-    if lines.sections or lines.shell or 2 * lines.colons > len(lines.names):
+    if lines.sections or lines.shell or 2 * (lines.colons + lines.semicolons) > len(lines.names):
         return Kind.OTHER
     styled = lines.includes or any(not each.islower() for each in names)
     return Kind.MACROS if styled and mostly_statements and well_named else Kind.UNTOLD
@@ -182,10 +194,9 @@ def _is_knob(spelling: str) -> bool:
     name = spelling.upper().rpartition(".")[2]
     if "_" not in name and len(name) < 12:
         return spelling in ("START", "PREEMPT", "SUSPEND", "RANK")
-    return any(catalog_for(version).knob(name) for version in (DEFAULT_VERSION, RELEASES[0])) or name.startswith(
-        ("SEC_", "SLOT_TYPE_", "NUM_SLOTS_", "GROUP_QUOTA_", "JOB_ROUTER_", "JOB_TRANSFORM_", "SUBMIT_REQUIREMENT_")
-        + ("STARTD_", "SCHEDD_", "STARTER_", "NEGOTIATOR_", "DAGMAN_", "SYSTEM_PERIODIC_")
-    )
+    if name.startswith(_OWN_PREFIXES):
+        return True
+    return any(catalog_for(version).knob(name) for version in (DEFAULT_VERSION, RELEASES[0]))
 
 
 def _is_near_knob(name: str) -> bool:

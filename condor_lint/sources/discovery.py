@@ -19,7 +19,7 @@ from condor_lint.sources.tree import lineage
 
 ROOT_NAME = "condor_config"
 LOCAL_NAME = "condor_config.local"
-_INSTALLED = re.compile(r"/etc/condor(-ce)?/[^/]+\.d$")
+_INSTALLED = re.compile(r"/etc/condor(-ce)?/config\.d$")
 
 
 def discover(reader: Reader, files: Sequence[str], given: Collection[str]) -> list[Draft]:
@@ -108,12 +108,16 @@ class _Discovery:
         rivals = not _INSTALLED.search(folder) and are_alternatives(siblings, folder_is_host)
         one_host = folder_is_host or any(each.stated for each in siblings) or (listed and _are_numbered(siblings))
         if one_host and not (rivals or samples or beside_root):
-            yield self._whole_folder(folder, siblings)
+            yield self._whole_folder(folder, siblings, named_by_folder=folder_is_host or len(siblings) > 1)
             return
         if not rivals and not beside_root and not any(each.stated for each in siblings):
             yield from map(self._fragment, siblings)
             return
-        pieces = [each for each in siblings if beside_root and not _goes_with_root(each)]
+        # Numbered files that each set the daemons of a different host show that the other numbered ones are shared.
+        numbered_hosts = sum(bool(each.number and each.stated and each.resets_daemons) for each in siblings) > 1
+        pieces = [
+            each for each in siblings if beside_root and not (_goes_with_root(each) or (numbered_hosts and each.number))
+        ]
         kept = {each.path for each in siblings} - {each.path for each in pieces}
         alternatives, unplaced = split([each for each in siblings if each.path in kept], share=not samples)
         for each in alternatives:
@@ -142,14 +146,26 @@ class _Discovery:
         content = self.survey.content(path)
         return Sibling(path, self.included_roles.get(path) or content.roles, content.resets_daemons)
 
-    def _whole_folder(self, folder: str, siblings: Sequence[Sibling]) -> Draft:
+    def _whole_folder(self, folder: str, siblings: Sequence[Sibling], *, named_by_folder: bool) -> Draft:
         first = siblings[0].path
-        layers: tuple[Layer, ...] = tuple(File(each.path) for each in siblings)
+        whole = named_by_folder and first not in self.given
+        paths = [each.path for each in siblings] + (self._unreadable_parts(folder) if whole else [])
+        layers: tuple[Layer, ...] = tuple(map(File, sorted(paths, key=os.fsencode)))
         if naming.is_config_folder(folder) and first not in self.given:
             layers = (Folder(folder),)
         named = {each.named_as_host for each in siblings if each.named_as_host}
         hints = self._folder_hints(folder) or (named.pop() if len(named) == 1 else frozenset())
-        return Draft(first if first in self.given and len(siblings) == 1 else folder, layers, hints)
+        return Draft(folder if named_by_folder else first, layers, hints)
+
+    def _unreadable_parts(self, folder: str) -> list[str]:
+        """A host must know of its files that cannot be read, or what they set would seem to be missing."""
+        files = self.survey.children(folder)[0]
+        return [
+            path
+            for path in files
+            if (self.survey.content(path).language in ("Jinja", "ERB") and os.path.splitext(path)[0] not in files)
+            or (path in self.survey.refused and naming.suggests_configuration(os.path.basename(path)))
+        ]
 
     def _fragment(self, sibling: Sibling) -> Draft:
         return Draft(sibling.path, (File(sibling.path),), self._hints(sibling.path), fragment=True)

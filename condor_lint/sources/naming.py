@@ -77,7 +77,7 @@ def holds_samples(name: str) -> bool:
 
 def is_environment(name: str) -> bool:
     words = _telling_words(name)
-    return len(words) == 1 and words[0] in _ENVIRONMENTS
+    return len(words) == 1 and (words[0] in _ENVIRONMENTS or words[0] in _SAMPLES)
 
 
 def is_config_folder(path: str) -> bool:

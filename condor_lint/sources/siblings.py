@@ -85,9 +85,11 @@ def split(siblings: Sequence[Sibling], *, share: bool) -> tuple[list[Alternative
     owners = _owners(siblings)
     owned = {each.path for each in owners}
     rest = [each for each in siblings if each.path not in owned]
+    series = Counter(map(_series, siblings))
+    shared = [each for each in rest if share and (each.number or series[_series(each)] == 1)]
     alternatives = []
     for owner in owners:
-        company = [each for each in rest if share and (not each.named or each.named <= owner.roles)]
+        company = [each for each in shared if each.named <= owner.roles]
         members = [*company, owner]
         if all(each.number for each in members):
             members.sort(key=lambda each: os.fsencode(each.name))

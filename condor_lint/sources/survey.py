@@ -11,7 +11,7 @@ from condor_lint.sources.content import Content, Kind, inspect, is_other_by_name
 from condor_lint.sources.globs import Exclusions
 from condor_lint.sources.tree import Entry, Tree
 
-_SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CVS"})
+_SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CVS", "passwords.d", "tokens.d"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 

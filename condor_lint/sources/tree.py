@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Protocol
 
+from condor_lint.language.limits import FILE_BYTES
 from condor_lint.language.recipe import Absent, OutOfReach
-
-MAX_FILE_BYTES = 8 * 1024 * 1024
 
 
 class Entry(Enum):
@@ -146,8 +145,8 @@ class DiskTree:
         status = self._status(path)
         if not stat.S_ISREG(status.st_mode):
             raise OutOfReach("it is not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise OutOfReach(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+        if status.st_size > FILE_BYTES:
+            raise OutOfReach(f"it is larger than the limit of {FILE_BYTES // 2**20} MiB")
         try:
             with open(self.real(path), "rb") as stream:
                 content = stream.read(status.st_size + 1)

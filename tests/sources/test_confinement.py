@@ -4,7 +4,7 @@ import pytest
 from discovered import ROOT, SUBMIT, files, pool_of
 
 from condor_lint.findings import UsageError
-from condor_lint.sources.tree import MAX_FILE_BYTES
+from condor_lint.language.limits import FILE_BYTES
 
 
 def loaded(*paths):
@@ -40,7 +40,7 @@ def test_a_link_out_of_the_tree_is_reported_unless_the_user_names_it(repo):
 
 def make_huge(path):
     with open(path, "wb") as stream:
-        stream.truncate(MAX_FILE_BYTES + 1)
+        stream.truncate(FILE_BYTES + 1)
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, make_huge, lambda path: path.symlink_to(path.name)])

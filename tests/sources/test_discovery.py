@@ -134,7 +134,7 @@ def test_a_file_given_alone_is_a_host_only_if_it_says_so(repo, text, extent):
 def test_several_paths_form_one_pool(repo):
     repo({"common/10.conf": SETTING, "prod/50.conf": SUBMIT, "test/50.conf": EXECUTE})
     pool = pool_of("prod", "test", "common")
-    assert groups(pool) == [["prod", "test"]]
+    assert groups(pool) == [["prod/50.conf", "test/50.conf"]]
     assert files(pool.seen[0]) == ["common/10.conf", "prod/50.conf"]
 
 
@@ -166,7 +166,10 @@ def test_an_alias_of_the_only_central_manager_does_not_split_the_pool(repo):
     [
         ("supervisord.conf", "[supervisord]\nnodaemon=true\n[program:condor]\ncommand=/usr/sbin/condor_master -f"),
         ("10-scitokens.conf", "SCITOKENS /^https:..example.org,/ alice\nFS (.*) \\1"),
-        ("00_metrics", '[\n  Name = "Jobs";\n  Value = TotalRunningJobs;\n  TargetType = "Scheduler";\n]'),
+        (
+            "etc/condor/ganglia.d/00_metrics",
+            '[\n  Name = "Jobs";\n  Value = TotalRunningJobs;\n  TargetType = "Scheduler";\n]',
+        ),
         ("job", "executable = a\nmax_retries = 2\nJOB_MAX_VACATE_TIME = 5\nqueue 3"),
         ("start", "#!/bin/sh\nCONDOR_HOST=cm"),
         ("profile", "CONDOR_HOST=cm\nexport CONDOR_HOST"),
@@ -199,6 +202,7 @@ def test_a_virtual_environment_is_skipped(repo):
         SETTING.encode("utf-16"),
         SETTING.encode("utf-16-le"),
         "UID_DOMAIN example.org",
+        "use ROEL : Submit",
         "UID_DOMAIN\N{NO-BREAK SPACE}= example.org",
         f"<<<<<<< HEAD\n{SETTING}\n=======\nUID_DOMAIN = b\n>>>>>>> other",
         "JOB_DEFALT_LEASE_DURATION = 60",
@@ -239,3 +243,14 @@ def test_an_empty_folder_gives_the_defaults_only_on_request(repo):
     pool = pool_of(allow_empty=True)
     assert [host.extent for host in pool.hosts] == [Extent.DEFAULTS] * 3
     assert any("No configuration was found" in sentence for sentence in pool.assumptions)
+
+
+def test_a_template_among_a_hosts_files_is_a_gap_in_that_host(repo):
+    repo({"ap/50.conf": SUBMIT, "ap/60.conf.j2": "UID_DOMAIN = {{ domain }}"})
+    pool = pool_of()
+    assert (len(pool.seen[0].master.configuration.gaps), pool.not_checked) == (1, ())
+
+
+def test_one_machines_file_is_not_shared_with_the_others(repo):
+    repo({"n1.conf": EXECUTE, "n2.conf": EXECUTE, "n3.conf": SETTING})
+    assert layout(pool_of()) == {f"n{number}.conf": [f"n{number}.conf"] for number in (1, 2, 3)}
