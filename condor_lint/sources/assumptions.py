@@ -54,10 +54,13 @@ def _defaults(hosts: Sequence[Host]) -> Iterator[str]:
         groups = tuple(host.group for host in hosts if host.extent is Extent.DEFAULTS and role in host.roles)
         if groups:
             absent.setdefault(groups, []).append(role.value)
-    for groups, roles in absent.items():
-        where = f" for {listed(map(_group_name, groups))}" if several else ""
+    if several and absent:
+        parts = (f"{listed(roles)} for {listed(map(_group_name, groups))}" for groups, roles in absent.items())
+        yield f"Roles that no host has are taken at their defaults: {'; '.join(parts)}."
+    elif absent:
+        (roles,) = absent.values()
         taken = "that role is taken at its defaults" if len(roles) == 1 else "those roles are taken at their defaults"
-        yield f"No {listed(roles, 'or')} host was found{where}, so {taken}."
+        yield f"No {listed(roles, 'or')} host was found, so {taken}."
 
 
 def _extents(hosts: Sequence[Host]) -> Iterator[str]:

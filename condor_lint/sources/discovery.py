@@ -101,9 +101,8 @@ class _Discovery:
         siblings = [self._sibling(path) for path in paths]
         name = os.path.basename(folder)
         listed = paths[0] not in self.given
-        folder_is_host = listed and (
-            naming.is_config_folder(folder) or naming.is_shared(name) or bool(self._folder_hints(folder, reach=0))
-        )
+        named_for_role = bool(self._folder_hints(folder, reach=0)) and not naming.holds_machines(name)
+        folder_is_host = listed and (naming.is_config_folder(folder) or naming.is_shared(name) or named_for_role)
         samples = naming.holds_samples(name) and folder not in self.given
         rivals = not _INSTALLED.search(folder) and are_alternatives(siblings, folder_is_host)
         one_host = folder_is_host or any(each.stated for each in siblings) or (listed and _are_numbered(siblings))

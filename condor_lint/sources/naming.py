@@ -71,6 +71,10 @@ def is_shared(name: str) -> bool:
     return bool(words) and _SHARED.issuperset(words)
 
 
+def holds_machines(name: str) -> bool:
+    return name.lower() in ("hosts", "nodes", "machines")
+
+
 def holds_samples(name: str) -> bool:
     return not _SAMPLES.isdisjoint(_telling_words(name))
 

@@ -19,7 +19,7 @@ def with_shared_layers(reader: Reader, drafts: Sequence[Draft]) -> list[Draft]:
         scope = _scope(reader, draft)
         if scope:
             bases.setdefault(scope, []).append(draft)
-    base_paths = {base.path for each in bases.values() for base in each}
+    base_paths = {base.path for each in bases.values() for base in each if not base.root}
     used: set[str] = set()
     layered = []
     for draft in drafts:

@@ -51,6 +51,7 @@ def _as_set(role: Role | None) -> frozenset[Role]:
 
 def are_alternatives(siblings: Sequence[Sibling], folder_is_host: bool) -> bool:
     """Whether no host would load them all. A folder that is named as one host's needs stronger evidence."""
+    siblings = [each for each in siblings if not naming.is_backup(each.name)]
     claims = [each for each in siblings if each.stated or each.named_as_host]
     if any(count > 1 for count in Counter(_series(each) for each in claims if not each.number).values()):
         return True
@@ -82,11 +83,12 @@ def split(siblings: Sequence[Sibling], *, share: bool) -> tuple[list[Alternative
     """The alternatives, each with the siblings that go with it, and the files that go with none."""
     if sum(each.resets_daemons and not each.roles for each in siblings) > 1:
         return [], list(siblings)  # even the shared part has variants
-    owners = _owners(siblings)
+    current = [each for each in siblings if not naming.is_backup(each.name)]
+    owners = _owners(current)
     owned = {each.path for each in owners}
     rest = [each for each in siblings if each.path not in owned]
     series = Counter(map(_series, siblings))
-    shared = [each for each in rest if share and (each.number or series[_series(each)] == 1)]
+    shared = [each for each in rest if share and not each.stated and (each.number or series[_series(each)] == 1)]
     alternatives = []
     for owner in owners:
         company = [each for each in shared if each.named <= owner.roles]

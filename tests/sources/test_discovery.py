@@ -254,3 +254,18 @@ def test_a_template_among_a_hosts_files_is_a_gap_in_that_host(repo):
 def test_one_machines_file_is_not_shared_with_the_others(repo):
     repo({"n1.conf": EXECUTE, "n2.conf": EXECUTE, "n3.conf": SETTING})
     assert layout(pool_of()) == {f"n{number}.conf": [f"n{number}.conf"] for number in (1, 2, 3)}
+
+
+def test_a_common_folder_goes_under_a_root_that_reads_the_installed_one(repo):
+    repo({"common/config.d/10": SETTING, "ap/condor_config": ROOT, "ap/config.d/50": SUBMIT})
+    assert layout(pool_of()) == {"ap/condor_config": ["common/config.d/10", "ap/condor_config", "ap/config.d/50"]}
+
+
+def test_a_stale_copy_is_read_with_its_host_and_is_not_another(repo):
+    repo({"50-site.conf": EXECUTE, "50-site.conf.orig": EXECUTE})
+    assert list(layout(pool_of()).values()) == [["50-site.conf", "50-site.conf.orig"]]
+
+
+def test_files_of_single_machines_are_not_merged(repo):
+    repo({"execute/nodes/n1.conf": "NUM_CPUS = 1", "execute/nodes/n2.conf": "NUM_CPUS = 2"})
+    assert [host.extent for host in pool_of().seen] == [Extent.FRAGMENT] * 2
