@@ -1,0 +1,40 @@
+"""Writes docs/rules.md from the rule files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from condor_lint.checks.rules import Rule, rule, rule_ids
+from condor_lint.report.explanations import applicability, example_lines
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "rules.md"
+
+
+def page() -> str:
+    rules = [rule(rule_id) for rule_id in rule_ids()]
+    lines = [
+        "# Rules",
+        "",
+        "Generated from `rules/` by `python scripts/generate_rule_reference.py`. `condor-lint explain RULE` prints the",
+        "same. The severity is the highest that a rule's findings take.",
+        "",
+        "| Rule | Severity | Reports |",
+        "|---|---|---|",
+    ]
+    for each in rules:
+        summary = each.summary.replace("|", "\\|")
+        lines.append(f"| [{each.id}](#{each.id}) | {each.severity.value} | {summary} |")
+    for each in rules:
+        lines += _section(each)
+    return "\n".join(lines) + "\n"
+
+
+def _section(each: Rule) -> Iterator[str]:
+    yield from ("", f"## {each.id}", "", f"{each.summary}. {applicability(each)}", "", each.explanation)
+    yield from ("", f"**Remedy.** {each.remedy}", "", f"**Evidence.** {each.evidence}")
+    yield from ("", "```", *example_lines(each.bad[0]), "```")
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
