@@ -79,7 +79,7 @@ _GROUPS = (
         "ALLOW_<LEVEL> DENY_<LEVEL> ALLOW_<LEVEL>_<SUBSYS> DENY_<LEVEL>_<SUBSYS> "
         "SETTABLE_ATTRS_<LEVEL> <SUBSYS>_SETTABLE_ATTRS_<LEVEL>"
     ),
-    _Group("HOSTALLOW_<LEVEL> HOSTDENY_<LEVEL> HOSTALLOW_<LEVEL>_<SUBSYS> HOSTDENY_<LEVEL>_<SUBSYS>", until=(8, 9, 9)),
+    _Group("HOSTALLOW_<LEVEL> HOSTDENY_<LEVEL> HOSTALLOW_<LEVEL>_<SUBSYS> HOSTDENY_<LEVEL>_<SUBSYS>", until=(8, 9, 1)),
     *(
         _Group(f"SEC_<LEVEL>_{feature} SEC_<LEVEL>_{feature}_<SUBSYS>")
         for feature in (
@@ -113,6 +113,15 @@ _GROUPS = (
         "GRIDMANAGER_JOB_PROBE_INTERVAL_<GRID> GRIDMANAGER_JOB_PROBE_RATE_<GRID> "
         "GRIDMANAGER_MAX_SUBMITTED_JOBS_PER_RESOURCE_<GRID> <GRID>_GAHP"
     ),
+    # amazonCommands.cpp, queue.cpp
+    _Group("<SUBSYS>_RATE_LIMIT Q_DEFAULT_PRINT_FORMAT_FILE"),
+    # user_job_policy.cpp: FiringReason; Resource.cpp: the consumption policy
+    _Group(
+        "SYSTEM_PERIODIC_HOLD_REASON SYSTEM_PERIODIC_HOLD_SUBCODE SYSTEM_PERIODIC_REMOVE_REASON",
+        Kind.EXPRESSION,
+        "SCHEDD SHADOW STARTER GRIDMANAGER JOB_ROUTER TOOL",
+    ),
+    _Group("CONSUMPTION_CPUS CONSUMPTION_MEMORY CONSUMPTION_DISK", Kind.EXPRESSION, "STARTD"),
     # HookClientMgr.cpp: JobHookClientMgr::initialize
     _Group("<SUBSYS>_JOB_HOOK_KEYWORD <SUBSYS>_DEFAULT_JOB_HOOK_KEYWORD"),
     # generic_stats.cpp and its callers

@@ -121,4 +121,7 @@ def _shared() -> Iterator[Family]:
     )
     # file_transfer.cpp, ssh_to_job.cpp, executable_scripts.WINDOWS.cpp, condor_config.cpp: do_smart_auto_use
     yield from _each("<>_TEST_URL SSH_TO_JOB_<>_CMD OPEN_VERB_FOR_<>_FILES AUTO_USE_<>")
+    # queue.cpp, setflags.cpp
+    yield from _each("Q_DEFAULT_<>_PRINT_FORMAT_FILE STATUS_DEFAULT_<>_PRINT_FORMAT_FILE", readers="TOOL")
+    # generic_stats.cpp and its callers
     yield from _each("STATISTICS_WINDOW_SECONDS_<> STATISTICS_WINDOW_QUANTUM_<>")

@@ -23,15 +23,19 @@ def knob_history(
         *(table.entries for table in tables.values()), *({*scan.reads, *scan.documented} for scan in scans.values())
     )
     scanned_names = {release: _names(scan, ever_asked, ever_named) for release, scan in scans.items()}
+    # Early tables listed words such as HOST that had no default and no reader. Dropping them removed no knob.
+    entries = {(name, bool(entry.default)) for table in tables.values() for name, entry in table.entries.items()}
+    leftovers = {name for name, _ in entries if (name, True) not in entries} - tables[max(tables)].entries.keys()
+    leftovers -= ever_asked.union(*scanned_names.values())
     rows = {}
     for release, table in tables.items():
         neighbours = _neighbours(release, sorted(scans))
-        names = {name.split(".")[-1] for name in table.entries} | mentions[release].asked
+        names = {name.split(".")[-1] for name in table.entries} - leftovers | mentions[release].asked
         for neighbour in neighbours:
             spelt_out = scanned_names[neighbour] & mentions[neighbour].quoted
             names |= spelt_out & mentions[release].quoted
-        # Names from scripts and the manual can be dated no closer than the nearest scan.
-        names |= scanned_names[neighbours[0]] - mentions[neighbours[0]].quoted
+            # Names from scripts and the manual can be dated no closer than a scan, so either side vouches for them.
+            names |= scanned_names[neighbour] - spelt_out
         rows[release] = list(knob_rows(names, table, [scans[neighbour] for neighbour in neighbours]))
     return rows
 

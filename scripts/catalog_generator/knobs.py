@@ -132,9 +132,11 @@ def _inherit(readers: dict[str, set[str]], table: Table) -> Mapping[str, set[str
 def _references(table: Table) -> Iterator[tuple[str, str]]:
     values = [(name.split(".")[-1], entry.default) for name, entry in table.entries.items()]
     for body in table.templates.values():
-        for line in body.split("\n"):
-            assignment = re.match(r"(?:\w+\.)?(\w+)\s*=(.*)", line)
-            values.append((assignment[1].upper(), assignment[2]) if assignment else ("", line))
+        lines = {line: re.match(r"(?:\w+\.)?(\w+)\s*@?=", line) for line in body.split("\n")}
+        assigned = [match[1].upper() for match in lines.values() if match]
+        for line, match in lines.items():
+            # A condition or an argument of `use` bears on everything that the template sets.
+            values += [(user, line) for user in ([match[1].upper()] if match else assigned or [""])]
     for user, text in values:
         for groups in _REFERENCE.findall(text):
             if (name := "".join(groups).upper()) != user:

@@ -15,9 +15,9 @@ from .overrides import READS_NO_KNOBS
 from .repository import Release, Repository
 
 _READERS = re.compile(
-    r"\b(param(?:_integer|_longlong|_double|_boolean|_boolean_int|_boolean_crufty|_true|_false|_defined\w*|_or_except"
+    r"\b(param(?:_integer|_integer_c|_longlong|_double|_boolean|_boolean_int|_boolean_crufty|_true|_false|_defined\w*|_or_except"
     r"|_with_full_path|_without_default|_eval_string|_and_insert_\w+|_unexpanded|_boinc)?"
-    r"|type_param\w*|vmgahp_param|condor_param\w*|configInsert|evalExpr)\s*\("
+    r"|type_param\w*|vmgahp_param|condor_param\w*|configInsert|evalExpr|insert_macro)\s*\("
 )
 _NAME = re.compile(r"[A-Za-z]\w*")
 _QUOTED = re.compile(r"""["']([A-Z][A-Z0-9]*_[A-Z0-9_]+)["']""")
@@ -86,6 +86,10 @@ def scan_code(scan: Scan, path: str, code: str, shared_constants: dict[str, str]
         return
     known = ChainMap(cpp.constants(code), shared_constants)
     for function, arguments in cpp.calls(code, _READERS):
+        # condor_config.cpp inserts the detected macros; elsewhere the call fills a submit file's own table.
+        if function == "insert_macro" and not path.endswith("/condor_config.cpp"):
+            continue
+        function = function.removesuffix("_c")
         # The name comes first, or second after a buffer, a ClassAd or a slot.
         for position, argument in enumerate(arguments[:2]):
             name = cpp.string_value(argument, known)
@@ -95,7 +99,7 @@ def scan_code(scan: Scan, path: str, code: str, shared_constants: dict[str, str]
                     read = replace(read, uses_table=False)
                 scan.reads.setdefault(name.upper(), []).append(read)
                 break
-            if function in ("param_integer", "param_longlong", "param_double", "param_boolean"):
+            if function in ("param_integer", "param_longlong", "param_double", "param_boolean", "insert_macro"):
                 break
 
 
