@@ -6,12 +6,14 @@ import math
 from dataclasses import dataclass
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import NEVER, Term, figure, shortest
+from condor_lint.model.bounds import NEVER, Term, figure, setting, shortest
 from condor_lint.model.claim import STARTER_RENEWS_CLAIM_SINCE
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
 KEEPALIVE_KNOB_SINCE = Version(8, 1, 4)
 WATCHDOG_SINCE = Version(9, 5, 4)
+_ONE_TIMEOUT_DECIDES_IN = Version(9, 9, 0)
+"""In 8.8.17 the starter tries a failed read three times, and the last decides (NTsenders.cpp: ON_ERROR_RETURN)."""
 USER_TIMEOUT_SINCE = Version(25, 8, 2)
 
 LONGEST_RETRANSMISSION_GAP = 120
@@ -105,10 +107,14 @@ def retransmission_limit(execute: ExecuteTimers) -> Term:
 
 
 def answer_timeout(execute: ExecuteTimers) -> Term:
-    """How long the starter is sure to wait for the shadow's answer (jic_shadow.cpp: updateShadow; 23.9.6)."""
-    timeout = execute.starter_upload_timeout
-    seconds = timeout if timeout > 0 else NEVER
-    return Term("starter stops waiting for an answer", seconds, figure(seconds), ("STARTER_UPLOAD_TIMEOUT",))
+    """How long the starter waits for the shadow's answer (jic_shadow.cpp: updateShadow; sock.cpp: timeout; 23.9.6)."""
+    label, knob = "starter stops waiting for an answer", "STARTER_UPLOAD_TIMEOUT"
+    timeout, multiplier = execute.starter_upload_timeout, execute.timeout_multiplier
+    if timeout <= 0:
+        return Term(label, NEVER, knobs=(knob,))
+    if multiplier > 1:
+        return Term(label, timeout * multiplier, f"{timeout} x {multiplier}", (knob, "TIMEOUT_MULTIPLIER"))
+    return setting(label, knob, timeout)
 
 
 def least_patience(execute: ExecuteTimers) -> Term:
@@ -117,7 +123,22 @@ def least_patience(execute: ExecuteTimers) -> Term:
 
 
 def most_patience(execute: ExecuteTimers) -> Term:
-    """How long after sending an unanswered update the starter's end is sure to be closed."""
+    """How long after sending an unanswered update the starter is sure to have decided to close the connection."""
+    count = 1 if execute.version >= _ONE_TIMEOUT_DECIDES_IN else 3
+    return _after_timeouts(execute, count, "starter stops waiting for an answer, at the latest")
+
+
+def longest_block(execute: ExecuteTimers) -> Term:
+    """How long an unanswered update can keep the starter from everything else, a new shadow included.
+
+    It waits out its timeout twice, because the macro that logs the failed read repeats it
+    (NTsenders.cpp: ON_ERROR_RETURN; 23.9.6, and the trials). An answer during the second wait changes nothing.
+    """
+    count = 2 if execute.version >= _ONE_TIMEOUT_DECIDES_IN else 3
+    return _after_timeouts(execute, count, "starter is blocked by an unanswered update")
+
+
+def _after_timeouts(execute: ExecuteTimers, count: int, label: str) -> Term:
     limit = retransmission_limit(execute)
     # The kernel looks at its limit only when a retransmission is due.
     overrun = min(limit.seconds + 1, LONGEST_RETRANSMISSION_GAP)
@@ -125,9 +146,9 @@ def most_patience(execute: ExecuteTimers) -> Term:
     if execute.version < STARTER_RENEWS_CLAIM_SINCE:  # Older starters only log a timeout.
         return by_kernel
     timeout = answer_timeout(execute)
-    times = 2 * max(1, execute.timeout_multiplier)
-    label = f"{timeout.label}, at the latest"
-    return shortest(Term(label, times * timeout.seconds, f"{times} x {timeout.formula}", timeout.knobs), by_kernel)
+    if count > 1:
+        timeout = Term(label, count * timeout.seconds, f"{count} x {figure(timeout.seconds)}", parts=(timeout,))
+    return shortest(timeout, by_kernel)
 
 
 def retransmission_gap(deadline: float) -> Term:

@@ -28,6 +28,7 @@ from condor_lint.model.detection import (
     late,
     latest_detection,
     least_patience,
+    longest_block,
     most_patience,
     retransmission_gap,
     watchdog,
@@ -42,7 +43,7 @@ _CLOCK_FIXED_IN_SERIES = (Version(24, 0, 21), Version(24, 12, 21), Version(25, 0
 _CLOCK_FIXED_SINCE = Version(25, 11, 0)
 
 _SLACK = Term("slack", SLACK)
-_NOTHING = Term("not possible", 0)
+_NOTHING = Term("not possible", -NEVER)
 # Linux goes on retransmitting for a closed socket until the gap reaches its maximum (tcp_timer.c: tcp_orphan_retries).
 _LINGERING_CLOSE = Term("starter's close is still retransmitted", 2 * LONGEST_RETRANSMISSION_GAP)
 _UNDETECTED = "undetected-disconnect"
@@ -128,7 +129,7 @@ def _by_probe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     mode = _EXPIRED if detects_within_lease(submit, execute) else _UNDETECTED
     next_probe = Term("wait for the next probe", probes.spacing * KERNEL_LATENESS, knobs=probes.gives_up.knobs)
     # A starter that is about to give up still answers a probe, and the shadow's idle time then starts afresh.
-    last_answered = update_age(execute).seconds + most_patience(execute).seconds + LONGEST_RETRANSMISSION_GAP
+    last_answered = update_age(execute).seconds + longest_block(execute).seconds + LONGEST_RETRANSMISSION_GAP
     if last_answered + first_probe + SLACK >= lease.seconds:
         next_probe = Term(next_probe.label, next_probe.seconds + first_probe, knobs=next_probe.knobs)
     in_lease = remainder(label, lease, update_age(execute), next_probe, _SLACK, mode=mode)
@@ -149,7 +150,7 @@ def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE or _restarts_lease_clock(submit):
         spent.insert(1, longest_pause(submit, lease.seconds - detection(submit, execute).seconds))
     safe = remainder(label, lease, *spent, mode=_EXPIRED)
-    if most_patience(execute).seconds > safe.seconds:  # The starter may still be blocked, waiting for an answer.
+    if longest_block(execute).seconds > safe.seconds:  # The starter may still be blocked, waiting for an answer.
         return remainder(label, lease, *spent, retransmission_gap(safe.seconds), mode=_EXPIRED)
     return safe
 
@@ -161,16 +162,16 @@ def _restarts_lease_clock(submit: SubmitTimers) -> bool:
     return not (fixed_in_series or version >= _CLOCK_FIXED_SINCE)
 
 
-def _starter_gives_up(execute: ExecuteTimers) -> Term:
+def _starter_gives_up(execute: ExecuteTimers, after_update: Term) -> Term:
     next_update = Term("wait for the next update", execute.starter_update_interval, "STARTER_UPDATE_INTERVAL")
-    by_update = total("starter gives up the connection", next_update, most_patience(execute))
+    by_update = total("starter gives up the connection", next_update, after_update)
     by_keepalive = late(keepalive(execute).gives_up)
     # Keepalive rests while an update is unacknowledged.
     return by_keepalive if by_keepalive.seconds < next_update.seconds else by_update
 
 
 def _surely_noticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
-    noticed = shortest(latest_detection(submit, execute), _starter_gives_up(execute))
+    noticed = shortest(latest_detection(submit, execute), _starter_gives_up(execute, most_patience(execute)))
     return total("lost: the connection is given up, and nothing mends it", noticed, _SLACK)
 
 
@@ -178,7 +179,7 @@ def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """The longest partition that the luckiest job, which has just sent an update, mends by a reconnect."""
     label = "lost: the lease has run out"
     lease = job_lease(submit)
-    gives_up = _starter_gives_up(execute)
+    gives_up = _starter_gives_up(execute, longest_block(execute))
     by_shadow = total(label, lease, unanswered_attempt(submit), _SLACK)
     if _restarts_lease_clock(submit) and keepalive(submit).gives_up.seconds < lease.seconds:
         by_shadow = total(label, lease, late(keepalive(submit).gives_up), unanswered_attempt(submit), _SLACK)

@@ -11,7 +11,7 @@ from condor_lint.model.claim import (
     update_age,
     usable_lease,
 )
-from condor_lint.model.detection import LONGEST_RETRANSMISSION_GAP, most_patience, retransmission_gap
+from condor_lint.model.detection import LONGEST_RETRANSMISSION_GAP, longest_block, retransmission_gap
 from condor_lint.model.reconnect import pause_after
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
@@ -64,7 +64,7 @@ def power_loss(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
     spent = (stamp_age(submit, execute), _UNSYNCED, START_UP)
     safe = remainder(label, job_lease(submit), *spent, mode=_EXPIRED)
     pause = Term("pause between reconnect attempts", pause_after(submit, LONGEST_RETRANSMISSION_GAP))
-    free_again = total("starter has stopped waiting", update_age(execute), most_patience(execute), pause)
+    free_again = total("starter has stopped waiting", update_age(execute), longest_block(execute), pause)
     if free_again.seconds + SLACK > safe.seconds:
         # The shadow makes a last attempt as its lease ends, so a pause costs only the starter's count.
         gap = retransmission_gap(safe.seconds)
