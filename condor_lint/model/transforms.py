@@ -1,0 +1,201 @@
+"""Job transforms and job routes, in the native syntax and in the older ClassAd one (xform_utils.cpp)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from condor_lint.catalog import Version
+from condor_lint.language import classad
+from condor_lint.language.records import UNKNOWN_PART, State
+from condor_lint.pool import Daemon, Host, Setting, Unknown
+from condor_lint.readers import running
+
+TRANSFORMS_SINCE = Version(8, 5, 7)
+ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
+
+_MACRO = re.compile(r"\$(\w*)\(([^()]*)\)")
+_MOST_EXPANSIONS = 200
+_LONGEST_ARGUMENT = 100_000
+_STATEMENT = re.compile(r"(/(?:\\.|[^/\\])*/\w*|[^\s,=]+)[\s,=]*(.*)", re.DOTALL)
+_AD_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"?|/\*.*?(?:\*/|\Z)|//[^\n]*|[][]', re.DOTALL)
+
+
+class Verb(Enum):
+    SET = "SET"
+    DEFAULT = "DEFAULT"
+    EVALSET = "EVALSET"
+    COPY = "COPY"
+    RENAME = "RENAME"
+    DELETE = "DELETE"
+
+
+# ConvertClassadJobRouterRouteToXForm applies the kinds in this order, whatever the order of the text.
+_CLASSAD_VERBS = (("copy_", Verb.COPY), ("delete_", Verb.DELETE), ("set_", Verb.SET), ("eval_set_", Verb.EVALSET))
+
+
+@dataclass(frozen=True)
+class Step:
+    verb: Verb
+    attribute: str  # a name, or /a pattern/
+    argument: str = ""  # macros expanded; UNKNOWN_PART stands for what only the job can tell
+    conditional: bool = False  # it stands in an `if`
+
+    def names(self, attribute: str) -> bool:
+        """Whether the step's first word is, or matches, that attribute."""
+        if not self.attribute.startswith("/"):
+            return self.attribute.lower() == attribute.lower()
+        pattern = self.attribute[1 : self.attribute.rindex("/")]
+        if _may_backtrack_badly(pattern):
+            raise Unknown(f"{self.verb.value} {self.attribute}", "the pattern is too intricate to try")
+        try:
+            return re.search(pattern, attribute, re.IGNORECASE) is not None
+        except (re.error, RecursionError):
+            raise Unknown(f"{self.verb.value} {self.attribute}", "the pattern could not be read") from None
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A transform or a route. `universe` is the one that a route gives its copies."""
+
+    name: str
+    setting: Setting[str]  # the knob that holds it
+    steps: tuple[Step, ...] = ()
+    requirements: str | None = None
+    universe: str | None = None
+    native: bool = True
+
+
+def schedd_transforms(host: Host) -> tuple[Transform, ...]:
+    """What the schedd applies to each new job, in order (job_transforms.cpp: initAndReconfig)."""
+    if host.version < TRANSFORMS_SINCE:
+        return ()
+    return listed_transforms(host.daemon("SCHEDD"), "JOB_TRANSFORM_NAMES", "JOB_TRANSFORM_")
+
+
+def routes(host: Host) -> tuple[Transform, ...]:
+    """The routes that stand in the configuration, if the host runs a job router."""
+    if "JOB_ROUTER" not in running(host):
+        return ()
+    router = host.daemon("JOB_ROUTER")
+    named = listed_transforms(router, "JOB_ROUTER_ROUTE_NAMES", "JOB_ROUTER_ROUTE_")
+    if host.version >= ROUTER_ENTRIES_REMOVED:
+        return named
+    entries = router.text("JOB_ROUTER_ENTRIES")
+    if not entries.value or not router.boolean("JOB_ROUTER_USE_DEPRECATED_ROUTER_ENTRIES", True).value:
+        return named
+    defaults = "".join(_ads(router.text("JOB_ROUTER_DEFAULTS").value))
+    old = (_from_classad("", entries, defaults + ad) for ad in _ads(entries.value))
+    return (*named, *filter(None, old))
+
+
+def router_transforms(host: Host, stage: str) -> tuple[Transform, ...]:
+    """What the job router applies before ("PRE") or after ("POST") a route."""
+    names = f"JOB_ROUTER_{stage}_ROUTE_TRANSFORM_NAMES"
+    return listed_transforms(host.daemon("JOB_ROUTER"), names, "JOB_ROUTER_TRANSFORM_")
+
+
+def listed_transforms(daemon: Daemon, names_knob: str, prefix: str) -> tuple[Transform, ...]:
+    """HTCondor passes over a name with no definition, and so does this."""
+    names = (name for name in daemon.items(names_knob).value if name.upper() != "NAMES")
+    return tuple(filter(None, (read_transform(daemon, prefix + name.upper(), name) for name in names)))
+
+
+def read_transform(daemon: Daemon, knob: str, name: str = "") -> Transform | None:
+    """None if the knob is undefined, or is a ClassAd that does not parse."""
+    value = daemon.value(knob)
+    if value.state is State.UNKNOWN and (value.assignment is None or value.assignment.doubt):
+        raise Unknown(knob, value.why)
+    raw = (value.raw or "").strip()
+    if raw.startswith("["):
+        setting = daemon.text(knob)
+        return _from_classad(name, setting, setting.value)
+    return _from_native(name, Setting(raw, value, daemon)) if raw else None
+
+
+def _from_native(name: str, setting: Setting[str]) -> Transform:
+    """The text is stored unexpanded; its macros are its own first, then the configuration's."""
+    steps: list[Step] = []
+    macros: dict[str, str] = {}
+    header: dict[str, str] = {}
+    depth = 0
+    for line in re.sub(r"\\[ \t]*\n", " ", setting.value).splitlines():
+        word, rest = (*line.split(None, 1), "", "")[:2]
+        keyword, rest = word.upper(), rest.strip()
+        if assigned := re.fullmatch(r"\s*([\w.]+)\s*=(.*)", line):
+            macros[assigned[1].upper()] = UNKNOWN_PART if depth else assigned[2].strip()
+        elif keyword in ("IF", "ENDIF"):
+            depth = depth + 1 if keyword == "IF" else max(0, depth - 1)
+        elif keyword in ("REQUIREMENTS", "UNIVERSE"):
+            header[keyword] = rest
+        elif keyword == "TRANSFORM":
+            break
+        elif statement := _STATEMENT.match(rest):
+            if keyword == "EVALMACRO":
+                macros[statement[1].upper()] = UNKNOWN_PART
+            elif keyword in Verb.__members__:
+                steps.append(
+                    Step(Verb[keyword], statement[1], _expand(statement[2], macros, setting.daemon), depth > 0)
+                )
+    return Transform(name, setting, tuple(steps), header.get("REQUIREMENTS"), header.get("UNIVERSE"))
+
+
+def _expand(text: str, macros: dict[str, str], daemon: Daemon) -> str:
+    for _ in range(_MOST_EXPANSIONS):
+        macro = _MACRO.search(text)
+        if not macro:
+            return text
+        if len(text) > _LONGEST_ARGUMENT:
+            break
+        name, _colon, fallback = macro[2].partition(":")
+        name = name.upper()
+        if macro[1] or name.startswith("MY."):
+            result = UNKNOWN_PART
+        else:
+            result = (macros[name] if name in macros else daemon.value(name).sketch) or fallback
+        text = text[: macro.start()] + result + text[macro.end() :]
+    return UNKNOWN_PART
+
+
+def _from_classad(name: str, setting: Setting[str], text: str) -> Transform | None:
+    """A field of a later ad replaces that of an earlier one, as a route's does with JOB_ROUTER_DEFAULTS."""
+    fields: dict[str, tuple[str, str]] = {}
+    for ad in _ads(text):
+        try:
+            record = classad.parse(ad, setting.daemon.host.version)
+        except classad.ParseError:
+            return None
+        except classad.Undecidable as undecidable:
+            raise Unknown(setting.name, str(undecidable)) from None
+        if isinstance(record, classad.Record):
+            fields.update({key.lower(): (key, ad[node.start : node.end]) for key, node in record.fields})
+    steps = tuple(
+        Step(verb, key[len(prefix) :], source.strip('"') if verb is Verb.COPY else source)
+        for prefix, verb in _CLASSAD_VERBS
+        for lowered, (key, source) in sorted(fields.items())
+        if lowered.startswith(prefix)
+    )
+    texts = {key: source for key, (_, source) in fields.items()}
+    name = name or texts.get("name", "").strip('"')
+    return Transform(name, setting, steps, texts.get("requirements"), texts.get("targetuniverse"), native=False)
+
+
+def _ads(text: str) -> Iterator[str]:
+    """The outermost `[ ... ]` groups of a text."""
+    depth = start = 0
+    for token in _AD_TOKEN.finditer(text):
+        if token[0] == "[":
+            start = start if depth else token.start()
+            depth += 1
+        elif token[0] == "]" and depth:
+            depth -= 1
+            if not depth:
+                yield text[start : token.end()]
+
+
+def _may_backtrack_badly(pattern: str) -> bool:
+    """The pattern comes from the files being checked, and Python's matcher has no time limit."""
+    choices = (pattern.count("|") + 1) ** min(pattern.count("("), 10)
+    return bool(re.search(r"\)[*+{]", pattern)) or len(re.findall(r"[*+?{]", pattern)) > 5 or choices > 200
