@@ -3,8 +3,9 @@
 Usage: check_language_answers.py CASES ANSWERS
 
 Each line of ANSWERS is a JSON object: `file` (in the folder CASES), `version`, `args`, `knob`, `result` (value,
-undefined, load-fails, aborts or hangs), and where they apply `value` and `env`. Rows that the evaluator calls unknown
-are listed apart; any disagreement gives exit status 1.
+undefined, load-fails, aborts or hangs), and where they apply `value` and `env`. In a value, a byte that is
+not UTF-8 stands as a backslash escape. Rows that the evaluator calls unknown are listed apart;
+any disagreement gives exit status 1.
 """
 
 from __future__ import annotations
@@ -58,7 +59,9 @@ def answer(folder: Path, row: dict[str, Any]) -> tuple[str, str | None]:
         return "fault", None
     if value.state is State.UNKNOWN or (value.text is None and configuration.gaps):
         return "unknown", None
-    return ("undefined", None) if value.text is None else ("value", value.text)
+    if value.text is None:
+        return "undefined", None
+    return "value", value.text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def recorded(row: dict[str, Any]) -> tuple[str, str | None]:

@@ -44,6 +44,7 @@ class Configuration:
         self._identity = identity
         self._expander = Expander(reading.table, identity, Budget())
         self._values: dict[str, Value] = {}
+        self._texts: dict[str, Value] = {}
 
     @cached_property
     def assignments(self) -> tuple[Assignment, ...]:
@@ -107,7 +108,9 @@ class Configuration:
 
     def expand(self, text: str) -> Value:
         """Any text, expanded as a value would be. The result has no name and no assignment."""
-        return self._expanded("", Entry(text), ())
+        if text not in self._texts:
+            self._texts[text] = self._expanded("", Entry(text), ())
+        return self._texts[text]
 
     def _overridden(self, name: str, winner: Entry | None) -> tuple[Assignment, ...]:
         history = self._reading.history

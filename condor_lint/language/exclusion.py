@@ -134,4 +134,6 @@ def _accepts(operation: str, argument: Any, character: str, fold: bool) -> bool:
         return any(argument[0] <= code <= argument[1] for code in codes)
     if operation == "CATEGORY":
         return re.match(_CATEGORIES[argument.name.removeprefix("CATEGORY_")], character, re.ASCII) is not None
-    return character != "\n" if operation == "ANY" else (argument in codes) == (operation == "LITERAL")
+    if operation == "ANY":
+        return character != "\n"
+    return (argument in codes) == (operation == "LITERAL")

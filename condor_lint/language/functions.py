@@ -55,7 +55,7 @@ def call(request: Call) -> str:
     return _FUNCTIONS.get(request.function, _path)(request)
 
 
-def _evaluate(call: Call, text: str) -> object:
+def _evaluate(call: Call, text: str) -> classad.Result | None:
     """None if the text is no ClassAd expression."""
     try:
         return classad.evaluate(text, call.version)
@@ -172,9 +172,10 @@ def _random_integer(call: Call) -> str:
 
 
 def _choice(call: Call) -> str:
-    position, *choices = (item.strip(SPACE) for item in call.body.split(","))
-    if not choices:
+    arguments = [item.strip(SPACE) for item in call.body.split(",") if item or dialect_of(call.version).empty_choices]
+    if len(arguments) < 2:
         raise call.aborts("it needs an index and a list")
+    position, *choices = arguments
     index = _integer(call, position)
     if len(choices) == 1:
         listed = call.knob(choices[0])
@@ -211,29 +212,39 @@ def _path(call: Call) -> str:
         path = path[1:].removesuffix('"')
     if slashes := [letter for letter in options if letter in "wu"]:
         path = path.replace("/", "\\") if slashes[-1] == "w" else path.replace("\\", "/")
+    quote = "" if "q" not in options else "'" if "a" in options else '"'
+    path = quote + path + quote
     name_at = max(path.rfind("/"), path.rfind("\\")) + 1
     extension_at = dot if (dot := path.rfind(".")) > name_at else len(path)
     if suffix is not None and path[name_at:].lower().endswith(suffix.lower()):
         extension_at, options = len(path) - len(suffix), "n"
-    quote = "" if "q" not in options else "'" if "a" in options else '"'
-    return quote + _path_part(call, path, options, name_at, extension_at) + quote
+    start, end = _path_part(call, path, options, name_at, extension_at)
+    if not quote:
+        return path[start:end]
+    # HTCondor moves the quotes inward in place, so an empty part is left with just one.
+    if not path.startswith(quote, start):
+        start -= 1
+        path = path[:start] + quote + path[start + 1 :]
+    return path[start : end - (end > 1 and path[end - 1] == quote)] + quote
 
 
-def _path_part(call: Call, path: str, options: str, name_at: int, extension_at: int) -> str:
+def _path_part(call: Call, path: str, options: str, name_at: int, extension_at: int) -> tuple[int, int]:
     name, extension, bare = "n" in options, "x" in options, "b" in options
     end = len(path) if extension else extension_at if name else max(0, name_at - bare)
     if "d" in options and name_at:
         starts = [0] + [index + 1 for index, character in enumerate(path) if character in "/\\"]
         if options.count("d") >= len(starts):
             raise Undecided(f"{call} asks for more folders than the path has, and the result is undefined")
-        return path[starts[-1 - options.count("d")] : end]
+        return starts[-1 - options.count("d")], end
     if name_at and "p" in options:
-        return path[:end]
+        return 0, end
     if name:
-        return path[name_at:end]
+        return name_at, end
     if extension:
-        return path[extension_at + bare :]
-    return "" if "p" in options or "d" in options else path
+        return min(extension_at + bare, end), end
+    if "d" in options:
+        return 1, 1
+    return 0, end if "p" in options else len(path)
 
 
 _FUNCTIONS: dict[str, Callable[[Call], str]] = {

@@ -185,7 +185,8 @@ class Interpreter:
             return text[:300]
 
     def _assign(self, statement: Statement, origin: Origin, doubt: str) -> None:
-        name = self.expand(statement.name, origin, doubt)
+        # Parse_config_string, which reads templates, expands no macro in a name.
+        name = statement.name if origin.template else self.expand(statement.name, origin, doubt)
         if name is None:
             return
         if NAME.fullmatch(name):
@@ -258,7 +259,7 @@ def _reached(script: Script, branches: Branches) -> Iterator[Instruction]:
 def _without_markup(all_instructions: Iterable[Instruction]) -> Iterator[Instruction]:
     """What an unrendered template visibly assigns and uses."""
     for statement, origin, _ in all_instructions:
-        if statement.kind is Kind.ASSIGNMENT and NAME.fullmatch(statement.name):
-            yield Instruction(statement._replace(flaw=None), origin, None)
-        elif statement.kind is Kind.USE and not set(statement.name + statement.value) & set("{<"):
+        assigns = statement.kind is Kind.ASSIGNMENT and NAME.fullmatch(statement.name)
+        uses = statement.kind is Kind.USE and not set(statement.name + statement.value) & set("{<")
+        if assigns or uses:
             yield Instruction(statement._replace(flaw=None), origin, None)

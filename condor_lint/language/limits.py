@@ -9,13 +9,13 @@ FILES_PER_HOST = 5_000  # counting each time that a file or template is read
 STATEMENTS_PER_HOST = 1_000_000
 PROBLEMS_PER_FILE = 100
 VALUE_CHARACTERS = 1024 * 1024
-REFERENCE_DEPTH = 100
+REFERENCE_DEPTH = 60
 PATTERN_STEPS = 200_000  # to match the exclusion pattern against one name
 
 # Work is counted in characters copied or scanned, so that a refusal does not depend on the machine's speed.
 WORK_PER_MACRO = 100
-WORK_PER_VALUE = 30_000_000
-WORK_PER_DAEMON = 150_000_000
+WORK_PER_VALUE = 10_000_000
+WORK_PER_DAEMON = 60_000_000
 
 
 class Failure(Exception):

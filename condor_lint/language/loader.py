@@ -177,7 +177,7 @@ class _Loader(Interpreter):
 
     def _read_local_files(self) -> None:
         """Mirrors process_locals: when a file changes the list, the new list is read, less what has been."""
-        required = self._setting("REQUIRE_LOCAL_CONFIG_FILE").raw.lstrip(SPACE)[:1] not in ("f", "F", "0", "\0")
+        required = self._setting("REQUIRE_LOCAL_CONFIG_FILE").raw[:1] not in ("f", "F", "0", "\0")
         setting = self._setting("LOCAL_CONFIG_FILE")
         waiting = _sources(setting.raw)[::-1]
         done: set[str] = set()

@@ -19,6 +19,7 @@ HOLE = UNKNOWN_PART.replace("_", "\0")
 _PREFIX = re.compile(r"\$(\$?[A-Za-z0-9_]*)")
 _NAME_ONLY = re.compile(r"[A-Za-z0-9_./\0]*")
 _NAME_AND_FALLBACK = re.compile(r"[A-Za-z0-9_./\0]*(?::(?:[A-Za-z0-9_./\0$ ,\\:]+|\([^)]*\))*)?")
+_NAME_AND_FLAT_FALLBACK = re.compile(r"[A-Za-z0-9_./\0]*(?::[A-Za-z0-9_./\0$ ,\\:]*)?")
 _ARGUMENTS = re.compile(r"[^)]*")
 _PATH_FUNCTION = re.compile(r"F[pnxdqabfwuPNXDQABFWU]*")
 _MENTION = re.compile(r"\$\(([A-Za-z0-9_./]+)[:)]|\$(?!ENV\()[A-Z][A-Za-z_]{0,15}\(([^()$]*)\)")
@@ -62,7 +63,9 @@ def substitute(text: str, replace: Callable[[Macro], str | None], dialect: Diale
             replacement = replace(Macro(prefix[1], body[0], length + begin - start))
             if replacement is None:
                 continue
-            resume = next((first for first, failed in unfinished if failed >= begin), begin)
+            resume = begin
+            for first, failed in reversed(unfinished):
+                resume = first if failed >= resume else resume
             unfinished.clear()
             settled.append(text[start:resume])
             length += resume - start
@@ -86,7 +89,9 @@ def substitute(text: str, replace: Callable[[Macro], str | None], dialect: Diale
 
 def _body_pattern(function: str, dialect: Dialect) -> re.Pattern[str] | None:
     if function in ("", "ENV"):
-        return _NAME_AND_FALLBACK if dialect.fallbacks else _NAME_ONLY
+        if not dialect.fallbacks:
+            return _NAME_ONLY
+        return _NAME_AND_FALLBACK if dialect.parentheses_in_fallbacks else _NAME_AND_FLAT_FALLBACK
     return _ARGUMENTS if ("F" if _PATH_FUNCTION.fullmatch(function) else function) in dialect.functions else None
 
 

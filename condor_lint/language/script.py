@@ -71,7 +71,7 @@ def text_script(text: str, source: Origin, dialect: Dialect) -> Script:
 
 @lru_cache(maxsize=4096)
 def template_script(body: str, arguments: str, title: str, use: Origin, dialect: Dialect) -> Script:
-    return text_script(with_arguments(body, arguments), replace(use, template=use.template or title), dialect)
+    return text_script(with_arguments(body, arguments, dialect), replace(use, template=use.template or title), dialect)
 
 
 def _script(content: Content, source: Origin) -> Script:

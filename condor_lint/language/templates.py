@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from condor_lint.language import limits
+from condor_lint.language.dialect import Dialect
 from condor_lint.language.macros import SPACE
 
 _NAME = re.compile(r"[\s,]*([^\s,(]*)\s*", re.ASCII)
@@ -15,24 +16,27 @@ _MAX_ROUNDS = 20
 
 
 def requested(text: str) -> Iterator[tuple[str, str]]:
-    """Each template's name and arguments."""
+    """Each template's name and arguments.
+
+    HTCondor clears neither between the items of a list: a template without parentheses gets the arguments of the
+    one before it, and a comma at the end applies the last template again.
+    """
     position = 0
+    name = arguments = ""
     while position < len(text):
         found = _NAME.match(text, position)
         assert found
-        name, position = found[1], found.end()
-        if not name:
-            # HTCondor stops quietly at a parenthesis that follows no name, unless it had to skip text to reach it.
-            if position > found.start() == 0:
-                yield "", ""
+        if found.end() == position:
             return
-        arguments = ""
-        if text.startswith("(", position):
+        name, position = found[1] or name, found.end()
+        if found[1] and text.startswith("(", position):
             close = _closing(text, position)
             if close is None:
                 yield text[found.start(1) :], ""
                 return
             arguments, position = text[position + 1 : close], close + 1
+            while position < len(text) and text[position] in SPACE:
+                position += 1
         yield name, arguments
 
 
@@ -48,9 +52,9 @@ def _closing(text: str, opening: int) -> int | None:
     return None
 
 
-def with_arguments(body: str, arguments: str) -> str:
+def with_arguments(body: str, arguments: str, dialect: Dialect) -> str:
     """The body with $(1), $(2+), $(0#), $(1?) and $(1:fallback) replaced. Raises Failure."""
-    items = [found for found in re.finditer(r"[^,]+", arguments) if found[0].strip(SPACE)]
+    items = [found for found in re.finditer(r"[^,]+", arguments) if dialect.blank_arguments or found[0].strip(SPACE)]
     size = len(body)
 
     def replace(parameter: re.Match[str]) -> str:
@@ -58,10 +62,11 @@ def with_arguments(body: str, arguments: str) -> str:
         index, modifier, fallback = int(parameter[1][:9]), parameter[2], parameter[3] or ""
         if index == 0:
             text = str(len(items)) if modifier in ("#", "+") else arguments
-        elif index > len(items):
-            text = fallback
+        elif modifier in ("#", "+"):
+            ends = [0, *(item.end() for item in items[: index - 1])]
+            text = (arguments[ends[-1] :].removeprefix(",") if len(ends) == index else "") or fallback
         else:
-            text = arguments[items[index - 1].start() :] if modifier in ("#", "+") else items[index - 1][0]
+            text = items[index - 1][0] if index <= len(items) else fallback
         text = text.strip(SPACE)
         size += len(text)
         if size > limits.VALUE_CHARACTERS:
