@@ -103,6 +103,7 @@ class Configuration:
                 value = _literal(upper, entry, overridden)
             else:
                 value = _shared(self._expanded(upper, entry, overridden))
+                self._expander.lighten()
             self._values[name] = value
         return value
 

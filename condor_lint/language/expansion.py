@@ -10,6 +10,7 @@ from condor_lint.language.macros import HOLE, Macro, substitute
 from condor_lint.language.records import Assignment, Fault, Reference, State
 from condor_lint.language.table import Entry, Identity, Table
 
+_WORTH_REMEMBERING = 32
 _REPEATED_REFERENCES = 500  # beyond this many, the references inside a knob are listed at its first use only
 
 
@@ -91,6 +92,13 @@ class Expander:
             return Failure(failure.fault, failure.why, (entry.assignment,))
         finally:
             del self._open[name]
+
+    def lighten(self) -> None:
+        """Forget what is cheap to expand again: a large pool cannot afford to keep it for each of its daemons."""
+        if len(self._known) < _WORTH_REMEMBERING and all(
+            isinstance(known, Expansion) and len(known.text) < 1000 for known in self._known.values()
+        ):
+            self._known.clear()
 
     def text(self, text: str, why: str = "") -> Expansion:
         frame = _Frame(self, why)
