@@ -136,4 +136,4 @@ def _accepts(operation: str, argument: Any, character: str, fold: bool) -> bool:
         return re.match(_CATEGORIES[argument.name.removeprefix("CATEGORY_")], character, re.ASCII) is not None
     if operation == "ANY":
         return character != "\n"
-    return (argument in codes) == (operation == "LITERAL")
+    return argument in codes if operation == "LITERAL" else argument not in codes
