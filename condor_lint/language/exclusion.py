@@ -128,7 +128,7 @@ class _Search:
 def _accepts(operation: str, argument: Any, character: str, fold: bool) -> bool:
     codes = {ord(character), ord(character.swapcase())} if fold and character.isascii() else {ord(character)}
     if operation == "IN":
-        negated = argument[0][0].name == "NEGATE"
+        negated: bool = argument[0][0].name == "NEGATE"
         return any(_accepts(item.name, detail, character, fold) for item, detail in argument[negated:]) != negated
     if operation == "RANGE":
         return any(argument[0] <= code <= argument[1] for code in codes)
