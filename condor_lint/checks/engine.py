@@ -1,22 +1,26 @@
-"""Runs the checks over a pool: gating by version, unknown values, merging equal findings, superseding."""
+"""Runs the checks over a pool."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from itertools import product
 from pkgutil import iter_modules
+from typing import Union
 
 from condor_lint.checks import topics
-from condor_lint.checks.lines import lines_of
+from condor_lint.checks.lines import Line, loaders
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
-from condor_lint.checks.rules import rule
-from condor_lint.findings import Finding, NotChecked, Outcome
+from condor_lint.checks.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.tally import Tally
+from condor_lint.findings import Outcome
+from condor_lint.language.records import Assignment
 from condor_lint.pool import Extent, Host, Pool, Unknown
 from condor_lint.readers import gaps_of
+
+_Results = list[tuple[str, Union[Problem, Unknown]]]
 
 
 @cache
@@ -28,107 +32,64 @@ def all_checks() -> tuple[Check, ...]:
 
 def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True) -> Outcome:
     """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
-    checks = [check for check in all_checks() if wanted(check.rule_id)]
-    tally = Tally(pool)
-    line_checks = [check for check in checks if check.scope is Scope.LINE]
-    for host in pool.seen:
-        for line in lines_of(host):
-            for check in line_checks:
-                tally.run(check, (host,), line)
-    for check in checks:
-        for hosts, arguments in _subjects(check, pool):
-            tally.run(check, hosts, *arguments)
+    tally = Tally(gaps_of(pool))
+    for results, hosts in _runs(pool, [check for check in all_checks() if wanted(check.rule_id)]):
+        for rule_id, result in results:
+            tally.add(rule_id, result, hosts)
     return tally.outcome()
 
 
-def _subjects(check: Check, pool: Pool) -> Iterator[tuple[Sequence[Host], Sequence[object]]]:
+def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    everyone = kin_of(pool.hosts)
+    kin_by_host = {host: number for number, kin in enumerate(everyone) for host in kin.hosts}
+    line_checks = [check for check in checks if check.scope is Scope.LINE]
+    for assignment, hosts in loaders(pool).items():
+        readers: dict[int, list[Host]] = {}
+        for host in hosts:
+            readers.setdefault(kin_by_host[host], []).append(host)
+        for number, members in readers.items():
+            yield from _shared(partial(_run_line, line_checks, assignment), Kin(members, everyone[number].varying))
+    for check in checks:
+        if check.scope is Scope.POOL:
+            yield _run(check, pool), pool.seen
+        goals = (pool.goals,) if check.with_goals else ()
+        for sides in _sides(check, everyone):
+            yield from _shared(partial(_run_hosts, check, goals), *sides)
+
+
+def _sides(check: Check, everyone: list[Kin]) -> Iterator[tuple[Kin, ...]]:
+    """The kin from which a check of hosts or of roles takes its arguments."""
     if check.scope is Scope.HOST:
-        yield from (((host,), (host,)) for host in pool.seen)
-    elif check.scope is Scope.POOL:
-        yield pool.seen, (pool,)
+        yield from ((kin,) for kin in everyone if kin.hosts[0].extent is not Extent.DEFAULTS)
     elif check.scope is Scope.ROLES:
-        for group in pool.groups():
-            for hosts in product(*(group.of(role) for role in check.roles)):
-                if check.with_goals or any(host.extent is not Extent.DEFAULTS for host in hosts):
-                    yield hosts, (*hosts, pool.goals) if check.with_goals else hosts
+        groups: dict[str, list[Kin]] = {}
+        for kin in everyone:
+            if kin.hosts[0].extent is not Extent.FRAGMENT:
+                groups.setdefault(kin.hosts[0].group, []).append(kin)
+        for group in groups.values():
+            for sides in product(*([kin for kin in group if role in kin.hosts[0].roles] for role in check.roles)):
+                if check.with_goals or any(kin.hosts[0].extent is not Extent.DEFAULTS for kin in sides):
+                    yield sides
 
 
-class Tally:
-    """Gathers problems into findings. One cause is one finding, however many hosts share it."""
-
-    def __init__(self, pool: Pool) -> None:
-        self._findings: dict[tuple[object, ...], Finding] = {}
-        self._hosts: dict[tuple[object, ...], set[str]] = {}
-        self._not_checked = gaps_of(pool)
-        self._undecided: dict[tuple[str, str], set[str]] = {}
-
-    def run(self, check: Check, hosts: Sequence[Host], *arguments: object) -> None:
-        try:
-            for problem in check.run(*arguments):
-                if isinstance(problem, Unknown):
-                    self._leave_undecided(check.rule_id, problem, hosts)
-                else:
-                    self.add(check.rule_id, problem, problem.hosts or hosts)
-        except Unknown as unknown:
-            self._leave_undecided(check.rule_id, unknown, hosts)
-
-    def _leave_undecided(self, rule_id: str, unknown: Unknown, hosts: Sequence[Host]) -> None:
-        if any(rule(rule_id).applies_to(host.version) for host in hosts):
-            self._undecided.setdefault((unknown.what, unknown.why), set()).add(rule_id)
-
-    def add(self, rule_id: str, problem: Problem, hosts: Sequence[Host]) -> None:
-        known = rule(rule_id)
-        if not any(known.applies_to(host.version) for host in hosts):
-            return
-        # A line that the site can change comes before the built-in values.
-        places = tuple(sorted(dict.fromkeys(problem.places), key=lambda place: place.file is None))
-        severity = min(known.severity, problem.severity or known.severity, key=lambda level: level.rank)
-        message = problem.message
-        assumed = next((host.version for host in hosts if host.version_assumed), None)
-        if assumed and problem.by_version:
-            message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
-        key = (rule_id, message, *((place.file, place.line, place.knob) for place in places[:1]))
-        first = self._findings.get(key)
-        if first:
-            severity = max(severity, first.severity, key=lambda level: level.rank)
-            seen = {(place.file, place.line) for place in first.locations}
-            places = (*first.locations, *(place for place in places if (place.file, place.line) not in seen))
-        knobs = tuple(dict.fromkeys(place.knob for place in places if place.knob))
-        self._findings[key] = Finding(
-            rule_id, severity, message, places, knobs, (), problem.detail, problem.remedy, known.mode
-        )
-        names = self._hosts.setdefault(key, set())
-        names.update(host.name for host in hosts if host.extent is not Extent.DEFAULTS)
-
-    def outcome(self) -> Outcome:
-        findings = [replace(found, hosts=tuple(sorted(self._hosts[key]))) for key, found in self._findings.items()]
-        undecided = [
-            NotChecked(f"{what}, needed by {_listed(sorted(rule_ids))}", why)
-            for (what, why), rule_ids in sorted(self._undecided.items())
-        ]
-        return Outcome(tuple(sorted(_unsuperseded(findings), key=worst_first)), (*self._not_checked, *undecided))
+def _shared(run: Callable[..., _Results], *sides: Kin) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    return Sharing(run, lambda results: any(isinstance(each, Problem) for _, each in results)).results(*sides)
 
 
-def worst_first(finding: Finding) -> tuple[int, bool, str, int, str, str]:
-    where = (finding.file is None, finding.file or "", finding.line or 0)
-    return (-finding.severity.rank, *where, finding.rule, finding.message)
+def _run_line(checks: Sequence[Check], assignment: Assignment, host: Host) -> _Results:
+    line = Line(host, assignment)
+    return [result for check in checks for result in _run(check, line)]
 
 
-def _listed(rule_ids: list[str]) -> str:
-    return (
-        ", ".join(rule_ids) if len(rule_ids) <= 3 else f"{', '.join(rule_ids[:2])} and {len(rule_ids) - 2} more rules"
-    )
+def _run_hosts(check: Check, extra: tuple[object, ...], *hosts: Host) -> _Results:
+    return _run(check, *hosts, *extra)
 
 
-def _unsuperseded(findings: list[Finding]) -> Iterator[Finding]:
-    """A finding gives way to one at least as severe, of a rule that supersedes its own and involves its line."""
-    covered: dict[tuple[str, str | None, int | None, str], int] = {}
-    for finding in findings:
-        for victim in rule(finding.rule).supersedes:
-            for place in finding.locations:
-                key = (victim, place.file, place.line, "" if place.file else place.knob)
-                covered[key] = max(covered.get(key, -1), finding.severity.rank)
-    for finding in findings:
-        knob = finding.locations[0].knob if finding.locations and not finding.file else ""
-        if covered.get((finding.rule, finding.file, finding.line, knob), -1) < finding.severity.rank:
-            yield finding
+def _run(check: Check, *arguments: object) -> _Results:
+    results: _Results = []
+    try:
+        for result in check.run(*arguments):
+            results.append((check.rule_id, result))
+    except Unknown as unknown:
+        results.append((check.rule_id, unknown))
+    return results

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 from condor_lint.language import loader
@@ -50,6 +51,11 @@ class Configuration:
     def assignments(self) -> tuple[Assignment, ...]:
         """All that were read, in order, those of templates included."""
         return tuple(self._reading.assignments)
+
+    @property
+    def history(self) -> Mapping[str, tuple[Assignment, ...]]:
+        """The assignments by name."""
+        return self._reading.history
 
     def assignments_to(self, name: str) -> tuple[Assignment, ...]:
         return self._reading.history.get(name.upper(), ())

@@ -32,7 +32,8 @@ def _problems(host: Host, kind: LoadFailure) -> Iterator[LoadProblem]:
 
 def _load_failure(kind: LoadFailure, host: Host) -> Iterator[Problem]:
     for problem in _problems(host, kind):
-        yield Problem(f"{_STOPS}: {problem.message}", at_line(host, problem.origin))
+        message = f"{_STOPS}: {problem.message}" if problem.fatal else problem.message
+        yield Problem(message, at_line(host, problem.origin))
 
 
 for _kind, _rule_id in _RULE_OF_FAILURE.items():

@@ -1,0 +1,105 @@
+"""Gathers what the checks yield into findings. One cause is one finding, however many hosts share it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from condor_lint.checks.problems import Problem
+from condor_lint.checks.rules import rule
+from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
+from condor_lint.pool import Extent, Host, Unknown
+
+
+@dataclass
+class _Cause:
+    rule_id: str
+    message: str
+    problem: Problem
+    severity: Severity
+    places: dict[tuple[object, ...], Location] = field(default_factory=dict)
+    hosts: set[str] = field(default_factory=set)
+
+    def finding(self) -> Finding:
+        places = tuple(self.places.values())
+        return Finding(
+            rule=self.rule_id,
+            severity=self.severity,
+            message=self.message,
+            locations=places,
+            knobs=tuple(dict.fromkeys(place.knob for place in places if place.knob)),
+            hosts=tuple(sorted(self.hosts)),
+            detail=self.problem.detail,
+            remedy=self.problem.remedy,
+            mode=rule(self.rule_id).mode,
+        )
+
+
+class Tally:
+    def __init__(self, not_checked: Sequence[NotChecked]) -> None:
+        self._not_checked = not_checked
+        self._causes: dict[tuple[object, ...], _Cause] = {}
+        self._undecided: dict[tuple[str, str], set[str]] = {}
+
+    def add(self, rule_id: str, result: Problem | Unknown, hosts: Sequence[Host]) -> None:
+        if isinstance(result, Problem):
+            hosts = result.hosts or hosts
+        if not any(rule(rule_id).applies_to(host.version) for host in hosts):
+            return
+        if isinstance(result, Problem):
+            self._add_problem(rule_id, result, hosts)
+        else:
+            self._undecided.setdefault((result.what, result.why), set()).add(rule_id)
+
+    def _add_problem(self, rule_id: str, problem: Problem, hosts: Sequence[Host]) -> None:
+        # A line that the site can change comes before the built-in values.
+        places = sorted(problem.places, key=lambda place: place.file is None)
+        highest = rule(rule_id).severity
+        severity = min(highest, problem.severity or highest, key=lambda level: level.rank)
+        message = problem.message
+        assumed = next((host.version for host in hosts if host.version_assumed), None) if problem.by_version else None
+        if assumed:
+            message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
+        key = (rule_id, message, *map(_identity, places[:1]))
+        cause = self._causes.setdefault(key, _Cause(rule_id, message, problem, severity))
+        cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
+        for place in places:
+            cause.places.setdefault(_identity(place), place)
+        cause.hosts.update(host.name for host in hosts if host.extent is not Extent.DEFAULTS)
+
+    def outcome(self) -> Outcome:
+        findings = _unsuperseded([cause.finding() for cause in self._causes.values()])
+        undecided = [
+            NotChecked(f"{what}, needed by {_listed(sorted(rule_ids))}", why)
+            for (what, why), rule_ids in sorted(self._undecided.items())
+        ]
+        return Outcome(tuple(sorted(findings, key=worst_first)), (*self._not_checked, *undecided))
+
+
+def _identity(place: Location) -> tuple[object, ...]:
+    return place.file, place.line, place.knob, place.role if place.file is None else None
+
+
+def worst_first(finding: Finding) -> tuple[int, bool, str, int, str, str]:
+    where = (finding.file is None, finding.file or "", finding.line or 0)
+    return (-finding.severity.rank, *where, finding.rule, finding.message)
+
+
+def _listed(rule_ids: list[str]) -> str:
+    if len(rule_ids) <= 3:
+        return ", ".join(rule_ids)
+    return f"{', '.join(rule_ids[:2])} and {len(rule_ids) - 2} more rules"
+
+
+def _unsuperseded(findings: list[Finding]) -> Iterator[Finding]:
+    """A finding gives way to one at least as severe, of a rule that supersedes its own and involves its line."""
+    covered: dict[tuple[str, str | None, int | None, str], int] = {}
+    for finding in findings:
+        for victim in rule(finding.rule).supersedes:
+            for place in finding.locations:
+                key = (victim, place.file, place.line, "" if place.file else place.knob)
+                covered[key] = max(covered.get(key, -1), finding.severity.rank)
+    for finding in findings:
+        knob = finding.locations[0].knob if finding.locations and not finding.file else ""
+        if covered.get((finding.rule, finding.file, finding.line, knob), -1) < finding.severity.rank:
+            yield finding
