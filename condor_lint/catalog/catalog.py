@@ -12,8 +12,8 @@ from condor_lint.catalog.facts import Family, Kind, Knob, KnobHistory, Template
 from condor_lint.catalog.open_families import open_families
 from condor_lint.catalog.versions import RELEASES, TAGGED_RELEASES, Version, nearest
 
-# The series with a released condor_config_val that the tests compare defaults and templates with.
-_COMPARED_SERIES = frozenset({(10, 1), (23, 0), (24, 0), (25, 7)})
+# The series whose defaults and templates were compared with a released build (docs/catalog.md).
+_COMPARED_SERIES = frozenset({(10, 0), (10, 1), (23, 0), (23, 9), (24, 0), (25, 0), (25, 7)})
 
 
 class Catalog:
@@ -30,7 +30,11 @@ class Catalog:
     @cached_property
     def defaults(self) -> Mapping[str, str]:
         """The table's raw text by upper-case name, SUBSYS.NAME included."""
-        return {name: store.unescape(text) for name, _, text in store.rows_at("defaults", self._tag)}
+        defaults = {name: store.unescape(text) for name, _, text in store.rows_at("defaults", self._tag)}
+        if "CONDOR_VERSION" in defaults:
+            # The build puts its version in place of the table's text.
+            defaults["CONDOR_VERSION"] = str(self.version)
+        return defaults
 
     @cached_property
     def templates(self) -> Mapping[str, Mapping[str, Template]]:

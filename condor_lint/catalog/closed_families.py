@@ -122,6 +122,8 @@ _GROUPS = (
         "SCHEDD SHADOW STARTER GRIDMANAGER JOB_ROUTER TOOL",
     ),
     _Group("CONSUMPTION_CPUS CONSUMPTION_MEMORY CONSUMPTION_DISK", Kind.EXPRESSION, "STARTD"),
+    # condor_job_router/schedd_main.cpp
+    _Group("JOB_ROUTER_SCHEDD<N>_SPOOL JOB_ROUTER_SCHEDD<N>_JOB_QUEUE_LOG JOB_ROUTER_SCHEDD<N>_ADDRESS_FILE"),
     # HookClientMgr.cpp: JobHookClientMgr::initialize
     _Group("<SUBSYS>_JOB_HOOK_KEYWORD <SUBSYS>_DEFAULT_JOB_HOOK_KEYWORD"),
     # generic_stats.cpp and its callers

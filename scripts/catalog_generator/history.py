@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from condor_lint.catalog.closed_families import closed_family_knob
@@ -14,6 +15,8 @@ from .repository import OLDEST, Release
 from .scan import Scan
 from .table import Table
 
+_MACRO = re.compile(r"\$\(([A-Za-z]\w+)[):]")
+
 
 def knob_history(
     tables: Mapping[Release, Table], mentions: Mapping[Release, Mentions], scans: Mapping[Release, Scan]
@@ -22,7 +25,9 @@ def knob_history(
     ever_named = ever_asked.union(
         *(table.entries for table in tables.values()), *({*scan.reads, *scan.documented} for scan in scans.values())
     )
-    scanned_names = {release: _names(scan, ever_asked, ever_named) for release, scan in scans.items()}
+    scanned_names = {
+        release: _names(scan, _documented(release, scans), ever_asked, ever_named) for release, scan in scans.items()
+    }
     # Early tables listed words such as HOST that had no default and no reader. Dropping them removed no knob.
     entries = {(name, bool(entry.default)) for table in tables.values() for name, entry in table.entries.items()}
     leftovers = {name for name, _ in entries if (name, True) not in entries} - tables[max(tables)].entries.keys()
@@ -31,6 +36,7 @@ def knob_history(
     for release, table in tables.items():
         neighbours = _neighbours(release, sorted(scans))
         names = {name.split(".")[-1] for name in table.entries} - leftovers | mentions[release].asked
+        names |= {name.upper() for entry in table.entries.values() for name in _MACRO.findall(entry.default)}
         for neighbour in neighbours:
             spelt_out = scanned_names[neighbour] & mentions[neighbour].quoted
             names |= spelt_out & mentions[release].quoted
@@ -40,10 +46,16 @@ def knob_history(
     return rows
 
 
-def _names(scan: Scan, ever_asked: frozenset[str], ever_named: frozenset[str]) -> set[str]:
+def _documented(release: Release, scans: Mapping[Release, Scan]) -> set[str]:
+    """One edition's markup may hide a knob that an earlier and a later one both define."""
+    earlier = {name for other, scan in scans.items() if other <= release for name in scan.documented}
+    return {name for other, scan in scans.items() if other >= release for name in scan.documented & earlier}
+
+
+def _names(scan: Scan, documented: set[str], ever_asked: frozenset[str], ever_named: frozenset[str]) -> set[str]:
     through_variable = scan.quoted_in.keys() & ever_named
     # The manual lags behind removals, so it vouches only for names that the code never passed straight to param().
-    built_by_code = {name for name in scan.documented - ever_asked if not closed_family_knob(name, OLDEST)}
+    built_by_code = {name for name in documented - ever_asked if not closed_family_knob(name, OLDEST)}
     return {*scan.reads, *through_variable, *built_by_code} - set(DOCUMENTED_ONLY.split())
 
 

@@ -102,4 +102,4 @@ DOCUMENTED_ONLY = (
 )
 
 # Defaults that the build substitutes for the table's text (param_info.cpp), as in a Linux build with every library.
-LINUX_BUILD_MACROS = {"SEC_STD_AUTH_METHOD_NAMES": "FS,IDTOKENS,KERBEROS,SCITOKENS,SSL"}
+LINUX_BUILD_MACROS = {"SEC_STD_AUTH_METHOD_NAMES": "FS,IDTOKENS,KERBEROS,SCITOKENS,SSL", "HAVE_EXT_KRB5": "1"}

@@ -27,7 +27,9 @@ _ASKED_BY_SCRIPT = re.compile(
     r"""|(?i:config_val)\}?"?\s+(?:-\w+\s+)*"?([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b"""
 )
 # The manual also marks the keywords of a value (DIR, OWNER) and placeholders as definitions.
-_DOCUMENTED = re.compile(r":macro-def:`(?!\w*XXX)(\w+_\w+|\w{9,})[`\[]", re.IGNORECASE)
+_DOCUMENTED = re.compile(
+    r"(?::macro-def:`|^``(?=\w+`` :index:))(?!_|\w*XXX)(\w+_\w+|\w{9,})[`\[]", re.IGNORECASE | re.MULTILINE
+)
 _NULL = ("NULL", "nullptr", "0")
 
 

@@ -7,7 +7,7 @@ import pytest
 from condor_lint.catalog import catalog_for, parse_version
 
 # The build or the host supplies these, whatever the table says.
-BUILD_DEPENDENT = re.compile(r"CONDOR_VERSION|CONDOR_BUILD_PLATFORM|PYTHON3?_\w+|HAVE_EXT_\w+")
+BUILD_DEPENDENT = re.compile(r"CONDOR_BUILD_PLATFORM|PYTHON3?_\w+|HAVE_EXT_\w+")
 
 
 @pytest.fixture

@@ -58,6 +58,12 @@ def test_a_macro_is_read_by_whoever_reads_the_default_that_names_it():
     assert at("25.0").knob("MaxVacateTime").readers == {"STARTD"}
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=str)
+def test_knobs_that_no_call_spells_out_are_known_in_every_release(release):
+    names = ["FLOCK_TO", "CONDOR_IDS", "BOINC_EXECUTABLE", "STARTD_CRON_JOBLIST"]
+    assert [name for name in names if not catalog_for(release).knob(name)] == []
+
+
 def test_a_default_outside_the_table_comes_from_the_code():
     knob = at("25.0").knob("classad_lifetime")
     assert (knob.name, knob.default, knob.in_table) == ("CLASSAD_LIFETIME", "900", False)
