@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import NEVER, UNLIMITED, Term, figure, remainder, setting, shortest
+from condor_lint.model.bounds import NEVER, UNLIMITED, Term, figure, longest, remainder, setting, shortest
 
 VACATE_TIME_SINCE = Version(7, 7, 4)
-PEACEFUL_OPT_OUT_SINCE = Version(8, 9, 2)
 DEFAULT_GRACEFUL_TIMEOUT = 1800
 
 
@@ -47,6 +46,7 @@ class EvictionTimers:
     machine_vacate: float = 600
     job_retirement: float | None = None
     job_vacate: float | None = None
+    preempt_after: float = 0  # PREEMPT cannot be true of a younger job
     want_vacate: bool = True
     kill: bool = False
     graceful_timeout: float = DEFAULT_GRACEFUL_TIMEOUT
@@ -84,6 +84,9 @@ def grace(timers: EvictionTimers, trigger: Trigger) -> Grace:
         at_once = Term("hard kill after the request: KillSignal asks for no graceful shutdown", 0, "", ("KillSignal",))
         return Grace(Term("undisturbed from job start", 0), Term("vacate time", 0), at_once)
     retiring = _retiring(timers, retirement)
+    if trigger is Trigger.PREEMPT:
+        too_young = setting("undisturbed from job start", "PREEMPT", timers.preempt_after)
+        retiring = replace(retiring, undisturbed=longest(retiring.undisturbed, too_young))
     if trigger is Trigger.PREEMPT and not timers.want_vacate:
         # ResState.cpp consults WANT_VACATE only after PREEMPT, and by then the vacate time has been taken off.
         return Grace(retiring.undisturbed, Term("vacate time: WANT_VACATE is false", 0, "", ("WANT_VACATE",)))
@@ -101,11 +104,18 @@ def grace(timers: EvictionTimers, trigger: Trigger) -> Grace:
 def _retirement(timers: EvictionTimers, peaceful: bool) -> Term:
     """Resource.cpp: evalRetirementRemaining."""
     offered = setting("retirement", "MAXJOBRETIREMENTTIME", max(0, timers.retirement))
-    if peaceful and not (timers.retirement == -1 and timers.version >= PEACEFUL_OPT_OUT_SINCE):
+    if peaceful and timers.retirement != _peaceful_opt_out(timers.version):
         offered = Term("retirement: a peaceful shutdown waits for the job", NEVER)
     if timers.job_retirement is None:
         return offered
     return shortest(offered, Term("retirement", max(0, timers.job_retirement), "the job's MaxJobRetirementTime"))
+
+
+def _peaceful_opt_out(version: Version) -> int | None:
+    """The retirement that a peaceful shutdown does not make unlimited. For a few releases it was the default."""
+    if version < Version(8, 7, 10):
+        return None
+    return 0 if version < Version(8, 8, 3) or Version(8, 9, 0) <= version < Version(8, 9, 2) else -1
 
 
 def _retiring(timers: EvictionTimers, retirement: Term) -> Grace:

@@ -7,11 +7,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from condor_lint.durations import spoken
 from condor_lint.language import classad
 from condor_lint.language.records import State
 from condor_lint.model.bounds import NEVER
+from condor_lint.model.eviction_age import earliest_age
 from condor_lint.model.job_expressions import ANY_NUMBER, JobExpression, Span
 from condor_lint.pool import Daemon, Host, Setting, Unknown
+from condor_lint.readers import running
 
 _INT_MAX = 2**31 - 1  # HTCondor's own way to write "no limit"
 _SLOT_TYPE = re.compile(r"SLOT_TYPE_[0-9]+_(\w+)")
@@ -28,14 +31,22 @@ class Seconds:
     doubt: str = ""
 
     @property
-    def fixed(self) -> bool:
-        return self.low == self.high
+    def spoken(self) -> str:
+        most = "unlimited" if self.high == NEVER else spoken(max(0, int(self.high)))
+        return most if self.low == self.high else f"up to {most}"
 
 
 @dataclass(frozen=True)
 class Condition:
     holds: bool | None  # None where it depends on the job or the machine
     settings: tuple[Setting[Any], ...]
+
+
+def written_by_site(setting: Setting[Any]) -> bool:
+    """Whether a line of the site's own decides it, as against a default or one of HTCondor's templates."""
+    source = setting.source
+    lines = (source.assignment,) if source.assignment else (reference.target for reference in source.references)
+    return any(line and not line.origin.template for line in lines)
 
 
 def policy_settings(execute: Host, name: str) -> tuple[Setting[str], ...]:
@@ -77,6 +88,16 @@ def preempt(execute: Host) -> Condition:
     if condition.holds is not False and never_looks_at_preempt(execute):
         return Condition(False, (*policy_settings(execute, "WANT_SUSPEND"), *condition.settings))
     return condition
+
+
+def preempt_after(execute: Host) -> Seconds:
+    """The age below which PREEMPT evicts no job. It is 0 where PREEMPT evicts none at all, or cannot be read."""
+    try:
+        settings = policy_settings(execute, "PREEMPT")
+        age = min(earliest_age(_expression(each, "false")) for each in settings)
+    except Unknown:
+        return Seconds(0, 0, ())
+    return Seconds(0, 0, ()) if age == NEVER else Seconds(age, age, settings)
 
 
 def never_looks_at_preempt(execute: Host) -> bool:
@@ -123,6 +144,16 @@ def pslot_preemption(central: Host, execute: Host) -> Condition:
     return Condition(None, (allowed, *ordinary.settings))
 
 
+def defrag_schedule(host: Host) -> Setting[str] | None:
+    """How a defrag daemon on this host drains machines; None if it drains none (defrag.cpp: config)."""
+    defrag = host.daemon("DEFRAG")
+    if "DEFRAG" not in running(host) or defrag.number("DEFRAG_DRAINING_MACHINES_PER_HOUR", 0).value <= 0:
+        return None
+    return (
+        defrag.text("DEFRAG_DRAINING_SCHEDULE") if defrag.integer("DEFRAG_MAX_CONCURRENT_DRAINING", -1).value else None
+    )
+
+
 def _negotiator(central: Host) -> Daemon:
     return central.daemon("NEGOTIATOR")
 
@@ -137,7 +168,5 @@ def _expression(setting: Setting[str], if_empty: str) -> JobExpression:
 
 
 def _constant(expression: JobExpression) -> bool:
-    spans = [span or Span(0, 0) for span in expression.numbers()]
-    # `numbers` drops fractions, which tell ranks apart, so an expression that names an attribute is not constant.
     named = any(classad.attributes(classad.parse(expression.text, expression.version)))
-    return not named and len({end for span in spans for end in span}) == 1
+    return not named and ANY_NUMBER not in expression.numbers()

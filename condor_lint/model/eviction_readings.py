@@ -36,6 +36,7 @@ class Eviction:
     steps: tuple[Step, ...] = ()  # of the worst case
     switches: tuple[Setting[Any], ...] = ()  # what decides `enabled`
     worst: Grace | None = None
+    enabled_doubt: str = ""  # why `enabled` is None
 
     @property
     def assured_seconds(self) -> int | None:
@@ -78,8 +79,9 @@ def graceful_timeout(execute: Host) -> Setting[int]:
 
 def _inputs(host: Host) -> Iterator[_Input]:
     readers: tuple[tuple[str, str, tuple[Any, ...], Callable[[str], Seconds | Condition | Setting[Any]]], ...] = (
-        ("retirement", "MAXJOBRETIREMENTTIME", (-1, NEVER), lambda knob: policy.policy_seconds(host, knob)),
+        ("retirement", "MAXJOBRETIREMENTTIME", (-1, 0, NEVER), lambda knob: policy.policy_seconds(host, knob)),
         ("machine_vacate", "MACHINEMAXVACATETIME", (0, NEVER), lambda knob: policy.policy_seconds(host, knob)),
+        ("preempt_after", "PREEMPT", (0,), lambda _: policy.preempt_after(host)),
         ("want_vacate", "WANT_VACATE", (False, True), lambda knob: policy.policy_condition(host, knob)),
         ("kill", "KILL", (False, True), lambda knob: policy.policy_condition(host, knob)),
         ("graceful_timeout", "SHUTDOWN_GRACEFUL_TIMEOUT", (0, NEVER), lambda _: graceful_timeout(host)),
@@ -93,7 +95,9 @@ def _inputs(host: Host) -> Iterator[_Input]:
             yield _Input(field, knob, anything, doubt=str(unknown))
             continue
         if isinstance(found, Seconds):
-            yield _Input(field, knob, tuple(dict.fromkeys((found.low, found.high))), found.settings, found.doubt)
+            opt_outs = (each for each in (-1, 0) if found.low < each < found.high)  # of a peaceful shutdown
+            ends = tuple(dict.fromkeys((found.low, *opt_outs, found.high)))
+            yield _Input(field, knob, ends, found.settings, found.doubt)
         elif isinstance(found, Condition):
             yield _Input(field, knob, anything if found.holds is None else (found.holds,), found.settings)
         else:
@@ -145,13 +149,13 @@ def _switched(eviction: Eviction, execute: Host, central: Host | None) -> Evicti
         if eviction.trigger is Trigger.PREEMPT:
             condition = policy.preempt(execute)
         elif central is None:
-            return replace(eviction, enabled=None)
+            return replace(eviction, enabled=None, enabled_doubt="no central manager was given")
         elif eviction.trigger is Trigger.NEGOTIATOR:
             condition = policy.negotiator_preemption(central, execute)
         else:
             condition = policy.pslot_preemption(central, execute)
-    except Unknown:
-        return replace(eviction, enabled=None)
+    except Unknown as unknown:
+        return replace(eviction, enabled=None, enabled_doubt=str(unknown))
     return replace(eviction, enabled=condition.holds is not False, switches=condition.settings)
 
 
