@@ -138,11 +138,20 @@ def _process_ids(host: Host) -> Ceiling:
 
 def _ports(host: Host) -> Ceiling:
     shadow = host.daemon("SHADOW")
-    outgoing = read.configured_ports(shadow, outgoing=True) or read.ephemeral_ports(host)
-    if read.uses_shared_port(shadow):
+    configured = read.configured_ports(shadow, outgoing=True)
+    outgoing = configured or read.ephemeral_ports(host)
+    incoming = None
+    if not read.uses_shared_port(shadow):
+        incoming = read.configured_ports(shadow, outgoing=False) or read.ephemeral_ports(host)
+    if configured and read.reuses_ports(shadow):
+        if incoming and incoming.range.size <= outgoing.range.size:
+            arithmetic = f"ports {incoming.range}, one for each shadow to listen on"
+            return PORTS.at(incoming.range.size, arithmetic, *incoming.settings)
+        arithmetic = f"ports {outgoing.range}, which shadows can share only towards different hosts"
+        return replace(PORTS, hard=False).at(outgoing.range.size, arithmetic, *outgoing.settings)
+    if incoming is None:
         jobs = capacity.jobs_by_ports(outgoing.range, None)
         return PORTS.at(jobs, f"ports {outgoing.range}, one for each shadow", *outgoing.settings)
-    incoming = read.configured_ports(shadow, outgoing=False) or read.ephemeral_ports(host)
     ranges = sorted((outgoing, incoming), key=lambda ports: ports.range.size)
     named = " and ".join(dict.fromkeys(str(ports.range) for ports in ranges))
     settings = {setting.name: setting for ports in ranges for setting in ports.settings}

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from condor_lint.catalog import Version
 from condor_lint.language.records import State, Value
 from condor_lint.model import descriptors
 from condor_lint.model.capacity import LINUX_PORTS, TUNED_PORTS, Connections, PortRange, connections
@@ -118,6 +119,11 @@ def configured_ports(daemon: Daemon, outgoing: bool) -> Ports | None:
     return None
 
 
+def reuses_ports(daemon: Daemon) -> bool:
+    """Whether outgoing connections to different peers can share a port of a configured range (sock.cpp: bind)."""
+    return bool(daemon.host.catalog.knob("ALWAYS_REUSEADDR")) and daemon.boolean("ALWAYS_REUSEADDR", True).value
+
+
 def kernel_tuning(host: Host) -> Setting[bool]:
     """Whether the master runs the shipped linux_kernel_tuning script, with the privilege that it needs."""
     enabled = host.master.boolean("ENABLE_KERNEL_TUNING", False)
@@ -159,6 +165,11 @@ def ephemeral_ports(host: Host) -> Ports:
     if tuned_over(host, stated):
         return Ports(TUNED_PORTS, (kernel_tuning(host),))
     return Ports(PortRange(*stated.value), (stated,)) if stated else Ports(LINUX_PORTS, (kernel_tuning(host),))
+
+
+def tuned_listen_queue(version: Version) -> int:
+    """What linux_kernel_tuning raises net.core.somaxconn to."""
+    return 4096 if version >= Version(23, 0, 0) else 1024
 
 
 def detected_memory(host: Host) -> Setting[int] | None:
