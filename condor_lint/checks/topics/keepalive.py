@@ -89,8 +89,8 @@ def lease_below_detection(pool: Pool) -> Results:
         now = pairing.now
         if not now.submit.job_lease or _detects(now) or _is_off(pairing):
             return None
-        if LEASE in restart_culprits(pairing) and _detects(now.taking(pairing.stock, [LEASE])):
-            return None  # the short lease is the one cause, and is reported as such
+        if _detects(now.taking(pairing.stock, restart_culprits(pairing))):
+            return None  # the one cause is a lease too short for restarts, which is reported as such
         culprits = pairing.harmful(PARTITION, [KEEPALIVE])
         if not culprits and pairing.submit.host.extent is Extent.DEFAULTS:
             return None
