@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 
 class UsageError(Exception):
@@ -33,6 +34,24 @@ class Location:
     knob: str = ""
 
 
+class Edit(NamedTuple):
+    """The bytes `old`, at an offset in a file, become `new`."""
+
+    file: str
+    start: int
+    old: bytes
+    new: bytes
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.old)
+
+
+class Fix(NamedTuple):
+    edits: tuple[Edit, ...]
+    safe: bool  # it cannot change what a working pool does
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -44,6 +63,7 @@ class Finding:
     detail: str = ""
     remedy: str = ""
     mode: str | None = None  # the failure mode that it permits
+    fix: Fix | None = None
 
     @property
     def file(self) -> str | None:

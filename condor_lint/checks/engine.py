@@ -10,7 +10,7 @@ from pkgutil import iter_modules
 from typing import Union
 
 from condor_lint.checks import topics
-from condor_lint.checks.lines import Line, loaders
+from condor_lint.checks.lines import Line, file_readers, loaders, parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
@@ -42,13 +42,20 @@ def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True)
 def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:
     everyone = kin_of(pool.hosts)
     kin_by_host = {host: number for number, kin in enumerate(everyone) for host in kin.hosts}
-    line_checks = [check for check in checks if check.scope is Scope.LINE]
-    for assignment, hosts in loaders(pool).items():
+
+    def for_readers(run: Callable[[Host], _Results], hosts: list[Host]) -> Iterator[tuple[_Results, Sequence[Host]]]:
         readers: dict[int, list[Host]] = {}
         for host in hosts:
             readers.setdefault(kin_by_host[host], []).append(host)
         for number, members in readers.items():
-            yield from _shared(partial(_run_line, line_checks, assignment), Kin(members, everyone[number].varying))
+            yield from _shared(run, Kin(members, everyone[number].varying))
+
+    line_checks = [check for check in checks if check.scope is Scope.LINE]
+    for assignment, hosts in loaders(pool).items():
+        yield from for_readers(partial(_run_line, line_checks, assignment), hosts)
+    file_checks = [check for check in checks if check.scope is Scope.FILE]
+    for path, hosts in file_readers(pool).items():
+        yield from for_readers(partial(_run_file, file_checks, path), hosts)
     for check in checks:
         if check.scope is Scope.POOL:
             yield _run(check, pool), pool.seen
@@ -79,6 +86,11 @@ def _shared(run: Callable[..., _Results], *sides: Kin) -> Iterator[tuple[_Result
 def _run_line(checks: Sequence[Check], assignment: Assignment, host: Host) -> _Results:
     line = Line(host, assignment)
     return [result for check in checks for result in _run(check, line)]
+
+
+def _run_file(checks: Sequence[Check], path: str, host: Host) -> _Results:
+    file = parsed(host, path)
+    return [result for check in checks for result in _run(check, file, host)] if file else []
 
 
 def _run_hosts(check: Check, extra: tuple[object, ...], *hosts: Host) -> _Results:

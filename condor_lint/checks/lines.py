@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from condor_lint.catalog import Knob
 from condor_lint.language.records import Assignment, Value
+from condor_lint.language.syntax import ParsedFile, parse
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
 from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
 
@@ -47,10 +48,6 @@ def assignments_of(host: Host) -> Iterator[Assignment]:
     return iter({line: None for configuration in configurations(host) for line in configuration.assignments})
 
 
-def lines_of(host: Host) -> Iterator[Line]:
-    return (Line(host, assignment) for assignment in assignments_of(host))
-
-
 @lru_cache(maxsize=1)
 def loaders(pool: Pool) -> dict[Assignment, list[Host]]:
     """Every assignment in the pool, with the hosts that read it."""
@@ -59,6 +56,24 @@ def loaders(pool: Pool) -> dict[Assignment, list[Host]]:
         for assignment in assignments_of(host):
             hosts.setdefault(assignment, []).append(host)
     return hosts
+
+
+@lru_cache(maxsize=1)
+def file_readers(pool: Pool) -> dict[str, list[Host]]:
+    """Every file that is read in the pool, with the hosts that read it."""
+    hosts: dict[str, list[Host]] = {}
+    for host in pool.seen:
+        for path in dict.fromkeys(path for configuration in configurations(host) for path in configuration.files):
+            hosts.setdefault(path, []).append(host)
+    return hosts
+
+
+def parsed(host: Host, path: str) -> ParsedFile | None:
+    """A file that the host has read, as statements; None for an unrendered template."""
+    if host.recipe.files is None:
+        return None
+    file = parse(path, host.recipe.files.read(path), host.version)
+    return None if file.template_language else file
 
 
 def unseen(host: Host, claim: str) -> Unknown | None:

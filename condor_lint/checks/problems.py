@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from condor_lint.findings import Location, Severity
+from condor_lint.findings import Fix, Location, Severity
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import ROLE_OF_DAEMON, Host, Setting
@@ -29,6 +29,7 @@ class Problem:
         severity: Severity | None = None,
         by_version: bool = False,
         hosts: Sequence[Host] = (),
+        fix: Fix | None = None,
     ) -> None:
         self.message = message
         self.places = places
@@ -37,6 +38,7 @@ class Problem:
         self.severity = severity
         self.by_version = by_version
         self.hosts = hosts
+        self.fix = fix
 
 
 def risk(worse_than_defaults: bool) -> Severity:

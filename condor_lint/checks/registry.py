@@ -9,6 +9,7 @@ from typing import Any, TypeVar, Union
 
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
+from condor_lint.language.syntax import ParsedFile
 from condor_lint.pool import Host, Pool, Role, Unknown
 
 # A check that cannot decide raises Unknown, or yields it and goes on with the rest.
@@ -17,6 +18,7 @@ Results = Iterator[Union[Problem, Unknown]]
 
 class Scope(Enum):
     LINE = "line"
+    FILE = "file"
     HOST = "host"
     ROLES = "roles"
     POOL = "pool"
@@ -35,6 +37,7 @@ CHECKS: list[Check] = []
 
 AnyCheck = TypeVar("AnyCheck", bound=Callable[..., Results])
 LineCheck = Callable[[Line], Results]
+FileCheck = Callable[[ParsedFile, Host], Results]
 HostCheck = Callable[[Host], Results]
 PoolCheck = Callable[[Pool], Results]
 
@@ -50,6 +53,11 @@ def _register(rule_id: str, scope: Scope, roles: tuple[Role, ...] = (), with_goa
 def check_line(rule_id: str) -> Callable[[LineCheck], LineCheck]:
     """Called with every assignment that a host or fragment reads."""
     return _register(rule_id, Scope.LINE)  # type: ignore[no-any-return]
+
+
+def check_file(rule_id: str) -> Callable[[FileCheck], FileCheck]:
+    """Called with every file that is read, all its branches and comments included, and a host that reads it."""
+    return _register(rule_id, Scope.FILE)  # type: ignore[no-any-return]
 
 
 def check_host(rule_id: str) -> Callable[[HostCheck], HostCheck]:

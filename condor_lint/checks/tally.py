@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.rules import rule
-from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
+from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Host, Unknown
 
 
@@ -17,6 +17,7 @@ class _Cause:
     message: str
     problem: Problem
     severity: Severity
+    fix: Fix | None
     places: dict[tuple[object, ...], Location] = field(default_factory=dict)
     hosts: set[str] = field(default_factory=set)
 
@@ -32,6 +33,7 @@ class _Cause:
             detail=self.problem.detail,
             remedy=self.problem.remedy,
             mode=rule(self.rule_id).mode,
+            fix=self.fix,
         )
 
 
@@ -61,7 +63,8 @@ class Tally:
         if assumed:
             message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
         key = (rule_id, message, *map(_identity, places[:1]))
-        cause = self._causes.setdefault(key, _Cause(rule_id, message, problem, severity))
+        cause = self._causes.setdefault(key, _Cause(rule_id, message, problem, severity, problem.fix))
+        cause.fix = _agreed(cause.fix, problem.fix)
         cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
         for place in places:
             cause.places.setdefault(_identity(place), place)
@@ -74,6 +77,11 @@ class Tally:
             for (what, why), rule_ids in sorted(self._undecided.items())
         ]
         return Outcome(tuple(sorted(findings, key=worst_first)), (*self._not_checked, *undecided))
+
+
+def _agreed(first: Fix | None, second: Fix | None) -> Fix | None:
+    """A line that hosts share is fixed only if all want the same edit, and safely only if it is safe for all."""
+    return Fix(first.edits, first.safe and second.safe) if first and second and first.edits == second.edits else None
 
 
 def _identity(place: Location) -> tuple[object, ...]:
