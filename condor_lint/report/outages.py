@@ -1,0 +1,204 @@
+"""The output of `outages`. `entries`, `bars` and `comparison` serve every command that shows outages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from condor_lint.advice.comparison import paired
+from condor_lint.advice.evictions import EvictionClass
+from condor_lint.checks.problems import at
+from condor_lint.durations import spoken
+from condor_lint.findings import Location, NotChecked
+from condor_lint.model.bounds import Bounds, Scenario, Step
+from condor_lint.model.survival import Limit, Outage, Status, names, weakest
+from condor_lint.pool import Pool
+from condor_lint.report import evictions
+from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
+from condor_lint.report.terminal import Terminal
+from condor_lint.report.text import caveats, location_lines, scope, some
+
+_SAFE, _LUCK, _LOST = "#", "~", "."
+_NAME_WIDTH = max(len(scenario.value) for scenario in Scenario)
+_BAR_WIDTH = 36
+_SHORTEST_BAR = 12
+
+
+def document(
+    table: Sequence[Outage], classes: Sequence[EvictionClass], gaps: Sequence[NotChecked], pool: Pool
+) -> Document:
+    return {
+        **envelope("outages", pool),
+        "outages": entries(table),
+        "evictions": evictions.entries(classes),
+        "not_checked": not_checked_entries(gaps),
+    }
+
+
+def entries(table: Iterable[Outage]) -> list[Document]:
+    return [_entry(outage) for outage in table]
+
+
+def _entry(outage: Outage) -> Document:
+    bounds = outage.bounds or Bounds(None, None, (), None, ())
+    return {
+        "scenario": outage.scenario.value,
+        "submit": list(names(side.host for side in outage.submit)),
+        "execute": list(names(side.host for side in outage.execute)),
+        "group": outage.submit[0].host.group,
+        "status": outage.status.value,
+        "why": outage.why or None,
+        "safe_seconds": bounds.safe_seconds,
+        "lost_seconds": bounds.lost_seconds,
+        "mode": bounds.mode,
+        "limited_by": list(dict.fromkeys(limit.name for limit in outage.limits)),
+        "locations": [location_entry(_place(limit)) for limit in outage.limits],
+        "steps": [{"label": step.label, "formula": step.formula, "seconds": step.seconds} for step in bounds.steps],
+    }
+
+
+def _place(limit: Limit) -> Location:
+    if limit.setting:
+        place = replace(at(limit.setting), role=limit.role.value)
+        return replace(place, source="the job itself") if limit.of_job else place
+    return Location(None, None, limit.role.value, statement=limit.name, source="kernel setting")
+
+
+def render(
+    table: Sequence[Outage],
+    classes: Sequence[EvictionClass],
+    gaps: Sequence[NotChecked],
+    pool: Pool,
+    terminal: Terminal,
+) -> Iterator[str]:
+    yield from bars(table, terminal)
+    yield ""
+    yield from _arithmetic(table, terminal)
+    yield from evictions.render(classes, terminal)
+    yield from caveats(pool, gaps, terminal)
+    yield from terminal.wrap(scope(pool, len(gaps)))
+
+
+def bars(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
+    """A bar for each scenario of each class, all on one scale."""
+    bounds = [outage.bounds for outage in table if outage.bounds]
+    span = max((seconds or 0 for each in bounds for seconds in (each.safe_seconds, each.lost_seconds)), default=0)
+    span = (span + span // 6) // 300 * 300 + 300
+    room = terminal.width - _NAME_WIDTH - 6
+    longest = max(len(figures(outage)) for outage in table)
+    one_line = room - longest - 2 >= _SHORTEST_BAR
+    width = min(_BAR_WIDTH, room - longest - 2 if one_line else max(room, 4))
+    for outage in table:
+        if outage.scenario is table[0].scenario:
+            yield from (terminal.paint(line, "bold") for line in terminal.wrap(_heading(outage), hanging="    "))
+        line = f"  {outage.scenario.value:{_NAME_WIDTH}} [{_bar(outage, span, width, terminal)}]"
+        yield from [f"{line}  {figures(outage)}"] if one_line else [line, *terminal.wrap(figures(outage), "    ")]
+    legend = f"{_SAFE} every job survives, {_LUCK} luck, {_LOST} every job is lost; a bar spans 0 to {spoken(span)}"
+    yield from (terminal.paint(line, "dim") for line in terminal.wrap(legend, "  "))
+
+
+def _heading(outage: Outage) -> str:
+    submit = some(names(side.host for side in outage.submit)) or "a default submit host"
+    execute = some(names(side.host for side in outage.execute)) or "a default execute host"
+    return f"Jobs from {submit}, running on {execute}"
+
+
+def _bar(outage: Outage, span: int, width: int, terminal: Terminal) -> str:
+    if outage.bounds is None:
+        return "?" * width
+    safe, lost = outage.bounds.safe_seconds, outage.bounds.lost_seconds
+    # A stretch that exists gets a cell, however short it is.
+    safe_end = width if safe is None else max(min(safe, 1), safe * width // span)
+    luck_end = width if lost is None else lost * width // span
+    if safe is not None and lost is not None:
+        luck_end = min(width - 1, max(luck_end, safe_end + (lost > safe + 1)))
+        safe_end = min(safe_end, luck_end)
+    stretches = ((_SAFE, safe_end, "green"), (_LUCK, luck_end - safe_end, "yellow"), (_LOST, width - luck_end, "red"))
+    return "".join(terminal.paint(mark * cells, style) for mark, cells, style in stretches)
+
+
+def figures(outage: Outage) -> str:
+    if outage.bounds is None:
+        return "unknown"
+    safe, lost = outage.bounds.safe_seconds, outage.bounds.lost_seconds
+    if safe is None:
+        return "safe at any length"
+    text = f"safe {spoken(safe)}, " + ("then luck" if lost is None else f"lost {spoken(lost)}")
+    return text + (" (range)" if outage.status is Status.RANGE else "")
+
+
+def comparison(before: Sequence[Outage], after: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
+    """The figures of two pools side by side, for the hosts that both have."""
+    pairs = paired(before, after)
+    width = max((len(figures(old)) for old, _ in pairs), default=0)
+    sections: dict[str, list[tuple[Outage, Outage]]] = {}
+    for pair in pairs:
+        sections.setdefault(_heading(min(pair, key=lambda outage: len(outage.hosts))), []).append(pair)
+    for heading, section in sections.items():
+        yield from terminal.wrap(heading, "  ", "      ")
+        yield from _side_by_side(section, width, terminal)
+
+
+def _side_by_side(pairs: Sequence[tuple[Outage, Outage]], width: int, terminal: Terminal) -> Iterator[str]:
+    for old, new in pairs:
+        then = "(unchanged)" if figures(old) == figures(new) else f"-> {figures(new)}"
+        line = f"    {new.scenario.value:{_NAME_WIDTH}}  {figures(old):{width}}  {then}"
+        if len(line) <= terminal.width:
+            yield line
+        else:
+            yield f"    {new.scenario.value}"
+            yield from terminal.wrap(f"{figures(old)} {then}", "      ")
+
+
+def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
+    reasons = dict.fromkeys(f"{outage.status.value}: {outage.why}" for outage in table if outage.why)
+    for reason in reasons:
+        yield from terminal.wrap(reason, hanging="    ")
+    if reasons:
+        yield ""
+    shown = [weakest(table, scenario) for scenario in Scenario]
+    if not any(outage.bounds for outage in shown):
+        return
+    title = "Why, in seconds" + (", for the hosts that fare worst" if len(table) > len(Scenario) else "")
+    yield from (terminal.paint(line, "bold") for line in terminal.wrap(title))
+    for outage in shown:
+        if outage.bounds:
+            yield f"  {outage.scenario.value}"
+            yield from _sums(outage.bounds, terminal)
+    yield ""
+    places = dict.fromkeys(_place(limit) for outage in shown for limit in outage.limits)
+    if places:
+        yield terminal.paint("Settings in these sums", "bold")
+        for role in dict.fromkeys(place.role for place in places):
+            of_role = [place for place in places if place.role == role]
+            yield f"  on {role}"
+            indented = Terminal(terminal.colour, terminal.width - 2)
+            yield from (f"  {line}" for line in location_lines(of_role, indented))
+        yield ""
+
+
+def _sums(bounds: Bounds, terminal: Terminal) -> Iterator[str]:
+    """The safe bound with its terms, and the lost bound."""
+    steps = bounds.steps
+    results = [index for index, step in enumerate(steps) if step.seconds == bounds.safe_seconds]
+    end = max(results, key=lambda index: steps[index].label.startswith("safe"), default=len(steps) - 1)
+    yield from terminal.wrap(_sum(steps[end]), "    ", "      ")
+    terms = "; ".join(_term(step) for step in steps[:end] if step.seconds != 0)
+    yield from (terminal.paint(line, "dim") for line in terminal.wrap(terms, "      "))
+    if end < len(steps) - 1 and steps[-1].label.startswith("lost"):
+        yield from terminal.wrap(_sum(steps[-1]), "    ", "      ")
+
+
+def _is_sum(step: Step) -> bool:
+    return " " in step.formula
+
+
+def _sum(step: Step) -> str:
+    if step.seconds is None:
+        return f"{step.label}: {step.formula}" if _is_sum(step) else step.label
+    return f"{step.label}: {step.formula} = {step.seconds}" if _is_sum(step) else f"{step.label}: {step.seconds}"
+
+
+def _term(step: Step) -> str:
+    figure = "never" if step.seconds is None else step.seconds
+    return f"{figure} {step.label.removeprefix('safe: ')}" + (f" ({step.formula})" if _is_sum(step) else "")
