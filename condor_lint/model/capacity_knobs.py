@@ -34,6 +34,7 @@ CAPACITY_KNOBS = (
         for prefix in ("", "IN_", "OUT_")
         for end in ("LOW", "HIGH")
     ),
+    _knob("ALWAYS_REUSEADDR", _SUBMIT, "SHADOW", _PORTS, Applies.NEW_STARTS, Version(8, 6, 0)),
     _knob("USE_SHARED_PORT", _SUBMIT, "SHADOW", _PORTS, Applies.RESTART),
     _knob("ENABLE_KERNEL_TUNING", _SUBMIT, "MASTER", _PORTS, Applies.RESTART, Version(8, 3, 7)),
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from condor_lint.checks.ceilings import allowed, places, short_of_jobs
+from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_roles
 from condor_lint.findings import Severity
@@ -70,6 +71,7 @@ def descriptor_setting_inert(host: Host) -> Iterator[Problem]:
 
 
 def _inert(host: Host, setting: Setting[Any], wanted: int, passed: list[Descriptors], severity: Severity) -> Problem:
+    require_everything_seen(host, f"whether {passed[0].own.name} is set")
     name = setting.source.assignment.spelling if setting.source.assignment else setting.name
     jobs = job_limit(host)
     needs_it = passed[0].subsystem == "SCHEDD" and jobs.at_least > descriptors.usable(passed[0].limit)
@@ -123,6 +125,7 @@ def descriptors_below_jobs(submit: Host) -> Iterator[Problem]:
     lowest, jobs = min(short.values(), key=lambda pair: pair[0].at_least)
     most = jobs.at_most or 0
     limits = [read.descriptor_limit(submit, name) for name in short]
+    enough = max(descriptors.needed_for(most), *(_default_limit(submit, name) or 0 for name in short))
     yield Problem(
         f"a mass start, finish or reconnect of jobs can exhaust {lowest.name}: "
         f"there is room for {lowest.number} connections, and {allowed(jobs)} jobs",
@@ -130,7 +133,7 @@ def descriptors_below_jobs(submit: Host) -> Iterator[Problem]:
         *(location for found, _ in short.values() for location in places(found)),
         *places(jobs),
         detail="A running job holds none of these descriptors, but takes one for each claim, transfer and update.",
-        remedy=f"on submit, {_raising(limits, descriptors.needed_for(most))}; or lower MAX_JOBS_RUNNING",
+        remedy=f"on submit, {_raising(limits, enough)}; or lower MAX_JOBS_RUNNING",
         severity=risk(any(_fewer_per_job(submit, each, most) for each in limits)),
         by_version=not all(each.deciding.from_site for each in limits),
     )
