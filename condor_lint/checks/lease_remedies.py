@@ -56,6 +56,8 @@ def changes_to(pairing: Pairing, ends: Ends, knobs: Iterable[OutageKnob]) -> str
         setting, value = pairing.setting(knob), ends.value(knob)
         if knob is LEASE and pairing.submit.lease and pairing.lease:
             changes.append(give_lease(pairing.submit.lease, pairing.lease, value))
+        elif setting and knob.specific and setting.name != knob.specific:  # other daemons keep the site's value
+            changes.append(f"on {knob.role.value}, {knob.specific} = {value}")
         elif setting:
             changes.append(assign(knob.role, setting, "" if value is None else value))
     return "; ".join(changes)

@@ -43,8 +43,8 @@ class AdTimers:
 
     @property
     def vanishes(self) -> bool:
-        """Whether a sweep can remove the ad of a healthy daemon."""
-        return self.expires and self.lifetime.value < self.interval.value
+        """Whether a sweep can remove the ad of a healthy daemon. With equal times, one late update is enough."""
+        return self.expires and self.lifetime.value <= self.interval.value
 
     @property
     def spare_updates(self) -> int | None:

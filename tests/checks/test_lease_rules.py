@@ -9,6 +9,7 @@ from support import pool_of
 from condor_lint.checks.engine import all_checks, check_pool
 from condor_lint.checks.rules import rule
 from condor_lint.findings import Severity
+from condor_lint.model.outage_knobs import KNOBS
 from condor_lint.pool import Pool, Role
 
 MODULES = ("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads")
@@ -202,3 +203,16 @@ def test_a_short_lifetime_with_a_short_interval_is_right_for_slots(tmp_path):
 def test_keepalive_stands_in_for_the_broker_heartbeat(tmp_path, keepalive, severity):
     text = f"CCB_ADDRESS = cm.example.org\nCCB_HEARTBEAT_INTERVAL = 0\nTCP_KEEPALIVE_INTERVAL = {keepalive}"
     assert graded(pool_of(tmp_path, execute=text), "ccb-heartbeat-off") == [severity]
+
+
+@pytest.mark.parametrize("seconds", [0, 3600])
+def test_a_longer_upload_timeout_is_not_called_short(tmp_path, seconds):
+    pool = pool_of(tmp_path, submit=LEASE + "1200", execute=f"STARTER_UPLOAD_TIMEOUT = {seconds}")
+    assert graded(pool, "short-upload-timeout") == []
+
+
+@pytest.mark.parametrize("value", [0, -1, 1, 2**31 - 1, "1e400", "soon"])
+def test_no_extreme_value_stops_the_rules(value):
+    for name in {name for knob in KNOBS for name in knob.names} | {"CLASSAD_LIFETIME", "UPDATE_INTERVAL"}:
+        pool = Pool(tuple(host_with(f"{name} = {value}", role=role.value) for role in Role))
+        assert all(finding.locations for finding in findings(pool)), name

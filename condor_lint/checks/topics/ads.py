@@ -46,11 +46,6 @@ class Ad:
         return self.timers.advertiser is not ads.MASTER and all(host.extent is not Extent.DEFAULTS for host in seen)
 
     @property
-    def lapses(self) -> bool:
-        """With equal times, an update that is a second late is enough."""
-        return self.timers.expires and self.timers.lifetime.value <= self.timers.interval.value
-
-    @property
     def is_thin(self) -> bool:
         spare = self.timers.spare_updates
         return spare is not None and spare < ads.DEFAULT_UPDATES_PER_LIFETIME - 1
@@ -118,7 +113,7 @@ def ad_lifetime_below_update(pool: Pool) -> Results:
     causes, unknowns = _thin_ads(pool)
     yield from unknowns
     for same in causes:
-        if lapsing := [ad for ad in same if ad.lapses]:
+        if lapsing := [ad for ad in same if ad.timers.vanishes]:
             yield _problem(same, lapsing, "drop out of", detail, grave=True)
 
 
@@ -130,7 +125,7 @@ def thin_ad_margin(pool: Pool) -> Iterator[Problem]:
 
     for same in _thin_ads(pool)[0]:
         grave = [ad for ad in same if ad.is_serious and not ad.timers.spare_updates]
-        lapsing = [ad for ad in same if ad.lapses]
+        lapsing = [ad for ad in same if ad.timers.vanishes]
         if not lapsing or (grave and not any(ad.is_serious for ad in lapsing)):
             yield _problem(same, grave or same, "can drop out of", detail, grave=bool(grave))
 

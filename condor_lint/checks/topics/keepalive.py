@@ -55,7 +55,7 @@ def keepalive_off(pool: Pool) -> Results:
         places = pairing.places({KEEPALIVE: f"{state}, so {_noticed(now)}", LEASE: pairing.lease_label})
         remedy = restore(pairing, [KEEPALIVE])
         if _detects(now):
-            message = "a job on a dead execute host is shown as running for longer: keepalive is off"
+            message = "the shadow is slow to notice a dead connection, and only the long lease makes up for it"
             return Problem(message, *places, remedy=remedy, severity=Severity.NOTE)
         return Problem(
             f"{_consequence(pairing)}, although their lease is {spoken(now.submit.job_lease)}",

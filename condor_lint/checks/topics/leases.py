@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from condor_lint.checks.lease_remedies import assign, cure, restore
+from condor_lint.checks.lease_remedies import cure, restore
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Results, check_pool
 from condor_lint.checks.survival import Ends, Pairing, judge_pairings, longer_than, tolerance
@@ -140,7 +140,7 @@ def hang_kill_outlasts_lease(pool: Pool) -> Results:
             **dict.fromkeys(pairing.changed([WANT_CORE, BACKOFF]), "delays the new schedd"),
         }
         return Problem(
-            "a hung schedd can lose running jobs: the master kills and restarts it only after their lease has run out",
+            "a hung schedd can lose running jobs: their lease can run out before the master has replaced it",
             *pairing.places(labels, culprits),
             detail="The kill takes the shadows too, and no lease was renewed during the hang. The new schedd must be "
             f"up within {tolerance(now.safe(RESTART))}, and may take {spoken(back)}.",
@@ -157,8 +157,6 @@ def _hang_remedy(pairing: Pairing) -> str:
     if not remedy:
         restored = pairing.changed([SCHEDD_TIMEOUT, WANT_CORE, BACKOFF])
         return cure(pairing, restored, lambda ends: survives_hang_kill(ends.submit, ends.execute))
-    usual = pairing.stock.submit.shadow_not_responding_timeout
-    if pairing.now.submit.shadow_not_responding_timeout < usual:
-        shadow = pairing.submit.host.daemon(SHADOW_TIMEOUT.reader).text(SHADOW_TIMEOUT.names[0])
-        return f"{assign(Role.SUBMIT, shadow, usual)}; {remedy}"
+    if pairing.now.value(SHADOW_TIMEOUT) < pairing.stock.value(SHADOW_TIMEOUT):
+        return f"{restore(pairing, [SHADOW_TIMEOUT])}; {remedy}"
     return remedy

@@ -21,11 +21,26 @@ SHADOW_TIMEOUT = knob_for(Role.SUBMIT, "shadow_not_responding_timeout")
 _CLEANUP_RETRIES, _CLEANUP_DELAY = 5, 30  # baseshadow.cpp: config
 
 
-def _margin_lost(pool: Pool, knobs: tuple[OutageKnob, ...], label: Callable[[int], str], detail: str) -> Results:
+def _raised(value: int, default: int) -> bool:
+    return value > default
+
+
+def _lowered(value: int, default: int) -> bool:
+    return 0 < value < default
+
+
+def _margin_lost(
+    pool: Pool,
+    knobs: tuple[OutageKnob, ...],
+    suspect: Callable[[int, int], bool],
+    label: Callable[[int], str],
+    detail: str,
+) -> Results:
     """Reports the scenario in which these knobs cost most, if they leave it less safe than the defaults."""
 
     def judge(pairing: Pairing) -> Problem | None:
-        now, changed = pairing.now, pairing.changed(knobs)
+        now = pairing.now
+        changed = [knob for knob in pairing.changed(knobs) if suspect(now.value(knob), pairing.stock.value(knob))]
         if not changed or not now.submit.job_lease:
             return None
         restored = now.taking(pairing.stock, changed)
@@ -54,6 +69,7 @@ def slow_reconnect(pool: Pool) -> Results:
     return _margin_lost(
         pool,
         (CEILING,),
+        _raised,
         lambda seconds: f"attempts to reconnect are up to {spoken(seconds)} apart",
         "The lease goes on running out while the shadow pauses, although the network is back.",
     )
@@ -64,6 +80,7 @@ def multiplied_timeouts(pool: Pool) -> Results:
     return _margin_lost(
         pool,
         MULTIPLIERS,
+        _raised,
         lambda factor: f"socket timeouts are {factor} times as long",
         "The multiplier stretches every wait for an answer, and no lease.",
     )
@@ -74,7 +91,8 @@ def short_upload_timeout(pool: Pool) -> Results:
     return _margin_lost(
         pool,
         (UPLOAD_TIMEOUT,),
-        lambda seconds: f"the starter waits {spoken(seconds)} for an answer" if seconds > 0 else "no limit",
+        _lowered,
+        lambda seconds: f"the starter waits {spoken(seconds)} for an answer",
         "Despite its name, this bounds the starter's wait for any answer from the shadow. When it passes, the "
         "starter drops the connection, and the job then depends on a reconnect within its lease.",
     )
@@ -85,6 +103,7 @@ def short_shadow_timeout(pool: Pool) -> Results:
     return _margin_lost(
         pool,
         (SHADOW_TIMEOUT,),
+        _lowered,
         lambda seconds: f"a shadow that is not heard from for {spoken(seconds)} is killed",
         "A schedd that wakes may look for hung shadows before it has read their reports. No lease covers a shadow "
         "that its own schedd kills.",
