@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from condor_lint import __version__
+from condor_lint.cli.advise import advise
 from condor_lint.cli.check import check
 from condor_lint.cli.explain import explain
 from condor_lint.cli.outages import outages
@@ -15,7 +16,7 @@ from condor_lint.findings import UsageError
 from condor_lint.report.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check, show, outages, explain):
+for command in (check, show, outages, advise, explain):
     app.command()(command)
 
 

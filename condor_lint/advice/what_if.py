@@ -1,0 +1,191 @@
+"""Should this knob be changed? Evaluates the pool with and without the change, and compares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from condor_lint.advice import explanations, measures
+from condor_lint.advice.answer import Advice, Change, Verdict, applied
+from condor_lint.advice.explanations import Explanation
+from condor_lint.advice.knob_uses import Topic
+from condor_lint.advice.levers import LEASE_LEVER, LEVERS
+from condor_lint.advice.measures import Direction, Shift
+from condor_lint.advice.objections import Objections, spoken_finding
+from condor_lint.advice.questions import Question, parse_question, values_to_try
+from condor_lint.findings import Severity
+from condor_lint.model.job_lease import ORDINARY_JOB, Job
+from condor_lint.model.survival import Outage, load_failure, outages
+from condor_lint.pool import Extent, Pool
+
+_MOST_SPOKEN = 3
+_LONGEST_SUGGESTED_LEASE = 86400
+
+
+@dataclass(frozen=True)
+class _Trial:
+    changes: tuple[Change, ...]
+    pool: Pool
+    table: tuple[Outage, ...]
+    shifts: tuple[Shift, ...]
+
+    def going(self, direction: Direction) -> list[Shift]:
+        return [shift for shift in self.shifts if shift.direction is direction]
+
+    @property
+    def helps(self) -> bool:
+        return bool(self.shifts) and len(self.going(Direction.BETTER)) == len(self.shifts)
+
+
+@dataclass(frozen=True)
+class _Baseline:
+    pool: Pool
+    job: Job
+    table: tuple[Outage, ...]
+
+    def trial(self, changes: Iterable[Change]) -> _Trial:
+        changes = tuple(dict.fromkeys(changes))
+        pool = applied(self.pool, changes)
+        table = outages(pool, self.job)
+        shifts = (
+            *measures.outage_shifts(self.table, table),
+            *measures.eviction_shifts(self.pool, pool),
+            *measures.capacity_shifts(self.pool, pool),
+        )
+        return _Trial(changes, pool, table, tuple(dict.fromkeys(shifts)))
+
+
+def what_if(pool: Pool, texts: Sequence[str], job: Job = ORDINARY_JOB) -> Advice:
+    """Each text is `[ROLE:]KNOB[=VALUE]`. Several are tried together."""
+    questions = [parse_question(text, pool) for text in texts]
+    baseline = _Baseline(pool, job, outages(pool, job))
+    hosts = (host for host in pool.hosts if host.roles and host.extent is not Extent.FRAGMENT)
+    if failure := next(filter(None, map(load_failure, hosts)), None):
+        return Advice(Verdict.UNKNOWN, f"{_capital(str(failure))}. Run `check` first.", baseline.table, baseline.table)
+    asked = [(question, value) for question in questions if (value := _value(question, baseline)) is not None]
+    trial = baseline.trial(change for question, value in asked for change in question.changes(value))
+    advice = _judged(baseline, trial, questions, asked)
+    return (
+        advice if advice.changes or advice.verdict is Verdict.UNKNOWN else _with_longer_lease(advice, baseline, asked)
+    )
+
+
+def _value(question: Question, baseline: _Baseline) -> str | None:
+    values = values_to_try(question, baseline.pool, baseline.job)
+    if len(values) > 1 and question.uses:
+        return next((value for value in values if baseline.trial(question.changes(value)).shifts), values[0])
+    return values[0] if values else None
+
+
+def _judged(
+    baseline: _Baseline, trial: _Trial, questions: Sequence[Question], asked: Sequence[tuple[Question, str]]
+) -> Advice:
+    findings = Objections(baseline.pool, baseline.table).to(trial.changes) if trial.changes else ()
+    advice = Advice(Verdict.UNKNOWN, "", baseline.table, trial.table, trial.changes)
+    # A name that is no knob is better explained by its near name than by what `check` makes of it.
+    if not any(question.knob or question.uses for question in questions) and not trial.shifts:
+        findings = ()
+    if error := next((finding for finding in findings if finding.severity is Severity.ERROR), None):
+        reason = f"That is an error ({error.rule}): {error.message}."
+        return replace(advice, verdict=Verdict.HARMS, reason=reason)
+
+    obstacles = {
+        question: list(explanations.obstacles(question, value, trial.pool, baseline.job)) for question, value in asked
+    }
+    reasons = [each for question in questions for each in _reasons(question, obstacles.get(question), baseline, trial)]
+    verdict = _verdict(trial, reasons, objected=bool(findings))
+    summaries = [_summary(trial.going(direction)) for direction in Direction]
+    side_effects = (
+        *measures.outage_side_effects(baseline.table, trial.table),
+        *measures.ad_side_effects(baseline.pool, trial.pool),
+        *(_prices(questions) if trial.going(Direction.BETTER) else ()),
+        *(text for question, value in asked for text in explanations.hazards(question, value)),
+        *map(spoken_finding, findings),
+    )
+    advice = replace(
+        advice,
+        verdict=verdict,
+        reason=" ".join(dict.fromkeys(text for text in (*summaries, *(each.text for each in reasons)) if text)),
+        changes=trial.changes if verdict in (Verdict.HELPS, Verdict.TRADE_OFF) else (),
+        side_effects=tuple(dict.fromkeys(side_effects)),
+        settings=tuple(setting for each in reasons for setting in each.settings),
+    )
+    unmasked = [change for each in reasons for change in each.instead]
+    if unmasked and verdict is Verdict.NO_EFFECT and (other := baseline.trial(_joined(unmasked))).helps:
+        return replace(advice, changes=other.changes, gain=_summary(other.shifts))
+    return advice
+
+
+def _reasons(
+    question: Question, obstacles: list[Explanation] | None, baseline: _Baseline, trial: _Trial
+) -> list[Explanation]:
+    """`obstacles` is None for a knob with no value to try."""
+    if obstacles is None and question.uses:
+        return [Explanation(f"{question.name} is no plain number: ask with {question.name}=VALUE.", certain=False)]
+    if obstacles:
+        return obstacles
+    if trial.shifts:
+        return [explanations.unmodelled(question, baseline.pool)] if _passenger(question, trial) else []
+    return [explanations.inert(question, baseline.pool, trial.pool, trial.table)]
+
+
+def _passenger(question: Question, trial: _Trial) -> bool:
+    """A knob outside the model that was asked about with others, which may be what moved the figures."""
+    gives_lease = question.name.startswith(("JOB_TRANSFORM_", "SUBMIT_ATTRS", "SUBMIT_EXPRS"))
+    with_others = any(change.knob != question.spelling for change in trial.changes)
+    return not question.uses and not gives_lease and with_others
+
+
+def _verdict(trial: _Trial, reasons: Sequence[Explanation], objected: bool) -> Verdict:
+    better, worse = trial.going(Direction.BETTER), trial.going(Direction.WORSE)
+    if worse:
+        return Verdict.TRADE_OFF if better else Verdict.HARMS
+    if trial.going(Direction.UNKNOWN):
+        return Verdict.UNKNOWN
+    if better:
+        return Verdict.TRADE_OFF if objected else Verdict.HELPS
+    return Verdict.NO_EFFECT if all(reason.certain for reason in reasons) else Verdict.UNKNOWN
+
+
+def _summary(shifts: Sequence[Shift]) -> str:
+    if not shifts:
+        return ""
+    more = len(shifts) - _MOST_SPOKEN
+    rest = f"; and so on for {more} more" if more > 0 else ""
+    return f"{_capital('; '.join(map(str, shifts[:_MOST_SPOKEN])))}{rest}."
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _prices(questions: Iterable[Question]) -> list[str]:
+    fields = {(use.role, use.knob.field) for question in questions for use in question.uses if use.knob}
+    return [lever.price for lever in LEVERS if lever.price and (lever.role, lever.field) in fields]
+
+
+def _joined(changes: Iterable[Change]) -> list[Change]:
+    """One change for each line, with all the hosts that need it."""
+    hosts: dict[Change, list[str]] = {}
+    for change in changes:
+        hosts.setdefault(replace(change, hosts=()), []).extend(change.hosts)
+    return [replace(change, hosts=tuple(dict.fromkeys(names))) for change, names in hosts.items()]
+
+
+def _with_longer_lease(advice: Advice, baseline: _Baseline, asked: Sequence[tuple[Question, str]]) -> Advice:
+    """Whoever turns an outage knob in vain wants jobs to survive for longer, and the lease is what does that."""
+    uses = [use for question, _ in asked for use in question.uses if use.topic is Topic.OUTAGE]
+    if not uses or any(use.is_lease for use in uses):
+        return advice
+    sides = list(dict.fromkeys(side for outage in baseline.table for side in outage.submit))
+    shortest = min(LEASE_LEVER.current(side) or 0 for side in sides)
+    if shortest >= _LONGEST_SUGGESTED_LEASE:
+        return advice
+    other = baseline.trial(LEASE_LEVER.changes(sides, LEASE_LEVER.at_least_default(2 * shortest)))
+    if not other.helps:
+        return advice
+    prices = measures.outage_side_effects(baseline.table, other.table)
+    gain = " ".join(
+        ("The job lease is what decides how long an outage a job survives.", _summary(other.shifts), *prices)
+    )
+    return replace(advice, changes=other.changes, gain=gain)
