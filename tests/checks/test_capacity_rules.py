@@ -111,3 +111,9 @@ def test_broker_registrations_count_against_the_goal(tmp_path):
     assert not found(check(tmp_path, goal, central=line, execute=line), "execute-hosts-goal")
     document = check(tmp_path, goal, central=line, execute=f"{line}\nCCB_ADDRESS = $(COLLECTOR_HOST)")
     assert "9000 sockets" in found(document, "execute-hosts-goal")[0]["message"]
+
+
+def test_missed_goal_replaces_the_warning_about_the_same_ceiling(tmp_path):
+    settings = "facts.detected = { DETECTED_MEMORY = 4096 }\n[goals]\nrunning_jobs = 6000\n"
+    document = check(tmp_path, {"condor-lint.toml": settings}, submit="MAX_JOBS_RUNNING = 6000")
+    assert [each["rule"] for each in found(document)] == ["running-jobs-goal"]

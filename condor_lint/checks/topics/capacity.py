@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from condor_lint.checks.ceilings import allowed, clearly_short, places, short_of_jobs
-from condor_lint.checks.problems import Problem, at, risk
+from condor_lint.checks.problems import Problem, risk
 from condor_lint.checks.registry import check_roles
 from condor_lint.model import capacity_readings as read
 from condor_lint.model import descriptors
@@ -17,6 +17,7 @@ from condor_lint.model.capacity_ceilings import (
     TASKS,
     Ceiling,
     ceilings,
+    job_limit,
 )
 from condor_lint.pool import Goals, Host, Role, Unknown
 
@@ -64,6 +65,7 @@ def running_jobs_goal(submit: Host, goals: Goals) -> Iterator[Problem]:
         return
     goal = f"{wanted} running jobs"
     short = [each for each in ceilings(submit) if each.load is Load.RUNNING_JOBS and not each.admits(wanted)]
+    jobs = job_limit(submit)
     for resource in Resource:
         missed = [each for each in short if each.resource is resource and each.below(wanted)]
         if not missed:
@@ -75,8 +77,9 @@ def running_jobs_goal(submit: Host, goals: Goals) -> Iterator[Problem]:
             f"the goal of {goal} is missed: {lowest.name} {effect}",
             *places(lowest),
             *(location for each in missed for location in places(each)),
+            *(places(jobs) if jobs.number and lowest.below(jobs.number) else ()),
             remedy=f"on submit, {_cure(resource, wanted)}",
-            by_version=not any(setting.from_site for setting in lowest.settings),
+            by_version=resource is Resource.DESCRIPTORS and not lowest.settings[0].from_site,
         )
     yield from (_undecided(goal, each.unknown, each) for each in short if each.unknown and not each.below(wanted))
 
@@ -115,12 +118,9 @@ def execute_hosts_goal(central: Host, execute: Host, goals: Goals) -> Iterator[P
     consequence = "the other daemons must connect and be accepted anew for each update"
     if each_host.brokered and any(each.name == COLLECTOR_DESCRIPTORS.name for each in short):
         consequence = "CCB registrations are not held back, so it can run out and leave hosts unreachable"
-    startd = execute.daemon("STARTD")
-    broker = startd.value("CCB_ADDRESS").assignment if each_host.brokered else None
     yield Problem(
         f"the goal of {goal} is missed: they need {needed} sockets at the collector, which keeps {found.number}",
         *places(found),
-        *((at(broker, "registers with the collector"),) if broker else ()),
         detail=f"Each host holds {each_host.updates} for updates and {each_host.brokered} for CCB; {consequence}.",
         remedy=f"on central, COLLECTOR_MAX_FILE_DESCRIPTORS = {descriptors.needed_for(needed)} or more, "
         "remove any lower limit shown above, then restart",

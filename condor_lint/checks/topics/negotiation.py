@@ -79,8 +79,8 @@ def hung_schedd_stalls_negotiation(central: Host) -> Iterator[Problem]:
             at(timeout, "for each network operation"),
             *((at(multiplier, f"makes it {timeout.value} x {multiplier.value} s"),) if scaled else ()),
             at(cycle if most_of_cycle else schedd, "is not looked at during the wait"),
-            remedy="on central, "
-            + ("NEGOTIATOR_TIMEOUT_MULTIPLIER = 1" if scaled else f"NEGOTIATOR_TIMEOUT = {_DEFAULT_TIMEOUT}"),
+            remedy=f"on central, NEGOTIATOR_TIMEOUT = {min(timeout.value, _DEFAULT_TIMEOUT)}"
+            + (", NEGOTIATOR_TIMEOUT_MULTIPLIER = 1" if scaled else ""),
             severity=risk(most_of_cycle),
         )
 

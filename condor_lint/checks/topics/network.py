@@ -131,11 +131,10 @@ def _on_loopback(host: Host) -> Iterator[Problem]:
     daemon = _main_daemon(host)
     collector = daemon.value("COLLECTOR_HOST")
     if Role.CENTRAL not in host.roles and "COLLECTOR" not in running(host) and _all_match(_LOOPBACK_HOST, collector):
-        named = [ref.target for ref in collector.references if ref.target]
+        lines = (*(ref.target for ref in collector.references), collector.assignment)
         yield Problem(
             "the host never joins the pool: it looks for the collector on its own loopback address, and runs none",
-            *map(at, named),
-            at(Setting(collector.sketch, collector, daemon)),
+            *(at(line) for line in lines if line),
             remedy="name the central manager by an address that other hosts can reach",
             hosts=(host,),
         )
