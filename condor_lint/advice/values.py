@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from condor_lint.checks.spelling import nearest
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.records import State, Value
-from condor_lint.pool import Host, Pool
-from condor_lint.readers import configurations, gaps_of, reader_of, split_prefix
+from condor_lint.pool import Extent, Host, Pool
+from condor_lint.readers import configurations, gaps_of, reader_of, running, split_prefix
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,10 @@ def knob_name(text: str) -> str:
 def look_up(pool: Pool, names: Sequence[str], subsystem: str | None, local_name: str | None) -> Iterator[Shown]:
     """With no names, every knob that the host's files set."""
     wanted = [knob_name(name) for name in names]
-    for host in pool.seen:
+    if subsystem:
+        _require_subsystem(pool, subsystem)
+    # A role that is taken at its defaults has something to show once --set gives it a line.
+    for host in (host for host in pool.hosts if host.extent is not Extent.DEFAULTS or host.recipe.steps):
         set_here = {line.name for configuration in configurations(host) for line in configuration.assignments}
         for name in wanted or sorted(set_here):
             daemon = host.daemon(subsystem, local_name) if subsystem else reader_of(host, name)
@@ -41,6 +45,18 @@ def look_up(pool: Pool, names: Sequence[str], subsystem: str | None, local_name:
                 if knob and knob.default and not knob.in_table:
                     value = replace(value, state=State.DEFAULT, text=knob.default, raw=knob.default)
             yield Shown(host, daemon.subsystem, value)
+
+
+def _require_subsystem(pool: Pool, subsystem: str) -> None:
+    """A slip would silently show the value without the daemon's own prefix."""
+    known = {name for host in pool.hosts for name in (*host.catalog.subsystems, *running(host))}
+    if subsystem.upper() in known:
+        return
+    assignments = (line for host in pool.seen for line in host.master.configuration.assignments)
+    if not any(line.name.startswith(f"{subsystem.upper()}.") for line in assignments):
+        meant = nearest(subsystem, known)
+        advice = f"did you mean {meant}?" if meant else "write one such as SCHEDD or STARTD"
+        raise UsageError(f"--subsystem: {subsystem!r} is not a daemon; {advice}")
 
 
 def unread(pool: Pool) -> tuple[NotChecked, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from enum import Enum
 from typing import Annotated
 
 import typer
@@ -15,6 +16,14 @@ from condor_lint.report import documents, text
 from condor_lint.sources.request import Request, read_pool
 
 
+class FailOn(str, Enum):
+    """Severity as a str: click 8.1, the last for Python 3.9, refuses a default that does not equal its own text."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
 @reads_pool
 def check(
     request: Request,
@@ -22,7 +31,7 @@ def check(
     output_format: PlainFormatOption = PlainFormat.TEXT,
     select: Annotated[Strings, typer.Option(metavar="RULE[,RULE...]", help="Report only these rules.")] = None,
     ignore: Annotated[Strings, typer.Option(metavar="RULE[,RULE...]", help="Leave these rules out.")] = None,
-    fail_on: Annotated[Severity, typer.Option(help="The least severity that gives exit status 1.")] = Severity.WARNING,
+    fail_on: Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")] = FailOn.WARNING,
     fail_on_unchecked: Annotated[
         bool, typer.Option("--fail-on-unchecked", help="Exit 1 if anything could not be checked.")
     ] = False,
@@ -35,7 +44,7 @@ def check(
         print_document(documents.findings_document("check", outcome, pool))
     else:
         print_lines(text.render(outcome, pool, terminal()))
-    if outcome.reaches(fail_on) or (fail_on_unchecked and outcome.not_checked):
+    if outcome.reaches(Severity(fail_on.value)) or (fail_on_unchecked and outcome.not_checked):
         raise typer.Exit(1)
 
 

@@ -40,10 +40,11 @@ def render(values: Sequence[Shown], gaps: Sequence[NotChecked], pool: Pool, term
     entries: dict[tuple[str, ...], list[str]] = {}
     for shown in sorted(values, key=lambda shown: shown.value.name):
         entries.setdefault(tuple(_describe(shown)), []).append(shown.host.name)
+    name_hosts = len({*pool.seen, *(shown.host for shown in values)}) > 1
     for (headline, *details), hosts in entries.items():
         yield terminal.paint(printable(headline), "bold")
         yield from (f"  {printable(detail)}" for detail in details)
-        if len(pool.seen) > 1:
+        if name_hosts:
             yield from terminal.wrap(f"hosts: {some(hosts)}", "  ", "    ")
     if entries:
         yield ""

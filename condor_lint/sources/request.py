@@ -44,6 +44,7 @@ def read_pool(request: Request) -> Pool:
 
 def read_site(request: Request) -> Site:
     """The pool, and the condor-lint.toml that describes it."""
+    _require_working_directory()
     versions, facts = parse_versions(request.versions), parse_facts(request.facts)
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
     flagged = _flagged_hosts(request)
@@ -66,6 +67,14 @@ def read_site(request: Request) -> Site:
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
     return Site(pool, settings)
+
+
+def _require_working_directory() -> None:
+    """Files are named relative to it."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise UsageError("the working directory no longer exists; change to one that does") from None
 
 
 def _given(path: str) -> str:
