@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os.path
 import re
 
 from condor_lint.catalog import Knob
@@ -78,5 +79,6 @@ def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:
         for configuration in configurations(host):
             for gap in configuration.gaps:
                 where = (gap.origin.file, gap.origin.line) if gap.origin else (None, None)
-                gaps[NotChecked(gap.what, gap.why, *where)] = None
+                in_tree = os.path.isabs(gap.what) and (gap.origin is None or gap.origin.file == gap.what)
+                gaps[NotChecked(os.path.relpath(gap.what) if in_tree else gap.what, gap.why, *where)] = None
     return tuple(gaps)

@@ -12,6 +12,7 @@ from condor_lint.pool import Role
 from condor_lint.sources import naming
 from condor_lint.sources.content import Kind
 from condor_lint.sources.drafts import Draft, Layer, Reader
+from condor_lint.sources.machines import machines_of
 from condor_lint.sources.sharing import with_shared_layers
 from condor_lint.sources.siblings import Sibling, are_alternatives, split
 from condor_lint.sources.survey import Survey
@@ -50,6 +51,7 @@ class _Discovery:
     def run(self, files: Sequence[str]) -> list[Draft]:
         candidates = [path for path in files if self._is_candidate(path)]
         roots = self._roots(candidates)
+        machines = self._machines(roots, candidates)
         self._follow_includes_and_links([path for path in candidates if path not in roots])
         loose: dict[str, list[str]] = {}
         for path in candidates:
@@ -59,6 +61,7 @@ class _Discovery:
         drafts = [draft for folder, paths in loose.items() for draft in self._folder(folder, paths, folder in homes)]
         drafts += [Draft(path, (RootFile(path),), self._hints(path)) for path in roots]
         drafts = with_shared_layers(self.reader, _with_local_files(drafts))
+        drafts = self._with_machines(drafts, machines)
         strays = {os.path.dirname(draft.path) for draft in drafts if draft.fragment}
         return [
             replace(draft, has_strays=True) if draft.root and os.path.dirname(draft.root) in strays else draft
@@ -82,6 +85,22 @@ class _Discovery:
             if path not in self.read_by_another:
                 self.read_by_another |= self.reader.read(Draft(path, (RootFile(path),))).visited - {path}
         return dict.fromkeys(path for path in possible if path not in self.read_by_another)
+
+    def _machines(self, roots: Collection[str], candidates: Sequence[str]) -> list[Draft]:
+        free = [path for path in candidates if path not in roots and path not in self.read_by_another]
+        machines = [each for root in roots for each in machines_of(self.reader, Draft(root, (RootFile(root),)), free)]
+        for machine in machines:
+            self.read_by_another |= self.reader.read(machine).visited
+        return machines
+
+    def _with_machines(self, drafts: Sequence[Draft], machines: Sequence[Draft]) -> list[Draft]:
+        """Their root file stays a host only if it has a role by itself, for the machines with no file of their own."""
+        roots = {machine.root for machine in machines}
+        layers = {draft.path: draft.layers for draft in drafts}
+        return [draft for draft in drafts if draft.path not in roots or self.reader.roles(draft)] + [
+            replace(each, layers=layers.get(each.root or "", each.layers), hints=self._hints(each.path))
+            for each in machines
+        ]
 
     def _follow_includes_and_links(self, paths: Sequence[str]) -> None:
         for path in paths:

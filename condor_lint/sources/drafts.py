@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Union
 
 from condor_lint.catalog import Version
@@ -27,6 +27,7 @@ class Draft:
     fragment: bool = False
     has_strays: bool = False  # files lie beside its root that may belong in a folder which the tree lacks
     mappings: tuple[tuple[str, str], ...] = ()
+    detected: tuple[tuple[str, str], ...] = ()  # the host's name, where the name of its own file gives it
 
     @property
     def root(self) -> str | None:
@@ -56,7 +57,7 @@ class Reader:
     _readings: dict[tuple[object, ...], Reading] = field(default_factory=dict, init=False)
 
     def read(self, draft: Draft) -> Reading:
-        key = (draft.path, draft.layers, draft.has_strays, draft.mappings)
+        key = (draft.path, draft.layers, draft.has_strays, draft.mappings, draft.detected)
         if key not in self._readings:
             self._readings[key] = self._read(draft)
         return self._readings[key]
@@ -66,8 +67,9 @@ class Reader:
 
     def _read(self, draft: Draft) -> Reading:
         files = self._files(draft)
+        facts = replace(self.facts, detected=self.facts.detected + draft.detected) if draft.detected else self.facts
         files.probing = not draft.has_strays
-        recipe = Recipe(draft.layers, self.version, files, self.facts)
+        recipe = Recipe(draft.layers, self.version, files, facts)
         configuration = load(recipe, "MASTER", None)
         files.probing = False
         # Only the evaluator knows which missing files are required. Those become unknown on a second reading.
@@ -77,7 +79,7 @@ class Reader:
             optional = files.optional - required
             files = self._files(draft)
             files.optional = optional
-            recipe = Recipe(draft.layers, self.version, files, self.facts)
+            recipe = Recipe(draft.layers, self.version, files, facts)
             configuration = load(recipe, "MASTER", None)
         visited = frozenset(files.visited).union(layer.path for layer in draft.layers)
         return Reading(recipe, configuration, visited, self._stated_roles(configuration))

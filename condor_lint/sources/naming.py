@@ -32,7 +32,7 @@ _SHARED = _words("common shared base all global general default defaults")
 _SAMPLES = _words("example examples sample samples contrib")
 _ENVIRONMENTS = _words(
     "production prod preprod preproduction staging stage development dev devel test tests testing testbed itb qa "
-    "integration sandbox attic archive old"
+    "integration sandbox attic archive old stable unstable incubator experimental"
 )
 _MOST_WORDS = 2
 

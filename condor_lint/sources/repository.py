@@ -10,6 +10,7 @@ from functools import cached_property
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.pool import Host, Role
+from condor_lint.sources import naming
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.content import Kind
 from condor_lint.sources.declared import lay_out
@@ -20,6 +21,8 @@ from condor_lint.sources.options import Stated
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import Entry, lineage
+
+_MOST_FILES_TO_SPELL = 100
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Repository:
     statements: Statements
     given: Sequence[str]  # the files and folders to look in
     _visited: set[str] = field(default_factory=set)
+    _declared_paths: set[str] = field(default_factory=set)
     _readers: dict[Stated, Reader] = field(default_factory=dict)
 
     @cached_property
@@ -87,6 +91,7 @@ class Repository:
         roles = declared.roles or frozenset()
         reader = self._reader(self.statements.about(declared.name, roles, declared.stated))
         draft = lay_out(reader, declared)
+        self._declared_paths.update(declared.paths)
         if declared.roles is None or add_stated_roles:
             roles |= reader.roles(draft)
         # A version given for the role that the host was declared in outranks one for a role that it also has.
@@ -97,7 +102,7 @@ class Repository:
         reader = self._reader(self.statements.about("", frozenset()))
         drafts = discover(reader, self.files, self.given)
         if not drafts:
-            self.survey.reconsider(self.files[:100])
+            self.survey.reconsider(self.files[:_MOST_FILES_TO_SPELL])
             drafts = discover(reader, self.files, self.given)
         groups = self._groups(reader, drafts)
         hosts = []
@@ -153,6 +158,30 @@ class Repository:
                 yield NotChecked(
                     os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
                 )
+        for path in self._passed_over():
+            yield NotChecked(
+                os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"
+            )
         for path, why in self.survey.refused.items():
             if path not in self._visited:
                 yield NotChecked(os.path.relpath(path), why)
+
+    def _passed_over(self) -> Iterator[str]:
+        """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""
+        survey = self.survey
+        folders = (path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER)
+        files = {*self.files, *(path for folder in folders for path in survey.children(folder)[0])}
+        read_folders = set(map(os.path.dirname, self._visited))
+        spelt = 0
+        for path in sorted(files - self._visited, key=os.fsencode):
+            kind, name = survey.content(path).kind, os.path.basename(path)
+            if kind not in (Kind.UNTOLD, Kind.MACROS) or naming.is_backup(name):
+                continue
+            in_company = os.path.dirname(path) in read_folders
+            if in_company and naming.suggests_configuration(name):
+                if survey.has_statements(path):
+                    yield path
+            elif (in_company or kind is Kind.MACROS) and spelt < _MOST_FILES_TO_SPELL:
+                spelt += 1
+                if survey.has_misspelt_knobs(path):
+                    yield path

@@ -89,6 +89,8 @@ def split(siblings: Sequence[Sibling], *, share: bool) -> tuple[list[Alternative
     rest = [each for each in siblings if each.path not in owned]
     series = Counter(map(_series, siblings))
     shared = [each for each in rest if share and not each.stated and (each.number or series[_series(each)] == 1)]
+    if siblings and naming.holds_machines(os.path.basename(os.path.dirname(siblings[0].path))):
+        shared = [each for each in shared if each.number or naming.is_shared(each.name)]
     alternatives = []
     for owner in owners:
         company = [each for each in shared if each.named <= owner.roles]

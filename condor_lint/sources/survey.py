@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from condor_lint.language.recipe import Absent, OutOfReach
@@ -13,6 +14,7 @@ from condor_lint.sources.tree import Entry, Tree
 
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CVS", "passwords.d", "tokens.d"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_STATEMENT = re.compile(rb"^[ \t]*[^#\s]", re.M)
 
 
 class Survey:
@@ -45,6 +47,19 @@ class Survey:
         for path in paths:
             if self.content(path).kind is Kind.MACROS:
                 self._contents[path] = inspect(path, self.tree.read(path), allow_misspelling=True)
+
+    def has_statements(self, path: str) -> bool:
+        return _STATEMENT.search(self._read(path)) is not None
+
+    def has_misspelt_knobs(self, path: str) -> bool:
+        """Slow: each name is compared with the whole catalog."""
+        return inspect(path, self._read(path), allow_misspelling=True).kind is Kind.CONFIGURATION
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return self.tree.read(path, keep=False)
+        except (Absent, OutOfReach):
+            return b""
 
     def children(self, folder: str) -> tuple[list[str], list[str]]:
         """The files and the folders in a folder, less what is excluded or hidden."""
