@@ -1,7 +1,7 @@
 """The one way to import HTCondor's Python bindings into this process.
 
 Importing them loads this machine's configuration, which can run commands, look up names in DNS and end the process.
-Here they load bindings.conf alone. What remains is local: they list the interfaces and look up the user condor.
+Here they load bindings.conf alone. What remains is local: they list the interfaces and read /etc/passwd.
 """
 
 from __future__ import annotations
@@ -28,8 +28,18 @@ def classad2() -> ModuleType:
 @cache
 def htcondor2() -> ModuleType:
     """Importing it also gives classad2 the functions that daemons add, such as stringListMember."""
+    _look_up_users_in_files_only()
     with _isolated():
         return importlib.import_module("htcondor2")
+
+
+def _look_up_users_in_files_only() -> None:
+    """init_tilde calls getpwnam whatever is configured, and glibc would pass that to nscd, sssd or an LDAP server."""
+    import ctypes
+
+    configure = getattr(ctypes.CDLL(None), "__nss_configure_lookup", None)
+    if configure:
+        configure(b"passwd", b"files")
 
 
 @contextmanager
