@@ -129,7 +129,7 @@ def _beyond_the_model(name: str, pool: Pool) -> bool:
         eviction.enabled is not False
         and (
             eviction.trigger is _POLICIES.get(name)
-            or (eviction.status == "unknown" and (name in eviction.why or not eviction.limited_by))
+            or (eviction.status == "unknown" and name in eviction.why)
             or (eviction.status != "known" and any(setting.name == name for setting in eviction.limited_by))
         )
         for each in eviction_classes(pool)

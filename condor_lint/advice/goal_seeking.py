@@ -52,9 +52,10 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
         drawbacks = [*map(spoken_finding, objections.to(changes)), *_losses(before, after)]
         prices = (*outage_side_effects(before, after), *(lever.price for lever in plan if lever.price))
         weakest = min(missed, key=lambda outage: outage.safe)
+        today = f"is safe for only {spoken(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
         reason = (
             f"With {'this change' if len(plan) == 1 else 'these changes'} every running job survives {goal}. "
-            f"Today {weakest.scenario.value} is safe for only {spoken(int(weakest.safe))}."
+            f"Today {weakest.scenario.value} {today}."
         )
         verdict = Verdict.TRADE_OFF if drawbacks else Verdict.HELPS
         others = tuple(search.changes(other) for other in search.alternatives(plan))

@@ -13,8 +13,10 @@ from condor_lint.durations import spoken
 from condor_lint.model import ads
 from condor_lint.model.bounds import NEVER
 from condor_lint.model.capacity_ceilings import Ceiling, ceilings
+from condor_lint.model.capacity_readings import collector_connections
 from condor_lint.model.claim import claim_lease, effective_alive_interval, usable_lease
 from condor_lint.model.eviction_readings import Eviction
+from condor_lint.model.hang import hang_kill_window
 from condor_lint.model.survival import Outage
 from condor_lint.pool import Extent, Host, Pool, Role, Unknown
 
@@ -141,6 +143,9 @@ def _costs(old: Outage, new: Outage) -> Iterator[str]:
     if leases[1] and leases[1] != leases[0]:
         was = f" instead of {spoken(leases[0])}" if leases[0] else ""
         yield f"When an execute host dies, its jobs wait out a lease of {spoken(leases[1])}{was} before they run again."
+    kills = [hang_kill_window(outage.submit[0].timers[0]).latest for outage in (old, new)]
+    if kills[1] > kills[0]:
+        yield f"A schedd that hangs for good is restarted after up to {spoken(kills[1])} instead of {spoken(kills[0])}."
     held = [_idle_claim(outage) for outage in (old, new)]
     if held[0] != held[1]:
         yield (
@@ -153,6 +158,14 @@ def _idle_claim(outage: Outage) -> int:
     submit = outage.submit[0].timers[0]
     without_job = replace(submit, job_lease=None, alive_interval=effective_alive_interval(submit))
     return claim_lease(without_job, outage.execute[0].timers[0])
+
+
+def collector_side_effects(before: Pool, after: Pool) -> Iterator[str]:
+    for hosts in zip(before.of(Role.EXECUTE), after.of(Role.EXECUTE)):
+        with suppress(Unknown):
+            old, new = (collector_connections(host).total for host in hosts)
+            if old != new:
+                yield f"The sockets that each execute host keeps open at the collector go from {old} to {new}."
 
 
 def ad_side_effects(before: Pool, after: Pool) -> Iterator[str]:

@@ -44,6 +44,8 @@ def _findings(pool: Pool) -> tuple[Finding, ...]:
 
 
 def _covers(old: Finding, new: Finding) -> bool:
+    if new.severity is Severity.ERROR and new.locations and new.locations[0].source == WHAT_IF:
+        return False
     ours = {place.knob for place in new.locations if place.source == WHAT_IF}
     same_subject = not ours or not set(old.knobs).isdisjoint(new.knobs)
     return old.rule == new.rule and old.severity.rank >= new.severity.rank and same_subject

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from condor_lint.advice import explanations, measures
 from condor_lint.advice.answer import Advice, Change, Verdict, applied
+from condor_lint.advice.comparison import paired
 from condor_lint.advice.explanations import Explanation
 from condor_lint.advice.knob_uses import Topic
 from condor_lint.advice.levers import LEASE_LEVER, LEVERS
@@ -16,7 +17,7 @@ from condor_lint.advice.questions import Question, parse_question, values_to_try
 from condor_lint.findings import Severity
 from condor_lint.model.job_lease import ORDINARY_JOB, Job
 from condor_lint.model.survival import Outage, load_failure, outages
-from condor_lint.pool import Extent, Pool
+from condor_lint.pool import Extent, Pool, Role
 
 _MOST_SPOKEN = 3
 _LONGEST_SUGGESTED_LEASE = 86400
@@ -64,10 +65,7 @@ def what_if(pool: Pool, texts: Sequence[str], job: Job = ORDINARY_JOB) -> Advice
         return Advice(Verdict.UNKNOWN, f"{_capital(str(failure))}. Run `check` first.", baseline.table, baseline.table)
     asked = [(question, value) for question in questions if (value := _value(question, baseline)) is not None]
     trial = baseline.trial(change for question, value in asked for change in question.changes(value))
-    advice = _judged(baseline, trial, questions, asked)
-    return (
-        advice if advice.changes or advice.verdict is Verdict.UNKNOWN else _with_longer_lease(advice, baseline, asked)
-    )
+    return _judged(baseline, trial, questions, asked)
 
 
 def _value(question: Question, baseline: _Baseline) -> str | None:
@@ -95,10 +93,13 @@ def _judged(
     reasons = [each for question in questions for each in _reasons(question, obstacles.get(question), baseline, trial)]
     verdict = _verdict(trial, reasons, objected=bool(findings))
     summaries = [_summary(trial.going(direction)) for direction in Direction]
+    if trial.going(Direction.UNKNOWN):
+        summaries += [f"Unknown: {outage.why}." for outage in (*baseline.table, *trial.table) if not outage.bounds]
     side_effects = (
         *measures.outage_side_effects(baseline.table, trial.table),
         *measures.ad_side_effects(baseline.pool, trial.pool),
-        *(_prices(questions) if trial.going(Direction.BETTER) else ()),
+        *measures.collector_side_effects(baseline.pool, trial.pool),
+        *(_prices(baseline.table, trial.table) if trial.going(Direction.BETTER) else ()),
         *(text for question, value in asked for text in explanations.hazards(question, value)),
         *map(spoken_finding, findings),
     )
@@ -113,7 +114,7 @@ def _judged(
     unmasked = [change for each in reasons for change in each.instead]
     if unmasked and verdict is Verdict.NO_EFFECT and (other := baseline.trial(_joined(unmasked))).helps:
         return replace(advice, changes=other.changes, gain=_summary(other.shifts))
-    return advice
+    return _with_longer_lease(advice, baseline, asked) if verdict in (Verdict.NO_EFFECT, Verdict.HARMS) else advice
 
 
 def _reasons(
@@ -159,9 +160,14 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _prices(questions: Iterable[Question]) -> list[str]:
-    fields = {(use.role, use.knob.field) for question in questions for use in question.uses if use.knob}
-    return [lever.price for lever in LEVERS if lever.price and (lever.role, lever.field) in fields]
+def _prices(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator[str]:
+    """Those of the levers that the change moves in their helpful direction."""
+    for old, new in paired(before, after):
+        for lever in LEVERS:
+            first, second = (each.submit[0] if lever.role is Role.SUBMIT else each.execute[0] for each in (old, new))
+            value = lever.current(second)
+            if lever.price and value is not None and not second.doubts and lever.moves(first, value):
+                yield lever.price
 
 
 def _joined(changes: Iterable[Change]) -> list[Change]:
