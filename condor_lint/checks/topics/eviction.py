@@ -40,7 +40,7 @@ def vacate_eats_retirement(execute: Host) -> Iterator[Problem]:
             *(at(each, f"{vacate.spoken} of it is vacate time") for each in vacate.settings),
             detail=f"The soft kill comes when the retirement left is down to the vacate time: {promised} s - {taken} s "
             "leaves nothing.",
-            remedy=f"on execute, MAXJOBRETIREMENTTIME = {promised + taken} (for {spoken(promised)} undisturbed)",
+            remedy=f"for {spoken(promised)} undisturbed: on execute, MAXJOBRETIREMENTTIME = {promised + taken}",
             severity=risk(any(map(policy.written_by_site, retirement.settings))),
         )
 
