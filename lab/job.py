@@ -21,6 +21,7 @@ transfer_executable = false
 should_transfer_files = yes
 initialdir = /srv/job
 log = job.log
+request_disk = 1
 """
 # Event numbers of the job event log: evicted, shadow exception, held, reconnect failed.
 _ENDING_EVENT = re.compile(r"^(004|007|012|024) \(", re.MULTILINE)
@@ -28,38 +29,47 @@ _ENDING_EVENT = re.compile(r"^(004|007|012|024) \(", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Job:
+    """One job, or a cluster of them that is judged as one."""
+
     pool: LabPool
-    pid: int
+    pids: frozenset[int]
     started: float
     """The reading of `time.monotonic` when its process appeared."""
 
     def alive(self) -> bool:
-        return self.pid in self.pool.execute.processes(_NAME)
+        return self.pids <= set(self.pool.execute.processes(_NAME))
 
     def signalled(self) -> bool:
         return (self.pool.execute.folder / "job/signalled").exists()
 
     def given_up(self) -> bool:
         """Whether the submit side has recorded the end of this run, whatever became of the process."""
-        return bool(_ENDING_EVENT.search((self.pool.submit.folder / "job/job.log").read_text()))
+        return _given_up(self.pool)
 
     def queued_as_running(self) -> bool:
-        return self.pool.submit.run("condor_q", "-allusers", "-af", "JobStatus").strip() == "2"
+        return self.pool.submit.run("condor_q", "-allusers", "-af", "JobStatus").split() == ["2"] * len(self.pids)
 
 
-def submit_job(pool: LabPool, commands: Sequence[str] = ()) -> None:
+def submit_job(pool: LabPool, commands: Sequence[str] = (), count: int = 1) -> None:
     for host in (pool.submit, pool.execute):
         script = host.folder / "job" / _NAME
         script.write_text(_SCRIPT)
         script.chmod(0o755)
-    pool.submit.run("condor_submit", "-", as_nobody=True, stdin=_DESCRIPTION + "\n".join([*commands, "queue\n"]))
-
-
-def await_job(pool: LabPool) -> Job | None:
-    """The job once its process runs, or None if its first run ended before the process could be seen."""
-    never_ran = Job(pool, 0, 0)
-    pool.wait_for(
-        "the job to start", lambda: pool.execute.processes(_NAME) or never_ran.given_up(), BOOT_SECONDS, every=0.5
+    pool.submit.run(
+        "condor_submit", "-", as_nobody=True, stdin=_DESCRIPTION + "\n".join([*commands, f"queue {count}\n"])
     )
-    pids = pool.execute.processes(_NAME)
-    return Job(pool, pids[0], time.monotonic()) if pids else None
+
+
+def await_job(pool: LabPool, count: int = 1) -> Job | None:
+    """The job once its processes run, or None if its first run ended before they could be seen."""
+
+    def running() -> Job | None:
+        pids = frozenset(pool.execute.processes(_NAME))
+        return Job(pool, pids, time.monotonic()) if len(pids) == count else None
+
+    pool.wait_for("the job to start", lambda: running() or _given_up(pool), BOOT_SECONDS, every=0.5)
+    return running()
+
+
+def _given_up(pool: LabPool) -> bool:
+    return bool(_ENDING_EVENT.search((pool.submit.folder / "job/job.log").read_text()))

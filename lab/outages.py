@@ -86,7 +86,8 @@ def _survives(job: Job) -> bool:
             raise LabError(f"the job's fate was still open {SETTLE_SECONDS} s after the outage")
         ages = job.pool.network.execute.connections_to(SUBMIT_ADDRESS)
         first_seen = {ends: first_seen.get(ends, now) for ends, age in ages.items() if age < now - ended}
-        if any(now - seen >= CONFIRM_SECONDS for seen in first_seen.values()) and job.queued_as_running():
+        lasting = sum(now - seen >= CONFIRM_SECONDS for seen in first_seen.values())
+        if lasting >= len(job.pids) and job.queued_as_running():
             return True
         job.pool.sleep_until(now + 5)
     # The daemons log why just after the deed.

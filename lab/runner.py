@@ -81,6 +81,8 @@ class _Run:
         return result
 
     def _perform(self, trial: Trial, logs: Path | None) -> Trial:
+        count = trial.jobs or 1
+        slots = (f"NUM_CPUS = {count}", f"MEMORY = {1024 * count}")
         with ExitStack() as stack:
             with self.booting:
                 if self.stop.is_set():
@@ -89,14 +91,14 @@ class _Run:
                     running_pool(
                         self.installation,
                         submit=trial.submit,
-                        execute=trial.execute,
+                        execute=(*slots, *trial.execute),
                         sysctl=trial.sysctl,
                         keep_logs=logs,
                         stop=self.stop,
                     )
                 )
-            submit_job(pool, trial.job)
-            job = await_job(pool)
+            submit_job(pool, trial.job, count)
+            job = await_job(pool, count)
             if job is None:
                 return replace(trial, survived=False)
             pool.sleep_until(job.started + trial.job_age)

@@ -22,7 +22,9 @@ def _outages(replays: Sequence[Replay]) -> str:
     heading = ("Scenario", "Settings", "Job age", "Outage", "Safe to", "Lost from", "Model", "Job")
     rows = [
         (
-            each.trial.scenario + (f" ({each.trial.how})" if each.trial.how else ""),
+            each.trial.scenario
+            + (f" ({each.trial.how})" if each.trial.how else "")
+            + (f", {each.trial.jobs} jobs" if each.trial.jobs else ""),
             _settings(each.trial) or "stock",
             each.trial.job_age,
             each.trial.seconds,

@@ -31,6 +31,8 @@ class Trial:
     sysctl: tuple[str, ...] = ()
     how: str | None = None
     """For submit-restart, one of WAYS_TO_STOP; the default is a crash."""
+    jobs: int | None = None
+    """How many jobs to run, if more than one. The trial is survived only if all of them survive."""
 
     survived: bool | None = None
     undisturbed_seconds: int | None = None
@@ -81,6 +83,8 @@ def _parse(row: object) -> Trial:
         raise ValueError(f"how must be one of {', '.join(WAYS_TO_STOP)}")
     if not all(type(seconds) is int and seconds >= 0 for seconds in (row.get("seconds"), row.get("job_age", 0))):
         raise ValueError("seconds and job_age must be whole numbers, not negative")
+    if type(row.get("jobs", 1)) is not int or row.get("jobs", 1) < 1:
+        raise ValueError("jobs must be a whole number, at least 1")
     if not isinstance(row.get("survived", False), bool):
         raise ValueError("survived must be true or false")
     for key in ("submit", "execute", "job", "sysctl"):

@@ -137,9 +137,14 @@ def _stalled_shadow(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
 
 
 def _shadow_taken_for_hung(submit: SubmitTimers) -> Term:
-    """A schedd that wakes may scan for hung children before it has read their reports."""
+    """A schedd that wakes scans for hung children before it has read all their reports, and kills the rest.
+
+    No lease covers that (daemon_keep_alive.cpp: ScanForHungChildren; 23.9.6). A lone shadow wins the race;
+    the trials with 150 jobs lose some. The cure is a master that kills the schedd before its shadows fall due.
+    """
+    knobs = ("SCHEDD_NOT_RESPONDING_TIMEOUT", "NOT_RESPONDING_TIMEOUT")
     label = "safe: the waking schedd takes no shadow for hung"
-    return _earliest(label, submit.shadow_not_responding_timeout, ("NOT_RESPONDING_TIMEOUT",), "shadow-lost")
+    return _earliest(label, submit.shadow_not_responding_timeout, knobs, "shadow-lost")
 
 
 def _lost(submit: SubmitTimers, execute: ExecuteTimers) -> Term:

@@ -6,7 +6,7 @@ import pytest
 from condor_lint.catalog import Version
 from condor_lint.model.claim import claim_lease, claim_needs_schedd, effective_alive_interval
 from condor_lint.model.detection import detection_seconds, retransmission_limit
-from condor_lint.model.hang import KillWindow, hang_kill_window
+from condor_lint.model.hang import KillWindow, hang_kill_window, survives_hang_kill
 from condor_lint.model.outages import Scenario, Step, predict
 from condor_lint.model.reconnect import reconnect_delays
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
@@ -147,3 +147,10 @@ def test_at_stock_the_masters_kill_outlasts_the_lease():
 
 def test_an_earlier_kill_makes_any_hang_safe():
     assert span(HANG, schedd_not_responding_timeout=1200) == (None, None)
+
+
+def test_a_lease_that_outlasts_the_kill_leaves_the_waking_schedd_as_the_limit():
+    submit = replace(SUBMIT, job_lease=4500)
+    bounds = predict(HANG, submit, EXECUTE)
+    assert survives_hang_kill(submit, EXECUTE) and not survives_hang_kill(SUBMIT, EXECUTE)
+    assert (bounds.safe_seconds, bounds.lost_seconds, bounds.mode) == (2310, None, "shadow-lost")
