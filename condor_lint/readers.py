@@ -57,7 +57,10 @@ def reader_of(host: Host, name: str) -> Daemon:
     knob = host.catalog.knob(bare)
     readers = knob.readers if knob else next((family.readers for family, _ in host.catalog.family_members(bare)), None)
     if readers:
-        candidates = [subsystem for subsystem in running(host) if subsystem in readers] or sorted(readers)
+        candidates = [subsystem for subsystem in running(host) if subsystem in readers]
+        candidates = (
+            candidates or [subsystem for subsystem in ROLE_OF_DAEMON if subsystem in readers] or sorted(readers)
+        )
         subsystem = next((named for named in candidates if bare.startswith(f"{named}_")), candidates[0])
     else:
         subsystem = running(host)[0]

@@ -52,7 +52,7 @@ def assignments_of(host: Host) -> Iterator[Assignment]:
 def loaders(pool: Pool) -> dict[Assignment, list[Host]]:
     """Every assignment in the pool, with the hosts that read it."""
     hosts: dict[Assignment, list[Host]] = {}
-    for host in pool.seen:
+    for host in pool.hosts:  # a stand-in may have been given a what-if
         for assignment in assignments_of(host):
             hosts.setdefault(assignment, []).append(host)
     return hosts

@@ -11,9 +11,9 @@ from condor_lint.cli.advise import advise
 from condor_lint.cli.check import check
 from condor_lint.cli.explain import explain
 from condor_lint.cli.outages import outages
+from condor_lint.cli.output import print_message
 from condor_lint.cli.show import show
 from condor_lint.findings import UsageError
-from condor_lint.report.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (check, show, outages, advise, explain):
@@ -48,5 +48,5 @@ def main() -> None:
 
 
 def _give_up(message: str) -> None:
-    print("condor-lint: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    print_message(f"condor-lint: {message}")
     sys.exit(2)

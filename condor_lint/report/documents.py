@@ -54,6 +54,7 @@ def finding_entry(finding: Finding) -> Document:
         "detail": finding.detail,
         "remedy": finding.remedy,
         "mode": finding.mode,
+        "fix": ("safe" if finding.fix.safe else "unsafe") if finding.fix else None,
         "knobs": list(finding.knobs),
         "hosts": list(finding.hosts),
         **place_entry(finding.file, finding.line),

@@ -16,8 +16,16 @@ def render(outcome: Outcome, pool: Pool, terminal: Terminal) -> Iterator[str]:
     for finding in outcome.findings:
         yield from finding_lines(finding, terminal, name_hosts=len(pool.seen) > 1)
         yield ""
+    yield from _fixable(outcome.findings)
     yield from caveats(pool, outcome.not_checked, terminal)
     yield terminal.paint(summary(outcome, pool), "bold")
+
+
+def _fixable(findings: Sequence[Finding]) -> Iterator[str]:
+    safety = [finding.fix.safe for finding in findings if finding.fix]
+    for safe, options in ((True, "--fix"), (False, "--fix --unsafe-fixes")):
+        if safe in safety:
+            yield f"{counted(safety.count(safe), 'finding')} can be repaired with {options}"
 
 
 def finding_lines(finding: Finding, terminal: Terminal, name_hosts: bool = True) -> Iterator[str]:

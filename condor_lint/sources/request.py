@@ -29,6 +29,7 @@ class Request:
     what_ifs: tuple[str, ...] = ()  # "ROLE:KNOB=VALUE"
     facts: tuple[str, ...] = ()  # "KEY=VALUE"
     allow_empty: bool = False  # with no configuration at all, take every role at its defaults
+    edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these in place of the files
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def read_site(request: Request) -> Site:
     flagged = _flagged_hosts(request)
     given = [_given(path) for path in request.paths or (() if flagged else (".",))]
     named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
-    tree = DiskTree(named)
+    tree = DiskTree(named, request.edited)
     for path in named:
         _require_readable(tree, path)
     settings = find_settings(tree, named)

@@ -68,7 +68,8 @@ def _boundary(path: str) -> str:
 class DiskTree:
     """The git work tree of each given path, or else its folder."""
 
-    def __init__(self, given: Iterable[str]) -> None:
+    def __init__(self, given: Iterable[str], edited: Iterable[tuple[str, bytes]] = ()) -> None:
+        self._edited = dict(edited)  # by real path: contents that stand in for those on the disk
         paths = tuple(given)
         self._roots = {_boundary(path) for path in paths} | {os.path.realpath(path) for path in paths}
         self._real: dict[str, str] = {}
@@ -143,6 +144,8 @@ class DiskTree:
         if path in self._contents:
             return self._contents[path]
         status = self._status(path)
+        if self.real(path) in self._edited:
+            return self._edited[self.real(path)]
         if not stat.S_ISREG(status.st_mode):
             raise OutOfReach("it is not a regular file")
         if status.st_size > FILE_BYTES:

@@ -137,3 +137,9 @@ def test_closed_pipe_keeps_the_exit_status(tmp_path):
     result = subprocess.run(command_line, stdout=writer, stderr=subprocess.PIPE, cwd=ROOT)
     os.close(writer)
     assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_what_if_on_an_absent_role_is_checked(tmp_path):
+    write(tmp_path, central="")
+    document = run("check", tmp_path, "--set", "execute:UPDATE_INTERVAL=soon", "--format", "json").json
+    assert [each["rule"] for each in found(document)] == ["invalid-value"]

@@ -42,8 +42,8 @@ for _kind, _rule_id in _RULE_OF_FAILURE.items():
 
 @check_host("unknown-template")
 def unknown_template(host: Host) -> Iterator[Problem]:
-    known = [f"{each.category}:{each.name}" for group in host.catalog.templates.values() for each in group.values()]
     for problem in _problems(host, LoadFailure.TEMPLATE):
+        known = [f"{each.category}:{each.name}" for group in host.catalog.templates.values() for each in group.values()]
         category, _, name = problem.subject.partition(":")
         history = host.catalog.template_history(category, name)
         if history and history.since and host.version < history.since:
@@ -85,4 +85,4 @@ def failing_function(line: Line) -> Iterator[Problem]:
             f"a daemon aborts when it looks up {culprit.name}: {line.value.why}", at(culprit), severity=severity
         )
     elif _fault(line, Fault.LIMIT):
-        raise Unknown((*line.value.culprits, line.assignment)[0].name, line.value.why)
+        raise Unknown(f"the value of {(*line.value.culprits, line.assignment)[0].name}", line.value.why)
