@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from condor_lint.model.eviction_readings import Eviction, undisturbed
 from condor_lint.model.survival import load_failure
@@ -17,6 +18,7 @@ class EvictionClass:
     evictions: tuple[Eviction, ...]  # those of the first host; the others have the same figures
 
 
+@lru_cache(maxsize=4)  # a what-if compares each of its trials with the same pool
 def eviction_classes(pool: Pool) -> tuple[EvictionClass, ...]:
     return tuple(found for group in pool.groups() for found in _classes(group))
 

@@ -6,28 +6,23 @@ again with them, so what is advised is what was verified.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from condor_lint.advice.answer import Advice, Change, Verdict, applied, sentence_list
 from condor_lint.advice.comparison import paired
-from condor_lint.advice.levers import LEVERS, Lever
+from condor_lint.advice.levers import LEASE_LEVER
 from condor_lint.advice.measures import outage_side_effects
 from condor_lint.advice.objections import Objections, spoken_finding
+from condor_lint.advice.search import Plan, Search
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import Scenario
 from condor_lint.model.job_lease import ORDINARY_JOB, Job
-from condor_lint.model.outages import predict
-from condor_lint.model.readings import Side, Timers
 from condor_lint.model.survival import Outage, Status, outages
-from condor_lint.pool import Pool, Role
+from condor_lint.pool import Pool
 
-Plan = dict[Lever, int]
-
-_MOST_LEVERS = 4  # besides those that no solution does without
-_MOST_TRIED = 12  # each costs a run of `check`
-_MOST_ALTERNATIVES = 2
+_MOST_TRIED = 3  # each costs a run of `check`
+_MOST_REPAIRS = 6
 
 
 def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORDINARY_JOB) -> Advice:
@@ -41,28 +36,86 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
     if not missed:
         return Advice(Verdict.ALREADY_MET, f"Every running job already survives {goal}.", before, before)
 
-    search = _Search(asked, seconds)
-    objections = Objections(pool, before)
-    found: list[Advice] = []
-    for plan in islice(search.plans(), _MOST_TRIED):
-        changes = search.changes(plan)
-        after = outages(applied(pool, changes), job)
-        if not all(outage.survives(seconds) for outage in after if outage.scenario in scenarios):
-            continue
-        drawbacks = [*map(spoken_finding, objections.to(changes)), *_losses(before, after)]
-        prices = (*outage_side_effects(before, after), *(lever.price for lever in plan if lever.price))
-        weakest = min(missed, key=lambda outage: outage.safe)
-        today = f"is safe for only {spoken(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
-        reason = (
-            f"With {'this change' if len(plan) == 1 else 'these changes'} every running job survives {goal}. "
-            f"Today {weakest.scenario.value} {today}."
-        )
-        verdict = Verdict.TRADE_OFF if drawbacks else Verdict.HELPS
-        others = tuple(search.changes(other) for other in search.alternatives(plan))
-        found.append(Advice(verdict, reason, before, after, (), changes, "", others, (*drawbacks, *prices)))
-        if not drawbacks:
-            return found[-1]
-    return found[0] if found else _impossible(missed, seconds, before, job)
+    search = Search(asked, seconds)
+    judge = _Judge(pool, job, before, scenarios, seconds, search, Objections(pool, before))
+    for peers in search.plans():
+        if tried := [each for plan in peers[:_MOST_TRIED] if (each := judge.tried(plan))]:
+            break
+    else:
+        return _impossible(missed, seconds, before, job)
+    sound = [each for each in tried if not each.drawbacks]
+    best = sound[0] if sound else min(map(judge.mended, tried), key=_rank)
+    weakest = min(missed, key=lambda outage: outage.safe)
+    today = f"is safe for only {spoken(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
+    these = "this change" if len(best.plan) == 1 else "these changes"
+    prices = (*outage_side_effects(before, best.after), *(lever.price for lever in best.plan if lever.price))
+    return Advice(
+        Verdict.TRADE_OFF if best.drawbacks else Verdict.HELPS,
+        f"With {these} every running job survives {goal}. Today {weakest.scenario.value} {today}.",
+        before,
+        best.after,
+        changes=best.changes,
+        alternatives=tuple(each.changes for each in sound[1:]),
+        side_effects=(*best.drawbacks, *prices),
+    )
+
+
+@dataclass(frozen=True)
+class _Tried:
+    """A plan that meets the goal on the real pool."""
+
+    plan: Plan
+    changes: tuple[Change, ...]
+    after: tuple[Outage, ...]
+    drawbacks: tuple[str, ...]
+    blamed: frozenset[str]  # the knobs that the drawbacks involve
+
+
+def _rank(tried: _Tried) -> tuple[bool, int]:
+    return bool(tried.drawbacks), len(tried.plan)
+
+
+@dataclass(frozen=True)
+class _Judge:
+    pool: Pool
+    job: Job
+    before: tuple[Outage, ...]
+    scenarios: Sequence[Scenario]
+    seconds: int
+    search: Search
+    objections: Objections
+
+    def tried(self, plan: Plan) -> _Tried | None:
+        changes = self.search.changes(plan)
+        after = outages(applied(self.pool, changes), self.job)
+        if not all(outage.survives(self.seconds) for outage in after if outage.scenario in self.scenarios):
+            return None
+        findings = self.objections.to(changes)
+        worse = [new for old, new in paired(self.before, after) if new.safe < old.safe]
+        losses = dict.fromkeys(f"The safe {outage.scenario.value} time gets shorter." for outage in worse)
+        blamed = {knob for finding in findings for knob in finding.knobs}
+        blamed.update(limit.name for outage in worse for limit in outage.limits)
+        return _Tried(plan, changes, after, (*map(spoken_finding, findings), *losses), frozenset(blamed))
+
+    def mended(self, first: _Tried) -> _Tried:
+        """The least value may be one that `check` warns of, and a first lease may uncover other faults.
+
+        So the plan's settings go back to their defaults, then those that are blamed, and then the lease grows.
+        """
+        current = first
+        for _ in range(_MOST_REPAIRS):
+            plan = self.search.restored(current.plan, ())
+            if plan == current.plan:
+                plan = self.search.restored(plan, current.blamed)
+            if plan == current.plan and LEASE_LEVER in plan:
+                plan = {**plan, LEASE_LEVER: 2 * plan[LEASE_LEVER]}
+            following = self.tried(plan) if plan != current.plan else None
+            if following is None:
+                break
+            if not following.drawbacks:
+                return following
+            current = following
+        return first
 
 
 def _kinds(scenarios: Sequence[Scenario]) -> str:
@@ -70,13 +123,8 @@ def _kinds(scenarios: Sequence[Scenario]) -> str:
     return "any kind of outage" if every else sentence_list(scenario.value for scenario in scenarios)
 
 
-def _losses(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator[str]:
-    for scenario in dict.fromkeys(new.scenario for old, new in paired(before, after) if new.safe < old.safe):
-        yield f"The safe time for {scenario.value} gets shorter."
-
-
 def _impossible(missed: Sequence[Outage], seconds: int, before: tuple[Outage, ...], job: Job) -> Advice:
-    stuck = [outage for outage in missed if next(_Search([outage], seconds).plans(), None) is None] or missed
+    stuck = [outage for outage in missed if next(Search([outage], seconds).plans(), None) is None] or missed
     kinds = _kinds(list(dict.fromkeys(outage.scenario for outage in stuck)))
     reason = f"No sensible value of the lease or the timers lets every job survive {spoken(seconds)} of {kinds}."
     if job.universe == "parallel":
@@ -84,87 +132,3 @@ def _impossible(missed: Sequence[Outage], seconds: int, before: tuple[Outage, ..
     if any(outage.submit[0].lease and not outage.submit[0].lease.lever for outage in stuck):
         reason += " This job's lease comes from its submit file: raise job_lease_duration there."
     return Advice(Verdict.IMPOSSIBLE, reason, before, before)
-
-
-class _Search:
-    def __init__(self, asked: Sequence[Outage], seconds: int) -> None:
-        self._asked = sorted(asked, key=lambda outage: outage.safe)  # a plan that fails does so early
-        self._seconds = seconds
-        self._sides: dict[Role, list[Side[Any]]] = {
-            Role.SUBMIT: list(dict.fromkeys(side for outage in asked for side in outage.submit)),
-            Role.EXECUTE: list(dict.fromkeys(side for outage in asked for side in outage.execute)),
-        }
-        self._values = {lever: values for lever in LEVERS if (values := lever.values(self._sides[lever.role]))}
-        self._peers: list[Plan] = []
-
-    def changes(self, plan: Plan) -> tuple[Change, ...]:
-        return tuple(change for lever in plan for change in lever.changes(self._sides[lever.role], plan[lever]))
-
-    def alternatives(self, chosen: Plan) -> list[Plan]:
-        """Other plans of as many settings that rank lower, and so were not passed over for a drawback."""
-        position = next(index for index, plan in enumerate(self._peers) if plan.keys() == chosen.keys())
-        return self._peers[position + 1 :][:_MOST_ALTERNATIVES]
-
-    def plans(self) -> Iterator[Plan]:
-        """The best first. A least value that is worse than the default is followed by the default."""
-        levers = list(self._values)
-        needed = []
-        if self._meets(self._furthest(levers)):
-            needed = [
-                lever for lever in levers if not self._meets(self._furthest([each for each in levers if each != lever]))
-            ]
-        optional = [lever for lever in levers if lever not in needed]
-        for size in range(_MOST_LEVERS + 1):
-            subsets = (sorted((*needed, *more), key=levers.index) for more in combinations(optional, size))
-            feasible = [subset for subset in subsets if self._meets(self._furthest(subset))]
-            self._peers = sorted(map(self._least, feasible), key=self._cost)
-            for plan in self._peers:
-                yield plan
-                restored = {lever: lever.at_least_default(value) for lever, value in plan.items()}
-                if restored != plan:
-                    yield restored
-
-    def _furthest(self, levers: Sequence[Lever]) -> Plan:
-        return {lever: self._values[lever][-1] for lever in levers}
-
-    def _cost(self, plan: Plan) -> float:
-        return sum(lever.cost(self._sides[lever.role], value) for lever, value in plan.items())
-
-    def _least(self, levers: Sequence[Lever]) -> Plan:
-        """The lever that is eased first moves least, so each takes a turn at being first."""
-        plans = []
-        for start in range(len(levers)):
-            plan = self._furthest(levers)
-            for lever in (*levers[start:], *levers[:start]):
-                plan[lever] = self._eased(plan, lever)
-            plans.append(plan)
-        return min(plans, key=self._cost)
-
-    def _eased(self, plan: Plan, lever: Lever) -> int:
-        """Bisects. `high` always meets the goal, so the result does even where the model is not monotonic."""
-        values = self._values[lever]
-        low, high = -1, len(values) - 1
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if self._meets({**plan, lever: values[middle]}) else (middle, high)
-        return values[high]
-
-    def _meets(self, plan: Plan) -> bool:
-        """Whether the lines go only to the hosts that need them, or to every host of their role."""
-        return all(self._survives(outage, plan, everywhere) for outage in self._asked for everywhere in (False, True))
-
-    def _survives(self, outage: Outage, plan: Plan, everywhere: bool) -> bool:
-        [execute] = _moved(outage.execute[0], Role.EXECUTE, plan, everywhere)
-        safe = (
-            predict(outage.scenario, submit, execute).safe_seconds
-            for submit in _moved(outage.submit[0], Role.SUBMIT, plan, everywhere)
-        )
-        return all(seconds is None or seconds >= self._seconds for seconds in safe)
-
-
-def _moved(side: Side[Timers], role: Role, plan: Plan, everywhere: bool) -> set[Timers]:
-    timers = set(side.timers)
-    for lever, value in plan.items():
-        if lever.role is role and (lever.movable(side) if everywhere else lever.moves(side, value)):
-            timers = {lever.set(each, value) for each in timers}
-    return timers

@@ -60,6 +60,8 @@ def outage_shifts(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator
 
 
 def eviction_shifts(before: Pool, after: Pool) -> Iterator[Shift]:
+    if all(old.roles <= {Role.SUBMIT} for old, _ in _changed_hosts(before, after)):
+        return
     earlier = {(host.group, host.name): each.evictions for each in eviction_classes(before) for host in each.hosts}
     for each in eviction_classes(after):
         for host in each.hosts:
@@ -104,6 +106,10 @@ def _span(ends: tuple[float, ...] | None) -> str:
 
 
 def _changed_hosts(before: Pool, after: Pool) -> Iterator[tuple[Host, Host]]:
+    return ((old, new) for old, new in _same_hosts(before, after) if old is not new)
+
+
+def _same_hosts(before: Pool, after: Pool) -> Iterator[tuple[Host, Host]]:
     return ((old, new) for old, new in zip(before.hosts, after.hosts) if old.extent is not Extent.FRAGMENT)
 
 
@@ -171,7 +177,7 @@ def collector_side_effects(before: Pool, after: Pool) -> Iterator[str]:
 def ad_side_effects(before: Pool, after: Pool) -> Iterator[str]:
     for old_group, new_group in zip(before.groups(), after.groups()):
         old_central, new_central = (group.of(Role.CENTRAL)[0] for group in (old_group, new_group))
-        for old_host, new_host in _changed_hosts(old_group, new_group):
+        for old_host, new_host in _same_hosts(old_group, new_group):
             for advertiser in ads.advertisers(new_host):
                 with suppress(Unknown):
                     old = ads.ad_timers(old_central, old_host, advertiser)

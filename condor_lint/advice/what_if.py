@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from condor_lint.advice import explanations, measures
 from condor_lint.advice.answer import Advice, Change, Verdict, applied
@@ -43,9 +43,15 @@ class _Baseline:
     pool: Pool
     job: Job
     table: tuple[Outage, ...]
+    _tried: dict[tuple[Change, ...], _Trial] = field(default_factory=dict)
 
     def trial(self, changes: Iterable[Change]) -> _Trial:
-        changes = tuple(dict.fromkeys(changes))
+        distinct = tuple(dict.fromkeys(changes))
+        if distinct not in self._tried:
+            self._tried[distinct] = self._evaluate(distinct)
+        return self._tried[distinct]
+
+    def _evaluate(self, changes: tuple[Change, ...]) -> _Trial:
         pool = applied(self.pool, changes)
         table = outages(pool, self.job)
         shifts = (

@@ -71,6 +71,12 @@ def test_a_value_that_check_would_warn_of_is_not_advised(tmp_path):
     assert found(ask("check", tmp_path, *as_options(answer["changes"]))) == []
 
 
+def test_a_fault_that_a_first_lease_uncovers_is_mended_with_it(tmp_path):
+    answer = survive(tmp_path, "1m", "--scenario", "submit-restart", submit=f"{LEASE} =\nTCP_KEEPALIVE_INTERVAL = 0")
+    assert answer["verdict"] == "helps"
+    assert found(ask("check", tmp_path, *as_options(answer["changes"]))) == []
+
+
 def test_the_kernel_is_the_lever_where_no_knob_times_keepalive(tmp_path):
     job = ("--job-lease", "7200", "--condor-version", "8.0.4")
     [change] = survive(tmp_path, "30m", "--scenario", "network-partition", *job)["changes"]
