@@ -12,7 +12,7 @@ from condor_lint.checks.lines import file_readers, parsed
 from condor_lint.language.recipe import Absent, File, Folder, OutOfReach, RootFile
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.language.statements import Kind
-from condor_lint.pool import Extent, Host, Pool
+from condor_lint.pool import Host, Pool
 
 # An ending that says by itself that the file was set aside.
 _SET_ASIDE = re.compile(
@@ -65,7 +65,7 @@ def stray_copies(pool: Pool) -> Mapping[str, str | None]:
         if host is None:
             continue
         candidates = (os.path.join(folder, earlier) for earlier in _earlier_names(name))
-        original = next((each for each in candidates if each in host.master.configuration.files), None)
+        original = next((each for each in candidates if each in file_readers(pool)), None)
         if _SET_ASIDE.search(name) or (original and _subjects(host, path) & _subjects(host, original)):
             copies[path] = original
     return copies
@@ -73,8 +73,9 @@ def stray_copies(pool: Pool) -> Mapping[str, str | None]:
 
 def _comes_upon(host: Host, path: str) -> bool:
     """A file that a statement names is wanted, whatever it is called."""
-    among_siblings = host.extent is not Extent.FRAGMENT and len(host.recipe.steps) > 1
-    return os.path.dirname(path) in folders_of(host) or (among_siblings and File(path) in host.recipe.steps)
+    folder = os.path.dirname(path)
+    among_siblings = len(host.recipe.steps) > 1 or folder.endswith(".d")
+    return folder in folders_of(host) or (among_siblings and File(path) in host.recipe.steps)
 
 
 def _earlier_names(name: str) -> Iterator[str]:

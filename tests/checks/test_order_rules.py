@@ -114,6 +114,17 @@ def test_copy_that_wins_is_one_warning(findings, name):
     assert places(finding)[:2] == [(name, 1), ("50-x.conf", 1)]
 
 
+def test_copy_of_a_role_file_is_compared_with_its_original(findings):
+    (finding,) = findings(
+        {
+            "config.d/50-submit.conf": "use ROLE : Submit\nMAX_JOBS_RUNNING = 600",
+            "config.d/50-submit.conf.bak": "use ROLE : Submit\nMAX_JOBS_RUNNING = 60",
+            "config.d/50-worker.conf": "use ROLE : Execute",
+        }
+    )
+    assert places(finding) == [("50-submit.conf.bak", 2), ("50-submit.conf", 2)]
+
+
 def test_identical_copy_is_a_note(said):
     text = "START = $(START) && Cpus > 1\nCLAIM_WORKLIFE = 600"
     assert said(in_folder({"50-x.conf": text, "50-x.conf.bak": text}), execute=FOLDER) == ["note stray-copy"]

@@ -14,7 +14,7 @@ from condor_lint.checks.registry import check_pool
 from condor_lint.checks.replacements import entries, is_collecting_list, same_text
 from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load
-from condor_lint.language.recipe import Files
+from condor_lint.language.recipe import File, Files
 from condor_lint.language.records import Assignment, LoadFailure
 from condor_lint.pool import Host, Pool
 
@@ -72,6 +72,15 @@ def _changes(host: Host, path: str, original: str | None) -> list[_Change]:
     return sorted(changes, key=lambda change: (change.instead_of is None, change.line.origin.line or 0))
 
 
+def _with_copy(host: Host, path: str, original: str | None) -> Host:
+    """Where roles differ by file, a role file's copy is discovered as a host apart. HTCondor would read both."""
+    steps = list(host.recipe.steps)
+    if original is None or path in host.master.configuration.files or File(original) not in steps:
+        return host
+    steps.insert(steps.index(File(original)) + (os.fsencode(path) > os.fsencode(original)), File(path))
+    return replace(host, recipe=replace(host.recipe, steps=tuple(steps)))
+
+
 def _names(changes: list[_Change]) -> str:
     names = ", ".join(change.line.spelling for change in changes[:3])
     return names + (f" and {len(changes) - 3} more" if len(changes) > 3 else "")
@@ -84,7 +93,10 @@ def stray_copy(pool: Pool) -> Iterator[Problem]:
         what = f"a copy of `{os.path.basename(original)}`" if original else "set aside"
         start = f"`{os.path.basename(path)}` looks {'like ' if original else ''}{what}, but HTCondor reads it"
         remedy = "move the file out of the folder, or begin its name with a dot"
-        changes = next(filter(None, (_changes(host, path, original) for host in hosts)), None)
+        readers = file_readers(pool)[original] if original else hosts
+        changes = next(
+            filter(None, (_changes(_with_copy(host, path, original), path, original) for host in readers)), None
+        )
         if changes:
             yield Problem(
                 f"{start}, and it decides {_names(changes)}",
