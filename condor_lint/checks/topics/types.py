@@ -2,85 +2,168 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from condor_lint.catalog import Kind, Version
+from condor_lint.checks.damage import (
+    READERS,
+    Damage,
+    damage_of,
+    exit_of,
+    parts,
+    plausible_text,
+    type_damage,
+    undefined_in,
+)
+from condor_lint.checks.edits import rewrite_value
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
-from condor_lint.findings import Severity
+from condor_lint.durations import spoken
+from condor_lint.findings import Fix, Severity
 from condor_lint.language import typed
-from condor_lint.language.records import State
+from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
 from condor_lint.pool import Unknown
-from condor_lint.readers import running
 
-_READERS: dict[Kind, tuple[str, Callable[[str, Version], float]]] = {
-    Kind.INTEGER: ("an integer", typed.read_integer),
-    Kind.LONG: ("an integer", typed.read_long),
-    Kind.DOUBLE: ("a number", typed.read_double),
-    Kind.BOOLEAN: ("true or false", typed.read_boolean),
-}
+_IN_SECONDS = re.compile(
+    r"(?<!_PER_)(?:INTERVAL|TIMEOUT|LIFETIME|DURATION|DELAY|TIME|PERIOD|WORKLIFE|HALFLIFE|SECONDS|_AGE"
+    r"|BACKOFF_CEILING|BACKOFF_CONSTANT|NOCLAIM_SHUTDOWN)$"
+)
+_IN_MEGABYTES = re.compile(r"^(?:MEMORY|RESERVED_(?:MEMORY|DISK|SWAP))$|_MB$")
+_WITH_UNIT = re.compile(r"[0-9.]+ *[A-Za-z]+")
+_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([KMGT])", re.IGNORECASE)
+_BOOLEAN_WORD = re.compile(r"yes|no|on|off|enabled?|disabled?", re.IGNORECASE)
 
 
-def _typed_text(line: Line) -> str | None:
-    """The text that a daemon will convert, if this line gives a typed knob one."""
-    if not line.knob or line.knob.kind not in _READERS or not line.wins or line.value.fault:
-        return None
-    if line.value.state is State.UNKNOWN:
+def _suggestion(read: Callable[[str, Version], object], text: str) -> str | None:
+    """What the text was plainly meant to be, as told by a version that refuses every suffix."""
+    try:
+        read(text, SUFFIXES_UNTIL)
+    except typed.Invalid as invalid:
+        return invalid.suggestion
+    return None
+
+
+def _rewritten(line: Line, value: str | None, *, safe: bool) -> Fix | None:
+    """Only where the line itself holds the whole value."""
+    direct = line.assignment.written == line.value.text
+    return rewrite_value(line.host, line.assignment, value, safe=safe) if value and direct else None
+
+
+def _fatal_on_every_version(line: Line) -> bool:
+    return not (line.host.version_assumed and _SIZE.fullmatch(line.value.sketch))
+
+
+def _meant(line: Line, damage: Damage) -> str | None:
+    """A unit of time can be converted only for a knob that counts seconds."""
+    has_unit = _WITH_UNIT.search(damage.value.sketch.partition("#")[0])
+    return None if has_unit and not _IN_SECONDS.search(line.name) else damage.suggestion
+
+
+def _require_decidable(line: Line) -> None:
+    if not line.knob or line.knob.kind not in READERS or line.value.fault:
+        return
+    text = plausible_text(line.value)
+    certain = text is not None
+    if not certain and line.assignment.doubt:  # the type may be right whether or not the line is read
+        text = plausible_text(line.daemon.configuration.expand(line.assignment.raw))
+    if text is None:
         raise Unknown(line.name, line.value.why)
-    return line.value.text
-
-
-def _consequence(line: Line) -> tuple[str, Severity]:
-    readers = line.knob.readers if line.knob else frozenset()
-    if not readers:
-        return "a daemon exits", Severity.ERROR
-    reader = line.daemon.subsystem
-    name = {"SUBMIT": "condor_submit", "TOOL": "a command-line tool"}.get(reader, f"the {reader.lower()}")
-    if line.host.roles and reader not in running(line.host):
-        return f"{name}, wherever it runs with this file, exits", Severity.WARNING
-    return f"{name} exits", Severity.ERROR
+    try:
+        if text.strip():
+            READERS[line.knob.kind][1](text, line.host.version)
+    except (typed.Invalid, typed.Undecidable) as error:
+        raise Unknown(line.name, str(error) if certain else line.value.why) from None
 
 
 @check_line("invalid-value")
 def invalid_value(line: Line) -> Iterator[Problem]:
-    text = _typed_text(line)
-    if text is None or not line.knob:
+    if not line.wins:
         return
-    wanted, read = _READERS[line.knob.kind]
-    try:
-        read(text, line.host.version)
-    except typed.Undecidable as undecidable:
-        raise Unknown(line.name, str(undecidable)) from None
-    except typed.Invalid as invalid:
-        consequence, severity = _consequence(line)
-        direct = line.assignment.written.strip() == text.strip()
+    damage = type_damage(line)
+    if damage is None:
+        _require_decidable(line)
+    elif not undefined_in(damage.value):  # undefined-macro weighs whether something unseen may define it
+        meant, value = _meant(line, damage), damage.value
+        label = "" if line.assignment.written == value.text else f"expands to {value.sketch}"
         yield Problem(
-            f"{consequence} when it reads {line.name}, which must be {wanted}: {invalid}",
-            at(line.assignment, "" if direct else f"expands to {text}"),
-            *(at(reference.target) for reference in line.value.references if reference.target),
-            remedy=f"{line.assignment.spelling} = {invalid.suggestion}" if invalid.suggestion else "",
-            severity=severity,
+            f"{damage.consequence}: {damage.cause}",
+            at(line.assignment, label if value.assignment else f"the default of {value.name} is {value.raw}"),
+            *(at(part) for part in parts(value)),
+            remedy=f"{line.assignment.spelling} = {meant}" if meant else "",
+            severity=damage.severity,
+            by_version=bool(_SIZE.fullmatch(value.sketch)),
+            fix=_rewritten(line, meant, safe=damage.fatal and _fatal_on_every_version(line))
+            if value.text == line.value.text
+            else None,
         )
 
 
 @check_line("out-of-range")
 def out_of_range(line: Line) -> Iterator[Problem]:
-    text, knob = _typed_text(line), line.knob
-    if text is None or not knob or (knob.minimum is None and knob.maximum is None):
+    knob = line.knob
+    if not knob or knob.kind not in READERS or (knob.minimum is None and knob.maximum is None) or not line.wins:
+        return
+    if line.value.text is None:
+        if line.value.why and not line.value.fault and plausible_text(line.value) is None:
+            raise Unknown(line.name, line.value.why)
         return
     try:
-        number = _READERS[knob.kind][1](text, line.host.version)
+        number = READERS[knob.kind][1](line.value.text, line.host.version)
     except (typed.Invalid, typed.Undecidable):
         return  # invalid-value reports both
-    if typed.out_of_range(number, knob.minimum, knob.maximum):
+    if typed.out_of_range(number, knob.minimum, knob.maximum) and not undefined_in(line.value):
         low = knob.minimum is not None and number < knob.minimum
         bound = f"at least {knob.minimum:.15g}" if low else f"at most {knob.maximum:.15g}"
-        consequence, severity = _consequence(line)
+        consequence, severity = exit_of(line.daemon, knob)
         yield Problem(
             f"{consequence} when it reads {line.name}, which is {number} and must be {bound}",
             at(line.assignment),
             remedy=f"make it {bound}"
             + (f", or delete the line for the default, {knob.default}" if knob.default else ""),
             severity=severity,
+        )
+
+
+@check_line("unit-suffix")
+def unit_suffix(line: Line) -> Iterator[Problem]:
+    """The cases that invalid-value does not see: a suffix that is accepted, and one in an expression knob."""
+    if not line.knob or line.knob.kind is Kind.STRING or not line.wins:
+        return
+    text = line.value.text or ""
+    if not _WITH_UNIT.fullmatch(text) or type_damage(line):
+        return
+    in_seconds, damage, size = _IN_SECONDS.search(line.name), damage_of(line), _SIZE.fullmatch(text)
+    meant = _suggestion(typed.read_integer, text) if in_seconds else None
+    if damage and meant:
+        message, severity = f"{damage.consequence}: it counts seconds, and takes no unit", damage.severity
+    elif size and not damage and line.host.version < SUFFIXES_UNTIL:
+        number = int(float(size[1]) * 1024 ** ("KMGT".index(size[2].upper()) + 1))
+        unit = f" seconds ({spoken(number)})" if in_seconds else " MB" if _IN_MEGABYTES.search(line.name) else ""
+        message = f"{line.name} is {number}{unit}: `{size[2]}` is a power of 1024, and is refused from {SUFFIXES_UNTIL}"
+        severity = Severity.WARNING if unit else Severity.NOTE
+    else:
+        return
+    yield Problem(
+        message,
+        *(at(part) for part in parts(line.value)),
+        remedy=f"{line.assignment.spelling} = {meant}" if meant else "write the number without a suffix",
+        severity=severity,
+        by_version=bool(size),
+        fix=_rewritten(line, meant, safe=bool(damage and damage.fatal) and _fatal_on_every_version(line)),
+    )
+
+
+@check_line("boolean-word")
+def boolean_word(line: Line) -> Iterator[Problem]:
+    if not line.knob or line.knob.kind is not Kind.EXPRESSION or not line.wins:
+        return
+    word = line.value.text or ""
+    if _BOOLEAN_WORD.fullmatch(word) and (meant := _suggestion(typed.read_boolean, word)):
+        yield Problem(
+            f"{line.name} is undefined, not {meant}: in an expression, `{word}` is the name of an attribute",
+            *(at(part) for part in parts(line.value)),
+            remedy=f"{line.assignment.spelling} = {meant}",
+            fix=_rewritten(line, meant, safe=False),
         )
