@@ -16,7 +16,8 @@ from condor_lint.readers import running
 TRANSFORMS_SINCE = Version(8, 5, 7)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
 
-_MACRO = re.compile(r"\$(\w*)\(([^()]*)\)")
+_MACRO = re.compile(r"(?<!\$)\$(\w*)\(([^()]*)\)")
+_MACRO_WITH_BRACKETS = re.compile(r"(?<!\$)\$\w*\(")
 _MOST_EXPANSIONS = 200
 _LONGEST_ARGUMENT = 100_000
 _STATEMENT = re.compile(r"(/(?:\\.|[^/\\])*/\w*|[^\s,=]+)[\s,=]*(.*)", re.DOTALL)
@@ -54,6 +55,17 @@ class Step:
             return re.search(pattern, attribute, re.IGNORECASE) is not None
         except (re.error, RecursionError):
             raise Unknown(f"{self.verb.value} {self.attribute}", "the pattern could not be read") from None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A line of the native syntax that starts with a keyword."""
+
+    keyword: str  # upper case
+    subject: str  # the attribute, pattern or macro that it acts on
+    argument: str
+    written: str  # the whole line, continuations joined
+    conditional: bool = False
 
 
 @dataclass(frozen=True)
@@ -115,38 +127,48 @@ def read_transform(daemon: Daemon, knob: str, name: str = "") -> Transform | Non
     return _from_native(name, Setting(raw, value, daemon)) if raw else None
 
 
-def _from_native(name: str, setting: Setting[str]) -> Transform:
-    """The text is stored unexpanded; its macros are its own first, then the configuration's."""
-    steps: list[Step] = []
+def native_statements(text: str, daemon: Daemon, undefined: str = "") -> Iterator[Statement]:
+    """The text is stored unexpanded; its macros are its own first, then the configuration's, then `undefined`."""
     macros: dict[str, str] = {}
-    header: dict[str, str] = {}
     depth = 0
-    for line in re.sub(r"\\[ \t]*\n", " ", setting.value).splitlines():
+    closing_tag = ""
+    for line in map(str.strip, re.sub(r"\\[ \t]*\n", " ", text).splitlines()):
         word, rest = (*line.split(None, 1), "", "")[:2]
-        keyword, rest = word.upper(), rest.strip()
-        if assigned := re.fullmatch(r"\s*([\w.]+)\s*=(.*)", line):
+        keyword = word.upper()
+        if closing_tag:
+            closing_tag = "" if word == closing_tag else closing_tag
+        elif block := re.fullmatch(r"([\w.]+)\s*@=(\w+)", line):
+            macros[block[1].upper()], closing_tag = UNKNOWN_PART, f"@{block[2]}"
+        elif assigned := re.fullmatch(r"([\w.]+)\s*=(.*)", line):
             macros[assigned[1].upper()] = UNKNOWN_PART if depth else assigned[2].strip()
         elif keyword in ("IF", "ENDIF"):
             depth = depth + 1 if keyword == "IF" else max(0, depth - 1)
         elif keyword in ("REQUIREMENTS", "UNIVERSE"):
-            header[keyword] = rest
+            yield Statement(keyword, "", rest, line)  # MacroStreamXFormSource::open takes these as they stand
         elif keyword == "TRANSFORM":
             break
-        elif statement := _STATEMENT.match(rest):
+        elif (keyword == "EVALMACRO" or keyword in Verb.__members__) and (parts := _STATEMENT.match(rest)):
+            yield Statement(keyword, parts[1], _expand(parts[2], macros, daemon, undefined), line, depth > 0)
             if keyword == "EVALMACRO":
-                macros[statement[1].upper()] = UNKNOWN_PART
-            elif keyword in Verb.__members__:
-                steps.append(
-                    Step(Verb[keyword], statement[1], _expand(statement[2], macros, setting.daemon), depth > 0)
-                )
-    return Transform(name, setting, tuple(steps), header.get("REQUIREMENTS"), header.get("UNIVERSE"))
+                macros[parts[1].upper()] = UNKNOWN_PART
 
 
-def _expand(text: str, macros: dict[str, str], daemon: Daemon) -> str:
+def _from_native(name: str, setting: Setting[str]) -> Transform:
+    statements = list(native_statements(setting.value, setting.daemon))
+    steps = tuple(
+        Step(Verb[each.keyword], each.subject, each.argument, each.conditional)
+        for each in statements
+        if each.keyword in Verb.__members__
+    )
+    last = {each.keyword: each.argument for each in statements}
+    return Transform(name, setting, steps, last.get("REQUIREMENTS"), last.get("UNIVERSE"))
+
+
+def _expand(text: str, macros: dict[str, str], daemon: Daemon, undefined: str) -> str:
     for _ in range(_MOST_EXPANSIONS):
         macro = _MACRO.search(text)
         if not macro:
-            return text
+            return UNKNOWN_PART if _MACRO_WITH_BRACKETS.search(text) else text
         if len(text) > _LONGEST_ARGUMENT:
             break
         name, _colon, fallback = macro[2].partition(":")
@@ -154,7 +176,7 @@ def _expand(text: str, macros: dict[str, str], daemon: Daemon) -> str:
         if macro[1] or name.startswith("MY."):
             result = UNKNOWN_PART
         else:
-            result = (macros[name] if name in macros else daemon.value(name).sketch) or fallback
+            result = (macros[name] if name in macros else daemon.value(name).sketch) or fallback or undefined
         text = text[: macro.start()] + result + text[macro.end() :]
     return UNKNOWN_PART
 
@@ -182,8 +204,8 @@ def _from_classad(name: str, setting: Setting[str], text: str) -> Transform | No
     return Transform(name, setting, steps, texts.get("requirements"), texts.get("targetuniverse"), native=False)
 
 
-def _ads(text: str) -> Iterator[str]:
-    """The outermost `[ ... ]` groups of a text."""
+def ad_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where the outermost `[ ... ]` groups of a text lie. One that is never closed runs to the end."""
     depth = start = 0
     for token in _AD_TOKEN.finditer(text):
         if token[0] == "[":
@@ -192,7 +214,13 @@ def _ads(text: str) -> Iterator[str]:
         elif token[0] == "]" and depth:
             depth -= 1
             if not depth:
-                yield text[start : token.end()]
+                yield start, token.end()
+    if depth:
+        yield start, len(text)
+
+
+def _ads(text: str) -> Iterator[str]:
+    return (text[start:end] for start, end in ad_spans(text))
 
 
 def _may_backtrack_badly(pattern: str) -> bool:

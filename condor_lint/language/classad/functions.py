@@ -84,3 +84,20 @@ def function_names(version: Version) -> frozenset[str]:
 def membership_allows_undefined(version: Version) -> bool:
     """Before the releases that brought stringListSubsetMatch, stringListMember_func gave error for undefined."""
     return is_function("stringListSubsetMatch", version)
+
+
+_ARGUMENT_COUNTS = {
+    (0,): "time",
+    (1,): """avg bool ceil ceiling debug eval floor int interval isboolean iserror isinteger islist isreal isstring
+        isundefined max min real round size string sum tolower toupper""",
+    (2,): "identicalmember member pow quantize strcmp stricmp versioncmp",
+    (3,): "ifthenelse",
+    (2, 3): "regexp stringlistimember stringlistmember substr",
+    (3, 4): "regexps",
+}
+_COUNTS_BY_NAME = {name: counts for counts, names in _ARGUMENT_COUNTS.items() for name in names.split()}
+
+
+def argument_counts(name: str) -> tuple[int, ...] | None:
+    """The numbers of arguments for which a common function can give anything but `error`; None for the rest."""
+    return _COUNTS_BY_NAME.get(name.lower())
