@@ -144,6 +144,12 @@ class Host:
     group: str = ""  # hosts of different groups belong to different pools (production and test) and are never paired
     sysctl: tuple[tuple[str, str], ...] = ()  # kernel settings that were stated, by their dotted names
     service: tuple[Assignment, ...] = ()  # the directives of condor.service and its drop-ins that were seen, in order
+    sysctl_lines: tuple[Assignment, ...] = ()  # the lines of sysctl files behind `sysctl`, in order
+
+    @property
+    def is_stock(self) -> bool:
+        """Whether no line of the site's reaches it."""
+        return not (self.recipe.steps or self.service or self.sysctl_lines)
 
     @property
     def version(self) -> Version:

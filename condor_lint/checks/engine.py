@@ -67,7 +67,7 @@ def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Seque
 def _sides(check: Check, everyone: list[Kin]) -> Iterator[tuple[Kin, ...]]:
     """The kin from which a check of hosts or of roles takes its arguments."""
     if check.scope is Scope.HOST:
-        yield from ((kin,) for kin in everyone if kin.hosts[0].recipe.steps)
+        yield from ((kin,) for kin in everyone if not kin.hosts[0].is_stock)
     elif check.scope is Scope.ROLES:
         groups: dict[str, list[Kin]] = {}
         for kin in everyone:
@@ -75,7 +75,7 @@ def _sides(check: Check, everyone: list[Kin]) -> Iterator[tuple[Kin, ...]]:
                 groups.setdefault(kin.hosts[0].group, []).append(kin)
         for group in groups.values():
             for sides in product(*([kin for kin in group if role in kin.hosts[0].roles] for role in check.roles)):
-                if check.with_goals or any(kin.hosts[0].recipe.steps for kin in sides):
+                if check.with_goals or not all(kin.hosts[0].is_stock for kin in sides):
                     yield sides
 
 

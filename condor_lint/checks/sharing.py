@@ -39,7 +39,7 @@ def _grouped(hosts: Iterable[Host], key: Callable[[Host], Hashable]) -> list[lis
 def _circumstances(host: Host) -> Hashable:
     facts = host.recipe.facts
     readings = tuple((each.problems, each.gaps, each.depends_on_daemon) for each in configurations(host))
-    stated = (facts.environment, facts.whole_environment, facts.commands, host.sysctl, host.service)
+    stated = (facts.environment, facts.whole_environment, facts.commands, host.sysctl, host.sysctl_lines, host.service)
     return host.version, host.version_assumed, host.roles, host.extent, host.group, stated, readings
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from condor_lint.catalog import Version
-from condor_lint.language.records import State, Value
+from condor_lint.language.records import State
 from condor_lint.model import descriptors
 from condor_lint.model.capacity import LINUX_PORTS, TUNED_PORTS, Connections, PortRange, connections
 from condor_lint.model.descriptors import DecidedBy, Limit, Request
-from condor_lint.model.service import directive
+from condor_lint.model.service import directive, kernel_setting
 from condor_lint.pool import Daemon, Host, Setting, Unknown
 
 GENERAL_KNOB = "MAX_FILE_DESCRIPTORS"
@@ -140,13 +140,14 @@ def kernel_tuning(host: Host) -> Setting[bool]:
 
 def sysctl(host: Host, name: str, count: int = 1) -> Setting[tuple[int, ...]] | None:
     """A kernel setting of `count` whole numbers, if it was stated."""
-    text = dict(host.sysctl).get(name)
-    if text is None:
+    stated = kernel_setting(host, name)
+    if stated is None:
         return None
+    text = stated.value
     words = text.split()
     if len(words) != count or not all(re.fullmatch(_NUMBER, word) for word in words):
         raise Unknown(name, f"{text!r} is not {'a whole number' if count == 1 else f'{count} whole numbers'}")
-    return Setting(tuple(map(int, words)), Value(name, State.SET, text, text), host.master)
+    return Setting(tuple(map(int, words)), stated.source, host.master)
 
 
 def tuned_over(host: Host, stated: Setting[Any] | None) -> bool:

@@ -1,4 +1,4 @@
-"""The directives of condor.service: the site's where they were seen, else those of the unit that HTCondor ships."""
+"""Kernel settings, and the directives of condor.service: the site's, else those of the unit that HTCondor ships."""
 
 from __future__ import annotations
 
@@ -18,6 +18,23 @@ _SHIPPED = (
         {"LIMITNOFILE": "32768", "TASKSMAX": "4194303", "KILLSIGNAL": "SIGQUIT", "TIMEOUTSTOPSEC": "150"},
     ),
 )
+# systemd.kill(5). The defaults of the limits and the timeout differ between distributions, so they stay unknown.
+_SYSTEMD_DEFAULTS = {"KILLSIGNAL": "SIGTERM", "KILLMODE": "control-group"}
+
+
+def has_own_unit(host: Host) -> bool:
+    """A whole unit replaces the shipped one, where a drop-in adds to it."""
+    return any((line.origin.file or "").endswith(".service") for line in host.service)
+
+
+def kernel_setting(host: Host, name: str) -> Setting[str] | None:
+    """A sysctl that a file or a stated fact gives. Only a file's has an assignment."""
+    text = dict(host.sysctl).get(name)
+    if text is None:
+        return None
+    lines = [line for line in host.sysctl_lines if line.name == name]
+    winner = lines.pop() if lines and lines[-1].raw == text else None  # a what-if may have replaced it
+    return Setting(text, Value(name, State.SET, text, text, winner, tuple(lines)), host.master)
 
 
 def directive(host: Host, name: str) -> Setting[str]:
@@ -25,9 +42,10 @@ def directive(host: Host, name: str) -> Setting[str]:
     name = name.upper()
     stated = [assignment for assignment in host.service if assignment.name == name]
     if stated:
-        text = stated[-1].raw
+        text = stated[-1].raw or _SYSTEMD_DEFAULTS.get(name, "")
         return Setting(text, Value(name, State.SET, text, text, stated[-1], tuple(stated[:-1])), host.master)
-    shipped = next((unit for since, unit in reversed(_SHIPPED) if host.version >= since), {}).get(name)
+    unit = next((unit for since, unit in reversed(_SHIPPED) if host.version >= since), {})
+    shipped = (_SYSTEMD_DEFAULTS if has_own_unit(host) else unit).get(name)
     return Setting(
         shipped or "", Value(name, State.DEFAULT if shipped else State.UNDEFINED, shipped, shipped), host.master
     )

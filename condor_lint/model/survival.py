@@ -14,6 +14,7 @@ from condor_lint.model.job_lease import ORDINARY_JOB, Job, Source
 from condor_lint.model.outage_knobs import LEASE
 from condor_lint.model.outages import predict
 from condor_lint.model.readings import Doubt, Side, Timers, read_execute, read_submit
+from condor_lint.model.service import kernel_setting
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown
 from condor_lint.readers import configurations
@@ -38,7 +39,7 @@ class Limit:
 
     name: str
     role: Role
-    setting: Setting[Any] | None = None  # None for a kernel setting
+    setting: Setting[Any] | None = None  # None for a kernel setting that stands in no file
     of_job: bool = False  # the job's submit file decides it
 
 
@@ -158,9 +159,14 @@ def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Sid
         if far and (near is None or (far.from_site and far.value != near.value)):
             yield Limit(far.name, Role.EXECUTE, far)
         if name.startswith("net."):
-            yield Limit(name, Role.EXECUTE if name.endswith("tcp_retries2") else Role.SUBMIT)
+            yield _kernel_limit(name, *((Role.EXECUTE, execute) if "retries2" in name else (Role.SUBMIT, submit)))
     if bounds.mode == "undetected-disconnect" and kernel_times_keepalive(submit.timers[lease]):
-        yield Limit(KERNEL_KEEPALIVE, Role.SUBMIT)
+        yield _kernel_limit(KERNEL_KEEPALIVE, Role.SUBMIT, submit)
+
+
+def _kernel_limit(name: str, role: Role, side: Side[Any]) -> Limit:
+    stated = kernel_setting(side.host, name)
+    return Limit(name, role, stated if stated and stated.from_site else None)
 
 
 def kernel_times_keepalive(timers: SubmitTimers) -> bool:

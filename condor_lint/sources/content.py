@@ -15,6 +15,7 @@ from condor_lint.language.unrendered import template_language
 from condor_lint.pool import Role
 from condor_lint.sources import naming
 from condor_lint.sources.roles import roles_of_daemons, roles_of_templates
+from condor_lint.sources.sysctl import looks_like_sysctl
 
 
 class Kind(Enum):
@@ -24,6 +25,7 @@ class Kind(Enum):
     TEMPLATE = "an unrendered template"
     DUMP = "saved condor_config_val output"
     SYSTEMD = "a systemd unit"
+    SYSCTL = "a file of kernel settings"
     SCRIPT = "a script"
     SUBMIT_FILE = "a submit file"
     BINARY = "a binary file"
@@ -82,8 +84,10 @@ def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Conte
         return Content(Kind.SCRIPT)
     if _DUMP.search(text, 0, 1000):
         return Content(Kind.DUMP)
-    if _SYSTEMD.search(text):
+    if _SYSTEMD.search(text) or os.path.dirname(path).endswith(".service.d"):
         return Content(Kind.SYSTEMD)
+    if name == "sysctl.conf" or os.path.dirname(path).endswith("/sysctl.d") or looks_like_sysctl(text):
+        return Content(Kind.SYSCTL)
     if is_other_by_name(name):
         return Content(Kind.OTHER)
     lines = _Lines(text)

@@ -12,15 +12,17 @@ from condor_lint.sources.discovery import LOCAL_NAME, ROOT_NAME, is_root
 from condor_lint.sources.drafts import Draft, Layer, Reader
 from condor_lint.sources.settings import DeclaredHost
 from condor_lint.sources.survey import Survey
+from condor_lint.sources.system_files import SYSTEM_KINDS
 from condor_lint.sources.tree import Entry
 
 
 def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
     layers: list[Layer] = []
     root: Draft | None = None
+    own = host.paths[-1]  # the last path that holds configuration
     for path in host.paths:
         found = _layers(reader.survey, path)
-        if not found:
+        if not found and not _holds_system_files(reader.survey, path):
             raise UsageError(f"{os.path.relpath(path)} holds no HTCondor configuration")
         for layer in found:
             if root is None and isinstance(layer, RootFile):
@@ -28,16 +30,26 @@ def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
                 layers.append(layer)
             elif root is None or layer.path not in reader.read(root).visited:
                 layers.append(File(layer.path) if isinstance(layer, RootFile) else layer)
-    return Draft(root.path if root else host.paths[-1], tuple(layers), mappings=host.mappings)
+            own = path
+    return Draft(root.path if root else own, tuple(layers), mappings=host.mappings)
+
+
+def _holds_system_files(survey: Survey, path: str) -> bool:
+    files = survey.walk(path) if survey.tree.entry(path) is Entry.FOLDER else [path]
+    return any(survey.content(file).kind in SYSTEM_KINDS for file in files)
 
 
 def _layers(survey: Survey, path: str) -> list[Layer]:
     if survey.tree.entry(path) is not Entry.FOLDER:
         kind = survey.content(path).kind
-        if kind in (Kind.DUMP, Kind.SYSTEMD):
+        if kind in SYSTEM_KINDS:
+            return []
+        if kind is Kind.DUMP:
             raise UsageError(f"{os.path.relpath(path)} is {kind.value}, not a configuration file")
         return [RootFile(path) if is_root(survey, path) else File(path)]
     files, folders = survey.children(path)
+    if path.endswith((".service.d", "/sysctl.d")):
+        return []
     if naming.is_config_folder(path):
         return [Folder(path)]
     root, local, config_folder = (os.path.join(path, name) for name in (ROOT_NAME, LOCAL_NAME, "config.d"))

@@ -99,6 +99,8 @@ class Reader:
         if draft.root:
             match_tails = "/etc/condor" not in self.survey.content(draft.root).local_sources
             return Placement(os.path.dirname(draft.root), None, mappings, match_tails)
+        if not draft.layers:
+            return Placement(os.path.dirname(draft.path), None, mappings, match_tails=False)
         last = next((layer for layer in draft.layers if layer.path == draft.path), draft.layers[-1])
         folder = last.path if isinstance(last, Folder) else os.path.dirname(last.path)
         parent = os.path.dirname(folder)

@@ -23,6 +23,7 @@ class Stated:
     environment: Pairs = ()
     commands: Pairs = ()
     sysctl: Pairs = ()
+    system_files: tuple[str, ...] = ()  # unit files and sysctl files, or folders of them
 
     @property
     def facts(self) -> Facts:
@@ -36,6 +37,7 @@ class Stated:
             _merged(self.environment, later.environment),
             _merged(self.commands, later.commands),
             _merged(self.sysctl, later.sysctl),
+            self.system_files + later.system_files,
         )
 
 

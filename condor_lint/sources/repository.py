@@ -9,7 +9,8 @@ from functools import cached_property
 
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import NotChecked, UsageError
-from condor_lint.pool import Host, Role
+from condor_lint.language.recipe import Recipe
+from condor_lint.pool import Extent, Host, Role
 from condor_lint.sources import naming
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.content import Kind
@@ -20,7 +21,8 @@ from condor_lint.sources.grouping import groups_of
 from condor_lint.sources.options import Stated
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings
 from condor_lint.sources.survey import Survey
-from condor_lint.sources.tree import Entry, lineage
+from condor_lint.sources.system_files import SYSTEM_KINDS, SystemFiles, Whereabouts
+from condor_lint.sources.tree import Entry, is_within, lineage
 
 _MOST_FILES_TO_SPELL = 100
 
@@ -64,6 +66,24 @@ class Repository:
     _visited: set[str] = field(default_factory=set)
     _declared_paths: set[str] = field(default_factory=set)
     _readers: dict[Stated, Reader] = field(default_factory=dict)
+    _whereabouts: dict[Host, Whereabouts] = field(default_factory=dict)
+
+    @cached_property
+    def system_files(self) -> SystemFiles:
+        return SystemFiles(self.survey, self.given)
+
+    def with_system_files(self, hosts: Sequence[Host]) -> list[Host]:
+        """The hosts with their units and kernel settings, and stock hosts for such files as have no other."""
+        places = {host: self._whereabouts.get(host, Whereabouts("")) for host in hosts}
+        alone = not hosts and not self.unread(Kind.TEMPLATE, Kind.DUMP)
+        return self.system_files.attach(places, self.unread(*SYSTEM_KINDS), self._stock_host, alone=alone)
+
+    def _stock_host(self, path: str, roles: frozenset[Role]) -> Host:
+        name = self.name_of(path) if is_within(path, self._top) else os.path.basename(path)
+        stated = self.statements.about(name, roles if len(roles) == 1 else frozenset())
+        group = next((host.group for host in self._whereabouts), "")
+        recipe = Recipe((), stated.version or DEFAULT_VERSION, facts=stated.facts)
+        return Host(name, roles, recipe, Extent.WHOLE, stated.version is None, group, stated.sysctl)
 
     @cached_property
     def files(self) -> list[str]:
@@ -96,7 +116,9 @@ class Repository:
             roles |= reader.roles(draft)
         # A version given for the role that the host was declared in outranks one for a role that it also has.
         stated = self.statements.about(declared.name, declared.roles or roles, declared.stated)
-        return self._host(declared.name, draft, roles, declared.group, stated)
+        host = self._host(declared.name, draft, roles, declared.group, stated)
+        self._whereabouts[host] = replace(self._whereabouts[host], layers=declared.paths)
+        return host
 
     def _discovered(self) -> list[Host]:
         reader = self._reader(self.statements.about("", frozenset()))
@@ -125,7 +147,9 @@ class Repository:
     def _host(self, name: str, draft: Draft, roles: frozenset[Role], group: str, stated: Stated) -> Host:
         reading = self._reader(stated).read(draft)
         self._visited |= reading.visited
-        return Host(name, roles, reading.recipe, draft.extent, stated.version is None, group, stated.sysctl)
+        host = Host(name, roles, reading.recipe, draft.extent, stated.version is None, group, stated.sysctl)
+        self._whereabouts[host] = Whereabouts(draft.path, stated=stated.system_files)
+        return host
 
     def _reader(self, stated: Stated) -> Reader:
         if stated not in self._readers:
@@ -158,6 +182,7 @@ class Repository:
                 yield NotChecked(
                     os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
                 )
+        yield from self.system_files.not_checked.values()
         for path in self._passed_over():
             yield NotChecked(
                 os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"

@@ -62,9 +62,11 @@ def read_site(request: Request) -> Site:
 
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
+    hosts = repository.with_system_files(hosts)
     _require_configuration(repository, hosts, request.allow_empty)
     hosts += _stand_ins(hosts, statements)
-    pool = Pool(tuple(hosts), assumptions_about(hosts), tuple(repository.not_checked()), settings.goals)
+    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions)
+    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals)
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
     return Site(pool, settings)
@@ -110,6 +112,8 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
     read = (path for host in hosts for path in host.master.configuration.files)
     if any(survey.content(path).kind is not Kind.TEMPLATE for path in read):
         return
+    if any(not host.recipe.steps for host in hosts):  # unit or sysctl files on a stock host
+        return
     if hosts:
         gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
         raise UsageError(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
@@ -120,6 +124,7 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
         names = listed(map(os.path.relpath, dumps))
         raise UsageError(f"only {Kind.DUMP.value} was found ({names}); give the configuration files")
     reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
+    reasons += [f"{gap.what}: {gap.why}" for gap in repository.system_files.not_checked.values()]
     reasons += [
         f"{os.path.relpath(path)} is {survey.content(path).kind.value}"
         for path in repository.given

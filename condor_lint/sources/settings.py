@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from condor_lint.catalog import VersionError, parse_version
@@ -103,8 +103,8 @@ class _Reader:
         document = self.document
         return Settings(
             self.path,
-            _stated(document, ()),
-            {Role(name): _stated(table, ("roles", name)) for name, table in document.get("roles", {}).items()},
+            self._stated(document, ()),
+            {Role(name): self._stated(table, ("roles", name)) for name, table in document.get("roles", {}).items()},
             tuple(host for name, table in document.get("hosts", {}).items() for host in self._hosts(name, table)),
             self._mappings(document, ()),
             self.exclusions,
@@ -112,10 +112,14 @@ class _Reader:
             document,
         )
 
+    def _stated(self, table: _Table, key: _Key) -> Stated:
+        files = (self._place(path, (*key, name)) for name in ("service", "sysctl") for path in table.get(name, ()))
+        return replace(_stated(table, key), system_files=tuple(files))
+
     def _hosts(self, name: str, table: _Table) -> Iterator[DeclaredHost]:
         key = ("hosts", name)
         roles = frozenset(map(Role, table["roles"])) if "roles" in table else None
-        stated, mappings = _stated(table, key), self._mappings(table, key)
+        stated, mappings = self._stated(table, key), self._mappings(table, key)
         for host_name, written in self._members(name, table):
             paths = tuple(self._place(path, (*key, "paths")) for path in written)
             yield DeclaredHost(host_name, paths, roles, table.get("group", ""), stated, mappings)
