@@ -54,7 +54,7 @@ def requirement(text):
         ("submit", requirement("(RequestCpus < 4"), 2, "the schedd ignores"),
         ("submit", transform("# why", "", "SET A 1", "SET B (A +", "SET C 2"), 7, "`SET B`"),
         ("submit", transform("SET A 1 + \\", "  2", "SET B 1 + \\", "  * 2"), 6, "`SET B`"),
-        ("submit", transform("N = 1", "REQUIREMENTS RequestCpus > $(N)"), 5, "is ignored"),
+        ("submit", transform("N = 1", "REQUIREMENTS RequestCpus > $(N)"), 5, "macros are not expanded"),
         ("submit", transform("[", "set_A = 1;", "set_B = 1 + ;", "]"), 6, "is ignored"),
         ("submit", "JOB_TRANSFORM_NAMES = A\nJOB_TRANSFORM_A = [ set_A = 1;", 3, "never closed"),
         ("submit", "JOB_ROUTER_ROUTE_NAMES = A\nJOB_ROUTER_ROUTE_A @=end\nSET X a b\n@end", 4, "`SET X`"),
@@ -86,6 +86,7 @@ def test_a_syntax_error_is_found_once_at_the_line_that_wrote_it(findings, role, 
         ("execute", "MEMORY = 4096\nSTART = Memory > 1 && MaxJobRetirementTime > 0"),
         ("execute", "START = TARGET.WantX && TARGET.RequestGPUs > 0 && Cap isnt null"),
         ("execute", "START = SlotID % 2 && (Cpus > 1) + (Memory > 1)"),
+        ("execute", "START = HasA * HasB"),
         ("execute", 'HIBERNATE = "RAM"'),
         ("execute", "CLASSAD_USER_LIBS = /lib/site.so\nSTART = siteAllows(Owner)"),
         ("execute", "RANK = Cpus * Memory is undefined ? 0 : Cpus * Memory"),
@@ -169,6 +170,11 @@ def test_the_policy_templates_are_quiet(tmp_path, version):
     assert len(plain) > 5
     files = {f"{name}/condor_config": f"use ROLE : Personal\nuse POLICY : {name}\n" for name in plain}
     assert brief(check_pool(pool_of(tmp_path, files, version), RULES.__contains__).findings) == []
+
+
+def test_a_macro_that_a_template_splits_is_one_note(findings):
+    text = "BIG = Cpus > 1 || Memory > 2\nuse POLICY : Want_Hold_If(BIG, 3, too big)"
+    assert brief(findings(execute=text)) == [("substitution-regroups", "note", 2)]
 
 
 def test_other_argument_counts_give_error():

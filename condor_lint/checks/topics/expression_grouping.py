@@ -8,6 +8,7 @@ from condor_lint.checks.ad_attributes import means_undefined
 from condor_lint.checks.expression import Expression, Part, by_site
 from condor_lint.checks.held_expressions import parsed_expressions_of
 from condor_lint.checks.lines import Line
+from condor_lint.checks.policies import wants_yes_or_no
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
 from condor_lint.findings import Severity
@@ -36,22 +37,26 @@ _NEUTRAL = {"&&": True, "||": False, "==": True, "=?=": True, "!=": False, "=!="
 def substitution_regroups(line: Line) -> Iterator[Problem]:
     for expression in parsed_expressions_of(line):
         seen: set[Node] = set()
+        reported: set[str] = set()
         for part, macro, outer, operand in _split_macros(expression):
             if outer in seen or _means_the_same(macro, outer, operand):
                 continue
             seen.add(outer)
             joint = operand.end if operand is outer.children[0] and not isinstance(outer, Unary) else operand.start - 1
-            if not (expression.author(joint) or by_site(part.assignment)):
+            author = expression.author(joint)
+            if part.name in reported or not (author or by_site(part.assignment)):
                 continue
+            reported.add(part.name)
             name = part.assignment.spelling if part.assignment else part.name
             places = list(expression.places(joint))
             if part.assignment:
-                places.insert(1 if expression.author(joint) else 0, at(part.assignment, "has no parentheses"))
+                places.insert(1 if author else 0, at(part.assignment, "has no parentheses"))
             yield Problem(
                 f"only {expression.quote(operand)}, not the whole of $({name}), is part of {expression.quote(outer)}: "
                 "a macro is substituted as text",
                 *places,
-                remedy=f"write ($({name})), or put the value of {name} in parentheses",
+                remedy=f"put the value of {name} in parentheses" + (f", or write ($({name}))" if author else ""),
+                severity=None if author else Severity.NOTE,
             )
 
 
@@ -116,10 +121,12 @@ def _conditional(expression: Expression, node: Ternary) -> Problem | None:
             swallowed = last in branches and not is_literal(tested.children[1], int, float)
     if not swallowed:
         return None
+    numeric = wants_yes_or_no(expression) and any(is_literal(branch, int, float) for branch in node.children[1:])
     return Problem(
         f"the condition of `? :` is the whole of {expression.quote(condition)}, so the result is just "
         f"{expression.quote(node.if_true)} or {expression.quote(node.if_false)}",
         *expression.places(condition.end),
+        detail="A yes-or-no policy that yields a number is always true, unless the number is 0." if numeric else "",
         remedy="put the conditional in parentheses, or use ifThenElse()",
     )
 

@@ -47,6 +47,8 @@ def _is_quantity(node: Node) -> bool:
     """0 and 1, a remainder, and a sum or product of tests are all ways of writing a truth value."""
     if isinstance(node, Literal):
         return is_literal(node, int, float) and node.value not in (0, 1)
+    if operator_of(node) in ("+", "*") and all(isinstance(bare(each), Attribute) for each in node.children):
+        return False  # they may be flags
     return operator_of(node) in ("+", "-", "*", "/") and not any(map(is_test, node.children))
 
 

@@ -64,6 +64,8 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
         cause = f"$({_spelling(expression, empty.name)}) {state}"
     else:
         offset, cause = _offset_of_cause(expression, error), str(error)
+        if expression.step == "REQUIREMENTS" and text.startswith("$", error.offset):
+            cause = "macros are not expanded in a REQUIREMENTS line"
     culprit = expression.part_at(offset).assignment
     if culprit and by_site(culprit) and culprit != expression.value.assignment:
         # The knob is not named, so that a macro which breaks several gives one finding.
