@@ -51,9 +51,12 @@ def substitution_regroups(line: Line) -> Iterator[Problem]:
             places = list(expression.places(joint))
             if part.assignment:
                 places.insert(1 if author else 0, at(part.assignment, "has no parentheses"))
+            if author:
+                split = f"only {expression.quote(operand)}, not all of $({name}), is part of {expression.quote(outer)}"
+            else:  # a template uses its argument in several knobs, which is still one cause
+                split = f"an operator in HTCondor's own text takes only a piece of $({name})"
             yield Problem(
-                f"only {expression.quote(operand)}, not the whole of $({name}), is part of {expression.quote(outer)}: "
-                "a macro is substituted as text",
+                f"{split}: a macro is substituted as text",
                 *places,
                 remedy=f"put the value of {name} in parentheses" + (f", or write ($({name}))" if author else ""),
                 severity=None if author else Severity.NOTE,
