@@ -27,7 +27,7 @@ from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 _SCAN_INTERVAL = 60
 _CORE_DUMP_WAIT = 600
 _QUEUE_TIMEOUT = 300  # qmgr_job_updater.cpp: SHADOW_QMGMT_TIMEOUT; 23.9.6
-_STALLS_PER_RECONNECT = 4
+_STALLS_PER_RECONNECT = 4  # The trials show three between two reconnects; a periodic update can add one.
 
 _UNRESPONSIVE = "schedd-unresponsive"
 _SLACK = Term("slack", SLACK)
