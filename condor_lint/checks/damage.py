@@ -165,7 +165,7 @@ def _expression_damage(line: Line) -> Damage | None:
     except classad.ParseError as error:
         if not line.knob:
             consequence = f"{line.assignment.spelling} {_NOT_AN_EXPRESSION}, so it is left out of the ad"
-            return Damage(consequence, Severity.WARNING, False, str(error), line.value)
+            return Damage(consequence, Severity.ERROR, False, str(error), line.value)
         fatal = bool(_STARTD_POLICY.fullmatch(line.name))
         consequence = f"{line.name} {_NOT_AN_EXPRESSION}, so HTCondor cannot apply it"
         return Damage(consequence, Severity.ERROR, fatal, str(error), line.value)

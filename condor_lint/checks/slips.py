@@ -25,6 +25,7 @@ class Slip(NamedTuple):
     remedy: str = ""
     fix: Fix | None = None  # it becomes safe where the line is fatal as it stands
     alone: Severity | None = Severity.WARNING  # where no value is refused; None if only a refusal shows it for a slip
+    in_string: bool = False  # it stands between quotes, where it changes a value but cannot make it unreadable
 
 
 def is_expanded_later(line: Line) -> bool:
@@ -67,11 +68,11 @@ def slips_in(line: Line, suspect: re.Pattern[str], find: Callable[[Line], Slip |
         slip = find(culprit)
         if slip is None:
             continue
-        damage = damage_of(line)
+        damage = None if slip.in_string else damage_of(line)
         severity = damage.severity if damage else _severity_alone(line, slip) if own else None
         if severity:
             yield Problem(
-                with_consequence(culprit, slip.cause),
+                slip.cause if slip.in_string else with_consequence(culprit, slip.cause),
                 *places(culprit, line, damage),
                 remedy=slip.remedy,
                 severity=severity,
@@ -81,6 +82,6 @@ def slips_in(line: Line, suspect: re.Pattern[str], find: Callable[[Line], Slip |
 
 def _severity_alone(line: Line, slip: Slip) -> Severity | None:
     accepted = line.knob and line.knob.kind is not Kind.STRING and line.value.state is not State.UNKNOWN
-    if accepted or slip.alone is None:
+    if (accepted and not slip.in_string) or slip.alone is None:
         return None
     return slip.alone if is_read(line) else Severity.NOTE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
@@ -24,6 +25,7 @@ from condor_lint.pool import Host, Pool
 from condor_lint.readers import configurations
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")
+_MOST_GUARDS = 64
 _NEVER = re.compile(r"(?i)false|no|0")
 
 
@@ -39,7 +41,7 @@ def _guarded(statements: Sequence[Statement]) -> Iterator[tuple[Statement, list[
         if statement.kind in (Kind.ELIF, Kind.ELSE) and levels:
             levels[-1] = [guard._replace(holds=False) for guard in levels[-1]]
         if levels and statement.kind not in (Kind.COMMENT, Kind.ELSE, Kind.ENDIF):
-            yield statement, [guard for level in levels[:64] for guard in level[-64:]]
+            yield statement, list(islice(chain.from_iterable(levels), _MOST_GUARDS))
         if statement.kind is Kind.IF:
             levels.append([])
         if statement.kind in (Kind.IF, Kind.ELIF) and levels:
@@ -109,12 +111,12 @@ def error_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
     for path, readers in file_readers(pool).items():
         for host in {reader.version: reader for reader in readers}.values():
             file = parsed(host, path)
-            latent = list(_latent(file, host)) if file else []
+            latent = list(islice(_latent(file, host), limits.PROBLEMS_PER_FILE)) if file else []
             if not (file and latent):
                 continue
             problems = {each for reader in readers for reading in configurations(reader) for each in reading.problems}
             reported = {problem.origin.line for problem in problems if problem.origin.file == path}
-            for statement, why, version, severity in latent[: limits.PROBLEMS_PER_FILE]:
+            for statement, why, version, severity in latent:
                 if statement.line not in reported:
                     who = "HTCondor" if version == host.version else f"HTCondor {version}"
                     yield Problem(

@@ -77,9 +77,8 @@ def _swallowed(file: ParsedFile, host: Host, statement: Statement) -> Iterator[i
         text, deeper = physical.strip(SPACE), _indentation(physical) > _indentation(first)
         if _is_comment(text):
             continue
-        if "=" in text or _DIRECTIVE.match(text):  # noqa: SIM102
-            if _is_statement(host, statement, before, text, deeper) and not _is_open(before, "[]"):
-                yield number
+        if _is_statement(host, statement, before, text, deeper) and not _is_open(before, "[]"):
+            yield number
         before += text.removesuffix("\\")
 
 

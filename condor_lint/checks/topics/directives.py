@@ -4,38 +4,51 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from condor_lint.checks.edits import replace_matches
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_file
 from condor_lint.findings import Severity
-from condor_lint.language.macros import mentions
+from condor_lint.language.macros import NAME, mentions
 from condor_lint.language.records import State
 from condor_lint.language.statements import quoted
 from condor_lint.language.syntax import Kind, Nesting, ParsedFile, Statement
 from condor_lint.language.templates import requested
 from condor_lint.pool import Host
+from condor_lint.readers import configurations
 
+_IF = re.compile(r"(?i)if\s")
 _DEFINED_MACRO = re.compile(r"(?i)!?\s*defined\s+\$\(([\w.]+)\)")
 _ALWAYS_DEFINED = re.compile(r"(?i)-?[0-9.]+|true|false|yes|no|t|f")
 _KNOB_LIKE = re.compile(r"[A-Z0-9]+(?:[_.][A-Z0-9]+)+")
 
 
-def _unpaired_after(file: ParsedFile, statement: Statement) -> list[Statement]:
+def _unpaired(file: ParsedFile) -> dict[int, list[Statement]]:
+    """By the line of each `else if`, the conditionals that are refused because it opened nothing."""
     nesting = Nesting()
-    return [other for other in file.statements if nesting.follow(other) and other.line > statement.line]
+    found: dict[int, list[Statement]] = {}
+    latest: list[Statement] | None = None
+    for statement in file.statements:
+        if nesting.follow(statement):
+            if latest is not None and statement.kind is not Kind.IF:
+                latest.append(statement)
+        elif statement.kind is Kind.ELSE and _IF.match(statement.value):
+            latest = found[statement.line] = []
+    return found
 
 
 @check_file("text-after-else")
 def text_after_else(file: ParsedFile, host: Host) -> Iterator[Problem]:
-    explained: list[Statement] = []
+    unpaired_after = _unpaired(file)
     for statement in file.statements:
         text, origin = statement.value, file.origin(statement)
-        if statement.kind not in (Kind.ELSE, Kind.ENDIF) or not text or text[0] == "#" or statement in explained:
+        if statement.kind not in (Kind.ELSE, Kind.ENDIF) or not text or text[0] == "#":
             continue
-        if statement.kind is Kind.ELSE and re.match(r"(?i)if\s", text):
-            unpaired = _unpaired_after(file, statement)
-            explained += unpaired
+        if statement.kind is Kind.ELSE and _IF.match(text):
+            unpaired = unpaired_after.get(statement.line)
+            if unpaired is None:
+                continue  # it is refused itself
             consequence = "HTCondor refuses to start" if unpaired else "the branch is taken whatever its condition"
             has_own_endif = any(other.kind is Kind.ENDIF for other in unpaired)
             yield Problem(
@@ -63,6 +76,8 @@ def defined_of_value(file: ParsedFile, host: Host) -> Iterator[Problem]:
             continue
         name, value = found[1], host.master.value(found[1])
         text = value.text or ""
+        if text and not NAME.fullmatch(text):
+            continue  # bad-conditional reports what is no name
         if text and (_KNOB_LIKE.fullmatch(text) or host.master.value(text).state is not State.UNDEFINED):
             continue  # the macro holds the name of another
         wrong = bool(text) and not _ALWAYS_DEFINED.fullmatch(text)
@@ -96,10 +111,16 @@ def template_list(file: ParsedFile, host: Host) -> Iterator[Problem]:
         for name, arguments in dict.fromkeys(items[1:]):
             inherited = arguments and not re.search(rf"(?<!\w){re.escape(name)}\s*\(", statement.value)
             if inherited and re.search(r"\$\([0-9]", _body(host, statement.name, name) or ""):
+                problems = (each for reading in configurations(host) for each in reading.problems)
+                refused = any(
+                    each.origin.template and replace(each.origin, template=None) == origin for each in problems
+                )
+                message = f"{name} gets the arguments {quoted(arguments)} of the template before it"
                 yield Problem(
-                    f"{name} gets the arguments {quoted(arguments)} of the template before it",
+                    f"HTCondor refuses to start: {message}" if refused else message,
                     at_line(host, origin),
                     remedy=f"give it a line of its own: use {statement.name} : {name}",
+                    severity=Severity.ERROR if refused else Severity.WARNING,
                 )
         body = _body(host, statement.name, items[-1][0]) if items and statement.value.endswith(",") else None
         if body:

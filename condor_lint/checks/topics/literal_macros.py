@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from condor_lint.checks.edits import rewrite
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_line
-from condor_lint.checks.slips import Slip, is_expanded_later, is_for_a_program, slips_in
+from condor_lint.checks.slips import STRING_LITERAL, Slip, is_expanded_later, is_for_a_program, slips_in
 from condor_lint.findings import Severity
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.limits import Budget, Failure
@@ -22,6 +23,7 @@ _SUSPECT = re.compile(r"(?<!\$)\$(?:\((?![\w./]+\))|\{|[A-Za-z_])", re.ASCII)
 _REFERENCE = re.compile(r"\$\w*\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)?|\$\{[\w.]+(?::[^}\n]*)?\}|\$\w+")
 _NAME_AND_FALLBACK = re.compile(r"\$\(\s*([\w./]+)\s*(?::\s*(.*?)\s*)?\)")
 _LONGEST = 500
+_MOST = 50
 
 
 def _stays(line: Line, text: str) -> bool:
@@ -64,24 +66,25 @@ def _literal(line: Line) -> Slip | None:
     assignment = line.assignment
     if is_expanded_later(line) or assignment.origin.template:
         return None
-    slips = []
+    slips: list[Slip] = []
     written = re.split(r"\s#\s", assignment.written)[0]
-    for start in _SUSPECT.finditer(written):
+    strings = [found.span() for found in re.finditer(STRING_LITERAL, written)]
+    for start in islice(_SUSPECT.finditer(written), _MOST):
         found = _REFERENCE.match(written, start.start(), start.start() + _LONGEST)
         if found and len(found[0]) < _LONGEST and _stays(line, found[0]):
-            slips.append((found[0], *_diagnose(line, found[0])))
-    if not slips:
-        return None
-    text, why, meant, alone = max(slips, key=lambda slip: slip[3].rank if slip[3] else -1)
+            slips.append(_slip(line, found[0], any(first < found.start() < end for first, end in strings)))
+    return max(slips, key=lambda slip: (slip.alone is Severity.WARNING, not slip.in_string), default=None)
+
+
+def _slip(line: Line, text: str, in_string: bool) -> Slip:
+    why, meant, alone = _diagnose(line, text)
+    cause = f"{quoted(text)} stays in {line.assignment.spelling} as plain text; {why}"
+    if meant is None:
+        may_be_a_pattern = in_string and not _NAME_AND_FALLBACK.fullmatch(text)
+        return Slip(cause, alone=None if may_be_a_pattern else alone, in_string=in_string)
     pattern = re.compile(rf"(?<!\$){re.escape(text)}" + (r"(?!\w)" if text[-1] not in ")}" else ""))
-    return Slip(
-        f"{quoted(text)} stays in {assignment.spelling} as plain text; {why}",
-        f"write {meant}" if meant else "",
-        rewrite(line.host, assignment.origin, lambda old: pattern.sub(lambda _: meant, old), safe=False)
-        if meant
-        else None,
-        alone,
-    )
+    fix = rewrite(line.host, line.assignment.origin, lambda old: pattern.sub(lambda _: meant, old), safe=False)
+    return Slip(cause, f"write {meant}", fix, alone, in_string)
 
 
 @check_line("literal-macro")

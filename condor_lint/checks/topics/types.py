@@ -17,14 +17,14 @@ from condor_lint.checks.damage import (
     undefined_in,
 )
 from condor_lint.checks.edits import rewrite_value
-from condor_lint.checks.lines import Line
+from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
 from condor_lint.durations import spoken
 from condor_lint.findings import Fix, Severity
 from condor_lint.language import typed
 from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
-from condor_lint.pool import Unknown
+from condor_lint.pool import Extent, Unknown
 
 _IN_SECONDS = re.compile(
     r"(?<!_PER_)(?:INTERVAL|TIMEOUT|LIFETIME|DURATION|DELAY|TIME|PERIOD|WORKLIFE|HALFLIFE|SECONDS|_AGE"
@@ -86,13 +86,17 @@ def invalid_value(line: Line) -> Iterator[Problem]:
         _require_decidable(line)
     elif not undefined_in(damage.value):  # undefined-macro weighs whether something unseen may define it
         meant, value = _meant(line, damage), damage.value
+        # It extends a value that is not there, and that a file which was not seen may give it.
+        baseless = parts(value)[0].extends and not value.overridden and not line.host.catalog.defaults.get(value.name)
+        if baseless and (doubt := unseen(line.host, f"whether {line.name} has an earlier value")):
+            raise doubt
         label = "" if line.assignment.written == value.text else f"expands to {value.sketch}"
         yield Problem(
             f"{damage.consequence}: {damage.cause}",
             at(line.assignment, label if value.assignment else f"the default of {value.name} is {value.raw}"),
             *(at(part) for part in parts(value)),
             remedy=f"{line.assignment.spelling} = {meant}" if meant else "",
-            severity=damage.severity,
+            severity=Severity.WARNING if baseless and line.host.extent is not Extent.WHOLE else damage.severity,
             by_version=bool(_SIZE.fullmatch(value.sketch)),
             fix=_rewritten(line, meant, safe=damage.fatal and _fatal_on_every_version(line))
             if value.text == line.value.text
@@ -126,9 +130,9 @@ def out_of_range(line: Line) -> Iterator[Problem]:
         )
 
 
-@check_line("unit-suffix")
-def unit_suffix(line: Line) -> Iterator[Problem]:
-    """The cases that invalid-value does not see: a suffix that is accepted, and one in an expression knob."""
+@check_line("knob-takes-no-unit")
+def knob_takes_no_unit(line: Line) -> Iterator[Problem]:
+    """What invalid-value does not see: a suffix that a typed knob accepts, and a duration in an expression knob."""
     if not line.knob or line.knob.kind is Kind.STRING or not line.wins:
         return
     text = line.value.text or ""
@@ -138,7 +142,7 @@ def unit_suffix(line: Line) -> Iterator[Problem]:
     meant = _suggestion(typed.read_integer, text) if in_seconds else None
     if damage and meant:
         message, severity = f"{damage.consequence}: it counts seconds, and takes no unit", damage.severity
-    elif size and not damage and line.host.version < SUFFIXES_UNTIL:
+    elif size and line.knob.kind in READERS and line.host.version < SUFFIXES_UNTIL:
         number = int(float(size[1]) * 1024 ** ("KMGT".index(size[2].upper()) + 1))
         unit = f" seconds ({spoken(number)})" if in_seconds else " MB" if _IN_MEGABYTES.search(line.name) else ""
         message = f"{line.name} is {number}{unit}: `{size[2]}` is a power of 1024, and is refused from {SUFFIXES_UNTIL}"
