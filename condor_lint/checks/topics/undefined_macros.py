@@ -69,16 +69,16 @@ def _abbreviates(first: str, second: str) -> bool:
 
 
 def _near_name(line: Line, holder: Line, name: str) -> _Evidence | None:
-    host, history = line.host, line.daemon.configuration.history
+    host, latest = line.host, {each.name: each for each in line.daemon.configuration.assignments}
     if host.catalog.knob(name):
         return None
     built_in = (known for known, default in host.catalog.defaults.items() if default)
-    names = [each for each in dict.fromkeys((*history, *DETECTED, *built_in)) if each not in (name, line.name)]
+    names = [each for each in dict.fromkeys((*latest, *DETECTED, *built_in)) if each not in (name, line.name)]
     similar = [each for each in names if _abbreviates(name, each)]
     meant = nearest(name, names) or next(iter(sorted(similar)), None)
     if meant is None or _siblings(name, meant):
         return None
-    twin = history[meant][-1] if meant in history else None
+    twin = latest.get(meant)
     spelling = twin.spelling if twin else meant
     if meant == holder.assignment.name:
         return _Evidence("it is very like the name that the line extends", f"write $({spelling})")
