@@ -14,7 +14,7 @@ from condor_lint.findings import NotChecked
 from condor_lint.language import typed
 from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Lines, Recipe
-from condor_lint.language.records import Assignment, State, Value
+from condor_lint.language.records import Assignment, Origin, State, Value
 
 T = TypeVar("T")
 
@@ -193,6 +193,19 @@ class Goals:
     job_run_time: int | None = None
 
 
+@dataclass(frozen=True)
+class JobKind:
+    """Jobs that agree in all that the model reads. A line's `raw` is its expanded value, unless it has a `doubt`."""
+
+    origin: Origin  # the `queue` statement, or a label for jobs that are in a queue
+    universe: Assignment | None = None  # by name or number
+    lease: Assignment | None = None  # job_lease_duration
+    lease_attribute: Assignment | None = None  # +JobLeaseDuration, or the attribute of a queued job
+    retirement: Assignment | None = None
+    vacate: Assignment | None = None
+    queued_at: str = ""  # the submit host whose queue holds them: no default or transform applies any more
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
     """`hosts` holds the fragments too, and in each group a stand-in for every role that is absent."""
@@ -201,6 +214,7 @@ class Pool:
     assumptions: tuple[str, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     goals: Goals = Goals()
+    jobs: tuple[JobKind, ...] = ()
 
     @property
     def seen(self) -> tuple[Host, ...]:

@@ -21,6 +21,11 @@ def assign(role: Role, setting: Setting[Any], value: object) -> str:
 
 
 def give_lease(job_lease: JobLease, lease: Lease, seconds: int) -> str:
+    if lease.source is Source.SUBMIT_FILE:
+        line = lease.setting.source.assignment
+        if line and line.origin.file:
+            return f"in the submit file, {line.spelling} = {seconds}"
+        return f"for these jobs, condor_qedit {ATTRIBUTE} {seconds}; it counts from their next start"
     if lease.source in (Source.TRANSFORM, Source.ROUTE) or not job_lease.lever:
         change = f"make {lease.setting.name} leave {ATTRIBUTE} at {seconds} or more"
     else:

@@ -14,12 +14,13 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
-from condor_lint.model.job_lease import Lease
+from condor_lint.model.job_lease import Lease, Source
+from condor_lint.model.jobs import own_leases
 from condor_lint.model.outage_knobs import LEASE, OutageKnob
 from condor_lint.model.outages import Scenario, predict
 from condor_lint.model.readings import Side, read_execute, read_submit
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
-from condor_lint.pool import Extent, Host, Pool, Role, Setting, stock_host
+from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown, stock_host
 
 OUTAGE_NAMES = {
     Scenario.SUBMIT_RESTART: "a schedd restart",
@@ -60,7 +61,7 @@ class Ends:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """The ordinary job with the shortest lease, on hosts that are alike in everything that the model reads."""
+    """One kind of job at its shortest lease, on hosts that are alike in everything that the model reads."""
 
     submit: Side[SubmitTimers]
     execute: Side[ExecuteTimers]
@@ -93,6 +94,7 @@ class Pairing:
     @property
     def lease_label(self) -> str:
         some = "some " if self.submit.lease and self.submit.lease.depends_on_job else ""
+        some = "these " if self.lease and self.lease.source is Source.SUBMIT_FILE and not some else some
         seconds = self.now.submit.job_lease
         return f"{some}jobs get " + ("no lease" if seconds is None else f"a lease of {spoken(seconds)}")
 
@@ -138,11 +140,17 @@ def pairings(pool: Pool) -> tuple[Pairing, ...]:
         pairing
         for group in pool.groups()
         for submits, executes in product(
-            _alike(read_submit(host) for host in group.of(Role.SUBMIT)),
+            _alike(_submit_sides(group)),
             _alike(read_execute(host) for host in group.of(Role.EXECUTE)),
         )
         for pairing in _paired(submits, executes)
     )
+
+
+def _submit_sides(pool: Pool) -> Iterator[Side[SubmitTimers]]:
+    """For the ordinary job, and for each kind of job that brings a lease of its own."""
+    yield from map(read_submit, pool.of(Role.SUBMIT))
+    yield from (read_submit(*each[:2]) for each in own_leases(pool) if not isinstance(each, Unknown))
 
 
 def _alike(sides: Iterable[Side[Any]]) -> Iterable[list[Side[Any]]]:
@@ -150,7 +158,7 @@ def _alike(sides: Iterable[Side[Any]]) -> Iterable[list[Side[Any]]]:
     for side in sides:
         origins = (setting.source for setting in side.by_field.values())
         doubts = (str(doubt.unknown) for doubt in side.doubts)
-        classes.setdefault((side.timers, *origins, *doubts), []).append(side)
+        classes.setdefault((side.timers, side.host.sysctl_lines, *origins, *doubts), []).append(side)
     return classes.values()
 
 
@@ -158,7 +166,8 @@ def _paired(submits: list[Side[SubmitTimers]], executes: list[Side[ExecuteTimers
     """A lease of 0, or none, is a fault of its own, and hides no short lease that other jobs get."""
     submit, execute = submits[0], executes[0]
     hosts = (*(side.host for side in submits), *(side.host for side in executes))
-    if all(host.extent is Extent.DEFAULTS for host in hosts):
+    of_job = submit.lease and any(lease.source is Source.SUBMIT_FILE for lease in submit.lease.leases)
+    if not of_job and all(host.extent is Extent.DEFAULTS for host in hosts):
         return
     index = next((index for index, timers in enumerate(submit.timers) if timers.job_lease), 0)
     now = Ends(submit.timers[index], execute.timers[0])

@@ -54,6 +54,8 @@ def unit_limit(host: Host) -> Limit | None:
     if not re.fullmatch(rf"(?:{_NUMBER}|infinity)(?::(?:{_NUMBER}|infinity))?", text):
         raise Unknown("LimitNOFILE", f"{text!r} is not a number, SOFT:HARD or infinity")
     numbers = [descriptors.UNLIMITED if part == "infinity" else int(part) for part in text.split(":")]
+    if numbers[0] > numbers[-1] and "infinity" not in text.split(":")[1:]:
+        raise Unknown("LimitNOFILE", f"the soft limit in {text!r} is above the hard one")
     return Limit(numbers[0], numbers[-1])
 
 

@@ -24,7 +24,7 @@ _UNITS = {
     )
     for name in names
 }
-_PART = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,9})?)\s*([^\s0-9.]*)\s*")
+_PART = re.compile(r"\+?([0-9]{1,18}(?:\.[0-9]{1,9})?|\.[0-9]{1,9})\s*([^\s0-9.+]*)\s*")
 
 
 def time_span(text: str) -> float | None:

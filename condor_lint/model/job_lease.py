@@ -11,7 +11,7 @@ from typing import Any
 
 from condor_lint.catalog import Version
 from condor_lint.language import classad
-from condor_lint.language.records import State, Value
+from condor_lint.language.records import Assignment, State, Value
 from condor_lint.model.job_expressions import JobExpression
 from condor_lint.model.transforms import Step, Transform, Verb, router_transforms, routes, schedd_transforms
 from condor_lint.pool import Daemon, Host, Setting, Unknown
@@ -39,6 +39,7 @@ UNIVERSES = {
     "vm": 13,
 }
 _RECONNECTING = frozenset({5, 10, 11, 13})  # condor_universe.cpp: universeCanReconnect
+WITHOUT_SHADOW = frozenset({"local", "scheduler", "grid"})
 _MOST_ALTERNATIVES = 64
 
 
@@ -49,6 +50,8 @@ class Job:
     lease: str | None = None  # job_lease_duration
     universe: str = "vanilla"  # a key of UNIVERSES
     lease_attribute: str | None = None  # +JobLeaseDuration
+    line: Assignment | None = None  # where the one of those two that counts was written
+    queued: bool = False  # `lease_attribute` is what the job's ad holds, after every default and transform
 
 
 ORDINARY_JOB = Job()
@@ -121,8 +124,10 @@ def job_lease(host: Host, job: Job = ORDINARY_JOB) -> JobLease:
     """Raises Unknown where the lease cannot be bounded. Jobs already queued keep the lease that they were given."""
     universe = UNIVERSES[job.universe]
     submitted = _submitted(host.daemon("SUBMIT"), job)
-    stored = _through_schedd(host, [submitted], universe)
-    stored += _routed(host, stored, universe)
+    stored = [submitted]
+    if not job.queued:
+        stored = _through_schedd(host, stored, universe)
+        stored += _routed(host, stored, universe)
     values = [value for each in stored for value in _evaluated(each, universe)]
     leases = {(lease.seconds, lease.setting.name): lease for lease in map(_lease, values)}
     ordered = tuple(sorted(leases.values(), key=lambda lease: -1 if lease.seconds is None else lease.seconds))
@@ -144,15 +149,15 @@ def _submit_attributes(submit: Daemon) -> frozenset[str]:
 
 def _submitted(submit: Daemon, job: Job) -> _Stored:
     """submit_utils.cpp: init_base_ad, SetJobLease or SetAutoAttributes, SetForcedSubmitAttrs, SetForcedAttributes."""
-    if job.lease_attribute is not None:
-        return _unconfigured(submit, job.lease_attribute, Source.SUBMIT_FILE)
+    if job.lease_attribute is not None or job.queued:
+        return _unconfigured(submit, job.lease_attribute, Source.SUBMIT_FILE, job.line)
     version, listed = submit.host.version, _submit_attributes(submit)
     if version >= FORCED_ATTRIBUTES_SINCE and (forced := _listed(submit, listed, "+")):
         return forced
     plain = _listed(submit, listed)
     if plain and not _parses(plain.text or "", version):
         plain = None
-    own = None if job.lease is None else _unconfigured(submit, job.lease, Source.SUBMIT_FILE)
+    own = None if job.lease is None else _unconfigured(submit, job.lease, Source.SUBMIT_FILE, job.line)
     if version >= KEYWORD_TABLE_SINCE:
         return _floored(own or plain or _default(submit, job), lowest=1)
     if version < FORCED_ATTRIBUTES_SINCE:  # submit.cpp: condor_param falls back on a listed macro of either name
@@ -180,9 +185,10 @@ def _default(submit: Daemon, job: Job) -> _Stored:
     return _Stored(setting.value or None, setting, Source.DEFAULT_KNOB)
 
 
-def _unconfigured(submit: Daemon, text: str | None, source: Source) -> _Stored:
+def _unconfigured(submit: Daemon, text: str | None, source: Source, line: Assignment | None = None) -> _Stored:
     """A lease that no knob decides is shown under the attribute's name."""
-    value = Value(ATTRIBUTE.upper(), State.DEFAULT if text else State.UNDEFINED, text, text, sketch=text or "")
+    state = State.UNDEFINED if not text else State.SET if line else State.DEFAULT
+    value = Value(ATTRIBUTE.upper(), state, text, text, line, sketch=text or "")
     return _Stored(text, Setting(text or "", value, submit), source)
 
 

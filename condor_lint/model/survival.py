@@ -10,7 +10,7 @@ from typing import Any
 
 from condor_lint.model.bounds import NEVER, Bounds, Scenario
 from condor_lint.model.detection import keepalive
-from condor_lint.model.job_lease import ORDINARY_JOB, Job, Source
+from condor_lint.model.job_lease import ORDINARY_JOB, WITHOUT_SHADOW, Job, Source
 from condor_lint.model.outage_knobs import LEASE
 from condor_lint.model.outages import predict
 from condor_lint.model.readings import Doubt, Side, Timers, read_execute, read_submit
@@ -20,8 +20,6 @@ from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown
 from condor_lint.readers import configurations
 
 KERNEL_KEEPALIVE = "net.ipv4.tcp_keepalive_time"
-
-_WITHOUT_SHADOW = frozenset({"local", "scheduler", "grid"})
 
 SubmitClass = tuple[Side[SubmitTimers], ...]
 ExecuteClass = tuple[Side[ExecuteTimers], ...]
@@ -102,7 +100,7 @@ def load_failure(host: Host) -> Unknown | None:
 
 def _submit_side(host: Host, job: Job) -> Side[SubmitTimers]:
     side = read_submit(host, job)
-    if job.universe in _WITHOUT_SHADOW:
+    if job.universe in WITHOUT_SHADOW:
         side = _doubted(side, Unknown(f"the {job.universe} universe", "its jobs have no shadow, and are not modelled"))
     return _loading(side)
 

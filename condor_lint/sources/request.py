@@ -15,6 +15,7 @@ from condor_lint.sources.content import Kind
 from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.repository import Repository, Statements
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
+from condor_lint.sources.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
 
@@ -58,15 +59,20 @@ def read_site(request: Request) -> Site:
     statements = Statements(settings, versions, facts)
     # Naming the settings file means the pool that it describes.
     given = [os.path.dirname(path) if os.path.basename(path) == FILE_NAME else path for path in given]
-    repository = Repository(Survey(tree, settings.exclusions), statements, given)
+    survey = Survey(tree, settings.exclusions)
+    submit_files = [path for path in dict.fromkeys(given) if is_submit_file(survey, path)]
+    given = [path for path in given if path not in submit_files]
+    repository = Repository(survey, statements, given)
 
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
     hosts = repository.with_system_files(hosts)
-    _require_configuration(repository, hosts, request.allow_empty)
+    if given or hosts or not submit_files:
+        _require_configuration(repository, hosts, request.allow_empty)
     hosts += _stand_ins(hosts, statements)
     assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions)
     pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals)
+    pool = with_submit_files(pool, survey, submit_files)
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
     return Site(pool, settings)

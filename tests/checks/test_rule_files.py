@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import check, found
+from support import found, run, write
 
 from condor_lint.checks.engine import all_checks
 from condor_lint.checks.rules import rule, rule_ids
@@ -13,6 +13,13 @@ def examples(kind):
         for rule_id in rule_ids()
         for number, example in enumerate(getattr(rule(rule_id), kind), 1)
     ]
+
+
+def check(folder, files, version):
+    """A submit file is checked only if it is named."""
+    write(folder, files)
+    named = (folder / name for name in files if name.endswith(".sub"))
+    return run("check", folder, *named, "--format", "json", *(("--condor-version", version) if version else ())).json
 
 
 def test_every_rule_has_a_check_and_every_check_a_rule():

@@ -16,12 +16,14 @@ from condor_lint.model.detection import KEEPALIVE_KNOB_SINCE, detection_seconds
 from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.outages import Scenario
 from condor_lint.model.partition import detects_within_lease
-from condor_lint.pool import Extent, Host, Pool, Role
+from condor_lint.model.service import kernel_setting
+from condor_lint.pool import Extent, Host, Pool, Role, Setting
 
 PARTITION = Scenario.NETWORK_PARTITION
 KEEPALIVE = knob_for(Role.SUBMIT, "keepalive_interval")
 
 _CCB_HEARTBEAT = 300
+_KERNEL_TIMERS = ("tcp_keepalive_time", "tcp_keepalive_intvl", "tcp_keepalive_probes")
 
 
 def _detects(ends: Ends) -> bool:
@@ -92,8 +94,9 @@ def lease_below_detection(pool: Pool) -> Results:
         if _detects(now.taking(pairing.stock, restart_culprits(pairing))):
             return None  # the one cause is a lease too short for restarts, which is reported as such
         culprits = pairing.harmful(PARTITION, [KEEPALIVE])
-        if not culprits and pairing.submit.host.extent is Extent.DEFAULTS:
+        if not culprits and pairing.submit.host.extent is Extent.DEFAULTS and not pairing.changed([LEASE]):
             return None
+        kernel = [at(setting, "delays that") for setting in _slow_kernel(pairing)]
         detail = (
             f"{_noticed(now).capitalize()}, and counts the lease from its last contact: it may never try to reconnect."
         )
@@ -104,13 +107,34 @@ def lease_below_detection(pool: Pool) -> Results:
             )
         return Problem(
             f"{_consequence(pairing)}: their lease can be spent before the shadow notices it",
+            *(() if culprits else kernel),
             *pairing.places({LEASE: pairing.lease_label, KEEPALIVE: _noticed(now)}, culprits),
+            *(kernel if culprits else ()),
             detail=detail,
-            remedy=_kernel_remedy(now) or cure(pairing, culprits, _detects),
+            remedy=_kernel_remedy(now) or _restore_kernel(pairing) or cure(pairing, culprits, _detects),
             severity=pairing.severity(PARTITION),
         )
 
     return judge_pairings(pool, PARTITION, judge)
+
+
+def _slow_kernel(pairing: Pairing) -> Iterator[Setting[str]]:
+    """The lines of sysctl files that make the shadow notice silence later than the kernel's defaults would."""
+    now = pairing.now
+    for field in _KERNEL_TIMERS:
+        setting = kernel_setting(pairing.submit.host, f"net.ipv4.{field}")
+        usual = replace(now.submit, **{field: getattr(pairing.stock.submit, field)})
+        sooner, later = (detection_seconds(timers, now.execute) or 0 for timers in (usual, now.submit))
+        if setting and setting.from_site and sooner < later:
+            yield setting
+
+
+def _restore_kernel(pairing: Pairing) -> str:
+    fields = (setting.name.rpartition(".")[2] for setting in _slow_kernel(pairing))
+    usual = {field: getattr(pairing.stock.submit, field) for field in fields}
+    if not usual or not _detects(replace(pairing.now, submit=replace(pairing.now.submit, **usual))):
+        return ""
+    return "on submit, " + " and ".join(f"net.ipv4.{field} = {value}" for field, value in usual.items())
 
 
 def _kernel_remedy(now: Ends) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Optional
 
 from condor_lint.checks.lease_remedies import give_lease
 from condor_lint.checks.lines import Line, loaders, unseen
@@ -24,10 +25,13 @@ from condor_lint.model.job_lease import (
     job_lease,
     macro_gives_lease,
 )
+from condor_lint.model.jobs import own_leases
 from condor_lint.pool import Extent, Host, Pool, Role, Unknown
 from condor_lint.readers import configurations
 
 _LEASE_MACROS = (ATTRIBUTE.upper(), "JOB_LEASE_DURATION", DEFAULT_KNOB)
+
+_Judge = Callable[[Host, JobLease, Lease], Optional[Problem]]
 
 
 def _leases(host: Host) -> Iterator[tuple[JobLease, Lease]]:
@@ -46,44 +50,72 @@ def _places(lease: Lease, label: str) -> Iterator[Location]:
     yield from (at(reference.target) for reference in lease.setting.source.references if reference.target)
 
 
-@check_host("zero-lease")
-def zero_lease(host: Host) -> Iterator[Problem]:
-    for whole, lease in _leases(host):
-        if lease.seconds == 0:
-            yield Problem(
-                f"{'some jobs are' if whole.depends_on_job else 'every job is'} killed in the second that it starts, "
-                "then matched and killed again",
-                *_places(lease, "a lease of 0 s, which is not the same as no lease"),
-                detail="The 0 is stored in the job, and the startd takes it as the lease of the claim.",
-                remedy=give_lease(whole, lease, _stock_lease(host)),
-                by_version=lease.source is Source.DEFAULT_KNOB,
-            )
+def _of_hosts_and_jobs(rule_id: str) -> Callable[[_Judge], _Judge]:
+    """Judges the leases that a host gives, and those that the pool's kinds of job bring themselves."""
+
+    def register(judge: _Judge) -> _Judge:
+        @check_host(rule_id)
+        def of_host(host: Host) -> Results:
+            yield from filter(None, (judge(host, whole, lease) for whole, lease in _leases(host)))
+
+        @check_pool(rule_id)
+        def of_jobs(pool: Pool) -> Results:
+            for found in own_leases(pool):
+                if isinstance(found, Unknown):
+                    yield found
+                    continue
+                host, _, whole = found
+                for lease in whole.leases:
+                    if lease.source is Source.SUBMIT_FILE and (problem := judge(host, whole, lease)):
+                        problem.hosts = [host]
+                        yield problem
+
+        return judge
+
+    return register
 
 
-@check_host("no-lease")
-def no_lease(host: Host) -> Iterator[Problem]:
-    for whole, lease in _leases(host):
-        if lease.seconds is None:
-            which = "some jobs" if whole.depends_on_job else "jobs"
-            yield Problem(
-                "a schedd restart of any length kills running jobs: without a lease they never reconnect",
-                *_places(lease, f"{which} get {'no lease' if lease.absent else 'a lease that is no positive number'}"),
-                detail="A broken connection between shadow and starter is fatal too. "
-                f"By default jobs get a lease of {spoken(_stock_lease(host))}.",
-                remedy=give_lease(whole, lease, _stock_lease(host)),
-            )
+@_of_hosts_and_jobs("zero-lease")
+def zero_lease(host: Host, whole: JobLease, lease: Lease) -> Problem | None:
+    if lease.seconds != 0:
+        return None
+    line = lease.setting.source.assignment
+    by_command = lease.source is Source.SUBMIT_FILE and line is not None and not line.name.startswith("MY.")
+    every = "each of these jobs is" if lease.source is Source.SUBMIT_FILE else "every job is"
+    return Problem(
+        f"{'some jobs are' if whole.depends_on_job else every} killed in the second that it starts, "
+        "then matched and killed again",
+        *_places(lease, "a lease of 0 s, which is not the same as no lease"),
+        detail="The 0 is stored in the job, and the startd takes it as the lease of the claim.",
+        remedy=give_lease(whole, lease, _stock_lease(host)),
+        by_version=by_command or lease.source is Source.DEFAULT_KNOB,
+    )
 
 
-@check_host("lease-raised-to-floor")
-def lease_raised_to_floor(host: Host) -> Iterator[Problem]:
-    for whole, lease in _leases(host):
-        if lease.raised_from is not None:
-            yield Problem(
-                f"a schedd restart of any length can kill running jobs: their lease is {FLOOR} s",
-                *_places(lease, f"condor_submit raises {lease.raised_from} to its floor of {FLOOR}"),
-                detail="The unit is seconds, not minutes or hours.",
-                remedy=give_lease(whole, lease, _stock_lease(host)),
-            )
+@_of_hosts_and_jobs("no-lease")
+def no_lease(host: Host, whole: JobLease, lease: Lease) -> Problem | None:
+    if lease.seconds is not None:
+        return None
+    which = "some jobs" if whole.depends_on_job else "these jobs" if lease.source is Source.SUBMIT_FILE else "jobs"
+    return Problem(
+        "a schedd restart of any length kills running jobs: without a lease they never reconnect",
+        *_places(lease, f"{which} get {'no lease' if lease.absent else 'a lease that is no positive number'}"),
+        detail="A broken connection between shadow and starter is fatal too. "
+        f"By default jobs get a lease of {spoken(_stock_lease(host))}.",
+        remedy=give_lease(whole, lease, _stock_lease(host)),
+    )
+
+
+@_of_hosts_and_jobs("lease-raised-to-floor")
+def lease_raised_to_floor(host: Host, whole: JobLease, lease: Lease) -> Problem | None:
+    if lease.raised_from is None:
+        return None
+    return Problem(
+        f"a schedd restart of any length can kill running jobs: their lease is {FLOOR} s",
+        *_places(lease, f"condor_submit raises {lease.raised_from} to its floor of {FLOOR}"),
+        detail="The unit is seconds, not minutes or hours.",
+        remedy=give_lease(whole, lease, _stock_lease(host)),
+    )
 
 
 def _is_used_otherwise(host: Host, name: str) -> bool:
