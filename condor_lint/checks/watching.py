@@ -55,7 +55,7 @@ class _WatchedConfiguration:
 
     def __getattr__(self, listing: str) -> Any:
         answer = getattr(self._configuration, listing)
-        self._reads.listings.add(listing)
+        self._reads.listings.add("assignments" if listing == "history" else listing)  # the same, and hashable
         self._reads.untraceable |= callable(answer)
         return answer
 

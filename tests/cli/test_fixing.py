@@ -78,3 +78,9 @@ def test_fixing_a_bad_example_twice_changes_nothing_and_leaves_nothing_fixable(t
     once = contents(tmp_path)
     run("check", tmp_path, *options)
     assert contents(tmp_path) == once
+
+
+def test_byte_order_mark_is_removed(tmp_path):
+    file = write(tmp_path, {"condor_config": b"\xef\xbb\xbf" + MENDED}) / "condor_config"
+    assert run("check", tmp_path, "--fix").status == 0
+    assert file.read_bytes() == MENDED

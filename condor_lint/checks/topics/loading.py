@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from condor_lint.checks.edits import repair_encoding
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_host, check_line
@@ -33,7 +34,8 @@ def _problems(host: Host, kind: LoadFailure) -> Iterator[LoadProblem]:
 def _load_failure(kind: LoadFailure, host: Host) -> Iterator[Problem]:
     for problem in _problems(host, kind):
         message = f"{_STOPS}: {problem.message}" if problem.fatal else problem.message
-        yield Problem(message, at_line(host, problem.origin))
+        fix = repair_encoding(host, problem.origin) if kind is LoadFailure.ENCODING else None
+        yield Problem(message, at_line(host, problem.origin), fix=fix)
 
 
 for _kind, _rule_id in _RULE_OF_FAILURE.items():
