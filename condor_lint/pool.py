@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -45,6 +46,14 @@ class Extent(Enum):
     SITE_FILES = "site-files"  # the site's files without the packaged ones, such as a bare config.d
     FRAGMENT = "fragment"  # a file whose host cannot be told
     DEFAULTS = "defaults"  # a stand-in for a role that is absent
+
+
+class Source(Enum):
+    """Where a host's configuration was read."""
+
+    FILES = "files"
+    SAVED = "saved"  # condor_config_val output
+    LIVE = "live"  # this machine
 
 
 class Unknown(Exception):
@@ -145,6 +154,8 @@ class Host:
     sysctl: tuple[tuple[str, str], ...] = ()  # kernel settings that were stated, by their dotted names
     service: tuple[Assignment, ...] = ()  # the directives of condor.service and its drop-ins that were seen, in order
     sysctl_lines: tuple[Assignment, ...] = ()  # the lines of sysctl files behind `sysctl`, in order
+    source: Source = Source.FILES
+    expanded: bool = False  # its values came with their references already replaced
 
     @property
     def is_stock(self) -> bool:
@@ -205,6 +216,11 @@ class JobKind:
     vacate: Assignment | None = None
     queued_at: str = ""  # the submit host whose queue holds them: no default or transform applies any more
 
+    @property
+    def name(self) -> str:
+        file, line = self.origin.file, self.origin.line
+        return os.path.relpath(file) + (f":{line}" if line else "") if file else self.origin.label
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
@@ -229,6 +245,10 @@ class Pool:
     def of(self, role: Role) -> tuple[Host, ...]:
         """The hosts of a role, or its stand-in. Never a fragment: it cannot speak for a host."""
         return tuple(host for host in self.hosts if role in host.roles and host.extent is not Extent.FRAGMENT)
+
+    def read_from(self, *sources: Source) -> tuple[Host, ...]:
+        """The hosts and fragments of these sources."""
+        return tuple(host for host in self.seen if host.source in sources)
 
     def groups(self) -> Iterator[Pool]:
         """Each group as a pool of its own."""

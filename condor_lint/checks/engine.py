@@ -58,7 +58,7 @@ def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Seque
         yield from for_readers(partial(_run_file, file_checks, path), hosts)
     for check in checks:
         if check.scope is Scope.POOL:
-            yield _run(check, pool), pool.seen
+            yield _run(check, pool), pool.seen or pool.hosts
         goals = (pool.goals,) if check.with_goals else ()
         for sides in _sides(check, everyone):
             yield from _shared(partial(_run_hosts, check, goals), *sides)

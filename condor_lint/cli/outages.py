@@ -36,7 +36,7 @@ def outages(
 
     job = job_of(job_lease, universe)
     pool = read_pool(replace(request, allow_empty=True))
-    table = survival.outages(pool, job)
+    table = survival.outages(pool, job) + survival.outages_by_kind(pool)
     if output_format is PlainFormat.JSON:
         print_document(report.document(table, eviction_classes(pool), unread(pool), pool))
     else:

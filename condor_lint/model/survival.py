@@ -11,12 +11,13 @@ from typing import Any
 from condor_lint.model.bounds import NEVER, Bounds, Scenario
 from condor_lint.model.detection import keepalive
 from condor_lint.model.job_lease import ORDINARY_JOB, WITHOUT_SHADOW, Job, Source
+from condor_lint.model.jobs import job_of
 from condor_lint.model.outage_knobs import LEASE
 from condor_lint.model.outages import predict
 from condor_lint.model.readings import Doubt, Side, Timers, read_execute, read_submit
 from condor_lint.model.service import kernel_setting
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
-from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown
+from condor_lint.pool import Extent, Host, JobKind, Pool, Role, Setting, Unknown
 from condor_lint.readers import configurations
 
 KERNEL_KEEPALIVE = "net.ipv4.tcp_keepalive_time"
@@ -52,6 +53,7 @@ class Outage:
     why: str = ""  # the reason that it is a range, or unknown
     bounds: Bounds | None = None  # None if unknown; of a range, the lowest safe and the highest lost figure
     limits: tuple[Limit, ...] = ()  # the chief one first
+    kind: JobKind | None = None  # None for the ordinary job
 
     @property
     def safe(self) -> float:
@@ -79,6 +81,27 @@ def outages(pool: Pool, job: Job = ORDINARY_JOB) -> tuple[Outage, ...]:
         )
         for scenario in Scenario
     )
+
+
+def outages_by_kind(pool: Pool) -> tuple[Outage, ...]:
+    """The same for each of the pool's kinds of job."""
+    return tuple(
+        replace(_outage(scenario, submit, execute), kind=kind)
+        for kind in pool.jobs
+        for group in pool.groups()
+        for submit, execute in product(
+            _classes(_kind_side(host, kind) for host in group.of(Role.SUBMIT) if kind.queued_at in ("", host.name)),
+            _classes(_loading(read_execute(host)) for host in group.of(Role.EXECUTE)),
+        )
+        for scenario in Scenario
+    )
+
+
+def _kind_side(host: Host, kind: JobKind) -> Side[SubmitTimers]:
+    try:
+        return _submit_side(host, job_of(kind, host))
+    except Unknown as unknown:
+        return _doubted(read_submit(host), unknown)
 
 
 def weakest(table: Iterable[Outage], scenario: Scenario) -> Outage:
@@ -132,6 +155,8 @@ def _outage(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass) -> O
     index, worst = min(enumerate(predictions), key=lambda pair: _or_never(pair[1].safe_seconds))
     lost = max((prediction.lost_seconds for prediction in predictions), key=_or_never)
     limits = tuple(_limits(worst, near, index, far))
+    named = {(limit.name, limit.role) for limit in limits}
+    limits += tuple(each for each in _tuned(scenario, near, index, far) if (each.name, each.role) not in named)
     if len({(prediction.safe_seconds, prediction.lost_seconds) for prediction in predictions}) == 1:
         return Outage(scenario, submit, execute, Status.KNOWN, "", worst, limits)
     first, last = (
@@ -160,6 +185,18 @@ def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Sid
             yield _kernel_limit(name, *((Role.EXECUTE, execute) if "retries2" in name else (Role.SUBMIT, submit)))
     if bounds.mode == "undetected-disconnect" and kernel_times_keepalive(submit.timers[lease]):
         yield _kernel_limit(KERNEL_KEEPALIVE, Role.SUBMIT, submit)
+
+
+def _tuned(scenario: Scenario, submit: Side[SubmitTimers], lease: int, execute: Side[ExecuteTimers]) -> Iterator[Limit]:
+    """The lines of sysctl files without which the safe bound would be another."""
+    ends: dict[Role, Any] = {Role.SUBMIT: submit.timers[lease], Role.EXECUTE: execute.timers[0]}
+    for role, side in ((Role.SUBMIT, submit), (Role.EXECUTE, execute)):
+        for name in dict.fromkeys(line.name for line in side.host.sysctl_lines):
+            field = name.removeprefix("net.ipv4.")
+            if hasattr(ends[role], field):
+                usual = {**ends, role: replace(ends[role], **{field: getattr(type(ends[role]), field)})}
+                if predict(scenario, *usual.values()).safe_seconds != predict(scenario, *ends.values()).safe_seconds:
+                    yield _kernel_limit(name, role, side)
 
 
 def _kernel_limit(name: str, role: Role, side: Side[Any]) -> Limit:

@@ -10,10 +10,10 @@ from condor_lint.advice.evictions import EvictionClass
 from condor_lint.checks.problems import at
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, NotChecked
-from condor_lint.model.bounds import Bounds, Scenario, Step
+from condor_lint.model.bounds import Bounds, Scenario
 from condor_lint.model.survival import Limit, Outage, Status, names, weakest
 from condor_lint.pool import Pool
-from condor_lint.report import evictions
+from condor_lint.report import evictions, sums
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
 from condor_lint.report.terminal import Terminal
 from condor_lint.report.text import caveats, location_lines, scope, some
@@ -46,6 +46,7 @@ def _entry(outage: Outage) -> Document:
         "submit": list(names(side.host for side in outage.submit)),
         "execute": list(names(side.host for side in outage.execute)),
         "group": outage.submit[0].host.group,
+        **({"jobs": outage.kind.name} if outage.kind else {}),
         "status": outage.status.value,
         "why": outage.why or None,
         "safe_seconds": bounds.safe_seconds,
@@ -100,7 +101,8 @@ def bars(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
 def _heading(outage: Outage) -> str:
     submit = some(names(side.host for side in outage.submit)) or "a default submit host"
     execute = some(names(side.host for side in outage.execute)) or "a default execute host"
-    return f"Jobs from {submit}, running on {execute}"
+    jobs = f"Jobs ({outage.kind.name})" if outage.kind else "Jobs"
+    return f"{jobs} from {submit}, running on {execute}"
 
 
 def _bar(outage: Outage, span: int, width: int, terminal: Terminal) -> str:
@@ -161,10 +163,7 @@ def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
         return
     title = "Why, in seconds" + (", for the hosts that fare worst" if len(table) > len(Scenario) else "")
     yield from (terminal.paint(line, "bold") for line in terminal.wrap(title))
-    for outage in shown:
-        if outage.bounds:
-            yield f"  {outage.scenario.value}"
-            yield from _sums(outage.bounds, terminal)
+    yield from sums.render(shown, terminal)
     yield ""
     places = dict.fromkeys(_place(limit) for outage in shown for limit in outage.limits)
     if places:
@@ -175,30 +174,3 @@ def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
             indented = Terminal(terminal.colour, terminal.width - 2)
             yield from (f"  {line}" for line in location_lines(of_role, indented))
         yield ""
-
-
-def _sums(bounds: Bounds, terminal: Terminal) -> Iterator[str]:
-    """The safe bound with its terms, and the lost bound."""
-    steps = bounds.steps
-    results = [index for index, step in enumerate(steps) if step.seconds == bounds.safe_seconds]
-    end = max(results, key=lambda index: steps[index].label.startswith("safe"), default=len(steps) - 1)
-    yield from terminal.wrap(_sum(steps[end]), "    ", "      ")
-    terms = "; ".join(_term(step) for step in steps[:end] if step.seconds != 0)
-    yield from (terminal.paint(line, "dim") for line in terminal.wrap(terms, "      "))
-    if end < len(steps) - 1 and steps[-1].label.startswith("lost"):
-        yield from terminal.wrap(_sum(steps[-1]), "    ", "      ")
-
-
-def _is_sum(step: Step) -> bool:
-    return " " in step.formula
-
-
-def _sum(step: Step) -> str:
-    if step.seconds is None:
-        return f"{step.label}: {step.formula}" if _is_sum(step) else step.label
-    return f"{step.label}: {step.formula} = {step.seconds}" if _is_sum(step) else f"{step.label}: {step.seconds}"
-
-
-def _term(step: Step) -> str:
-    figure = "never" if step.seconds is None else step.seconds
-    return f"{figure} {step.label.removeprefix('safe: ')}" + (f" ({step.formula})" if _is_sum(step) else "")

@@ -164,6 +164,8 @@ class _Reading:
         def command(*names: str) -> Assignment | None:
             """submit_param: the first of the names that is there counts, and an empty value is none."""
             line = self.macros.command(names, variables, origin)
+            if line and not line.raw and line.name.startswith("MY."):  # SetForcedAttributes
+                return replace(line, raw="undefined")
             return line if line and (line.raw or line.doubt) else None
 
         retirement = command("MY.MaxJobRetirementTime") or command("max_job_retirement_time", "MaxJobRetirementTime")

@@ -61,7 +61,7 @@ class SystemFiles:
         own = {host: self._stated(place) for host, place in hosts.items()}
         stated = {path for paths in own.values() for path in paths}
         loose = [path for path in files if path not in stated and self._concerns_condor(path, alone)]
-        loose = [path for path in loose if self._is_readable(path)]
+        loose = list(filter(self._is_readable, loose))
         places = dict(hosts)
         for home, roles in self._hostless(loose, hosts, alone).items():
             host = stock(home, roles)
@@ -122,7 +122,11 @@ class SystemFiles:
             return False
         named = "condor" in name and not re.search("condor[-_]?ce", name)
         in_place = _DROP_IN_FOLDER.fullmatch(os.path.basename(folder)) is not None
-        return named or in_place or path in self.given or (alone and folder in self.given)
+        if named or in_place or path in self.given or (alone and folder in self.given):
+            return True
+        if alone:
+            self._skip(path, "the service of this drop-in cannot be told; if it is HTCondor's, check it by its path")
+        return False
 
     def _is_readable(self, path: str) -> bool:
         folder, name = os.path.split(path)

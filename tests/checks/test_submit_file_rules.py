@@ -50,6 +50,7 @@ def test_each_queue_statement_sees_the_macros_before_it(text, expected):
     [
         ("job_lease_duration = 0", "zero-lease"),
         ("+JobLeaseDuration = -1", "no-lease"),
+        ("+JobLeaseDuration =", "no-lease"),
         ("job_lease_duration = 10", "lease-raised-to-floor"),
         ("MY.JobLeaseDuration = 10", "lease-within-update-gap"),
         ("job_lease_duration = 4 * 60", "lease-within-update-gap"),
@@ -122,3 +123,15 @@ def test_a_queued_job_keeps_its_lease_whatever_the_transforms_say(tmp_path):
     kind = JobKind(origin, lease_attribute=lease, queued_at=pool.seen[0].name)
     (finding,) = check_pool(replace(pool, jobs=(kind,))).findings
     assert (finding.rule, finding.locations[0].source) == ("lease-within-update-gap", "12 queued jobs")
+
+
+def test_outages_answers_for_each_kind_of_job(tmp_path):
+    write(tmp_path, {"job.sub": "job_lease_duration = 240\nqueue\njob_lease_duration = $(L)\nqueue"})
+    entries = run("outages", "--pool", tmp_path / "job.sub", "--format", "json").json["outages"]
+    restarts = [each for each in entries if each["scenario"] == "submit-restart"]
+    assert [(each.get("jobs", "")[-9:], each["lost_seconds"]) for each in restarts] == [
+        ("", 2400),
+        ("job.sub:2", 240),
+        ("job.sub:4", None),
+    ]
+    assert restarts[2]["status"] == "unknown"

@@ -129,7 +129,8 @@ def test_a_line_that_systemd_ignores_is_reported(tmp_path, line, ignored):
 
 def test_findings_and_outages_point_at_the_sysctl_line(tmp_path):
     files = {"submit/sysctl.d/9.conf": "# slow\nnet.ipv4.tcp_keepalive_intvl = 600\n"}
-    (finding,) = found(check(tmp_path, files, submit=""))
-    assert (finding["rule"], finding["file"][-6:], finding["line"]) == ("lease-below-detection", "9.conf", 2)
+    (finding,) = found(check(tmp_path, files, submit=""), "lease-below-detection")
+    assert (finding["file"][-6:], finding["line"]) == ("9.conf", 2)
+    assert "9.conf:2" in run("outages", "--pool", tmp_path).out
     write(tmp_path, {"submit/sysctl.d/9.conf": "net.ipv4.tcp_keepalive_time = 9000\n"})
     assert "9.conf:1" in run("outages", "--pool", tmp_path, "--condor-version", "8.0").out
