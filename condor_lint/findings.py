@@ -11,6 +11,19 @@ class UsageError(Exception):
     """The run cannot go on (exit status 2). The message names the cause and, where there is one, the way out."""
 
 
+class HostPath(str):
+    """A file as its own host names it. It is shown as it is, never opened, and equal to no path of the tree."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HostPath) and str(self) == str(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 class Severity(Enum):
     NOTE = "note"
     WARNING = "warning"

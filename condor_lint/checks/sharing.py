@@ -40,7 +40,17 @@ def _circumstances(host: Host) -> Hashable:
     facts = host.recipe.facts
     readings = tuple((each.problems, each.gaps, each.depends_on_daemon) for each in configurations(host))
     stated = (facts.environment, facts.whole_environment, facts.commands, host.sysctl, host.sysctl_lines, host.service)
-    return host.version, host.version_assumed, host.roles, host.extent, host.group, stated, readings
+    return (
+        host.version,
+        host.version_assumed,
+        host.roles,
+        host.extent,
+        host.source,
+        host.expanded,
+        host.group,
+        stated,
+        readings,
+    )
 
 
 def _varying(hosts: list[Host]) -> frozenset[str]:

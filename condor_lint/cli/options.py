@@ -31,7 +31,10 @@ def _request(
     pool: Annotated[
         Strings,
         typer.Option(
-            "--pool", metavar="PATH", help="A repository, an /etc/condor copy, a config.d or a file. [default: .]"
+            "--pool",
+            metavar="PATH",
+            help="A repository, an /etc/condor copy, a config.d, a file, or saved "
+            "condor_config_val output; - is standard input. [default: .]",
         ),
     ] = None,
     submit: Annotated[Strings, _role_option("submit")] = None,

@@ -85,6 +85,12 @@ class _Loader(Interpreter):
                     self.gap(step.path, str(error), None)
 
     def _take(self, given: Given) -> None:
+        views = dict(given.views)
+        self.reading.differing.update(views)
+        given = views.get(self.reading.identity.subsystem, given)
+        for name, why in given.unknown:
+            self.reading.spoil(name, why)
+        self.reading.problems += given.problems
         for assignment in given.assignments:
             self.reading.store(assignment.name, entry := Entry(assignment.raw, assignment))
             if assignment.name in host_facts.REINSERTED - {"SUBSYSTEM", "LOCALNAME"}:

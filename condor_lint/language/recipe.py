@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Protocol, Union
 
 from condor_lint.catalog import Version
-from condor_lint.language.records import Assignment, Gap
+from condor_lint.language.records import Assignment, Gap, LoadProblem
 
 
 class Absent(Exception):
@@ -64,6 +64,9 @@ class Given:
 
     assignments: tuple[Assignment, ...]
     gaps: tuple[Gap, ...] = ()
+    unknown: tuple[tuple[str, str], ...] = ()  # names whose value was not given, and why
+    problems: tuple[LoadProblem, ...] = ()
+    views: tuple[tuple[str, Given], ...] = ()  # subsystems, each with what it reads instead
 
 
 Step = Union[RootFile, File, Folder, Lines, Given]

@@ -8,6 +8,8 @@ import textwrap
 from dataclasses import dataclass
 from typing import TextIO
 
+from condor_lint.findings import HostPath
+
 _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "cyan": "36"}
 # C0 and C1 controls, line separators, direction overrides, invisible characters, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\xa0\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -32,8 +34,8 @@ def shorten(text: str, width: int) -> str:
 
 
 def shown_path(path: str) -> str:
-    """A file as the output names it: relative to the working directory."""
-    return os.path.relpath(path) if os.path.isabs(path) else path
+    """A file as the output names it: relative to the working directory, unless a host named it."""
+    return os.path.relpath(path) if os.path.isabs(path) and not isinstance(path, HostPath) else str(path)
 
 
 def shown_place(file: str | None, line: int | None, otherwise: str = "") -> str:

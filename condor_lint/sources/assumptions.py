@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
-from condor_lint.pool import Extent, Host, Role
+from condor_lint.pool import Extent, Host, Role, Source
 
 _MOST_NAMES = 3
 
@@ -18,7 +18,7 @@ def listed(names: Iterable[str], conjunction: str = "and") -> str:
 
 
 def assumptions_about(hosts: Sequence[Host]) -> tuple[str, ...]:
-    return (*_versions(hosts), *_groups(hosts), *_defaults(hosts), *_extents(hosts))
+    return (*_versions(hosts), *_groups(hosts), *_defaults(hosts), *_extents(hosts), *_reported(hosts))
 
 
 def _versions(hosts: Sequence[Host]) -> Iterator[str]:
@@ -32,6 +32,14 @@ def _versions(hosts: Sequence[Host]) -> Iterator[str]:
             yield f"HTCondor {version} is checked with the catalog of {catalog.release}{basis}."
         elif catalog.from_source_only:
             yield f"The catalog of {version} is from source only: it was not compared with a released binary."
+
+
+def _reported(hosts: Sequence[Host]) -> Iterator[str]:
+    if saved := [host.name for host in hosts if host.source is Source.SAVED]:
+        yield (
+            f"{listed(saved)}: saved output shows only the values in force for the program that printed it, "
+            "so overridden lines, and branches that only another daemon takes, are not seen."
+        )
 
 
 def _groups(hosts: Sequence[Host]) -> Iterator[str]:

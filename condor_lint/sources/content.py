@@ -14,6 +14,7 @@ from condor_lint.catalog import DEFAULT_VERSION, RELEASES, catalog_for
 from condor_lint.language.unrendered import template_language
 from condor_lint.pool import Role
 from condor_lint.sources import naming
+from condor_lint.sources.dumps.recognition import is_dump
 from condor_lint.sources.roles import roles_of_daemons, roles_of_templates
 from condor_lint.sources.sysctl import looks_like_sysctl
 
@@ -55,7 +56,6 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.]*)\s*(@?=|:)\s*(.*)")
 _USE = re.compile(r"use\s+(\w+)\s*:\s*(.*)", re.I)
 _INCLUDE = re.compile(r"@?include(\s+\w+)*\s*:\s*\S", re.I)
 _KEYWORD = re.compile(r"(if|elif)\s|(else|endif)$|(error|warning)\s*:|<{7}|={7}|>{7}|\{[%#]|<%", re.I)
-_DUMP = re.compile(r"^# (Configuration from (machine:|\w+ on )|Parameters with names that match)", re.M)
 _SYSTEMD = re.compile(r"^\[(Unit|Service|Install|Socket|Timer)\]\s*$", re.M)
 _SHELL = re.compile(r"(export\s+\w+(=|$)|fi$|done$|esac$|echo\s|cat\s.*<<|set -[eux])")
 _QUEUE = re.compile(r"queue(\s+[^=:\s].*)?", re.I)
@@ -82,7 +82,7 @@ def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Conte
         return Content(Kind.BINARY)
     if text.startswith("#!"):
         return Content(Kind.SCRIPT)
-    if _DUMP.search(text, 0, 1000):
+    if is_dump(text):
         return Content(Kind.DUMP)
     if _SYSTEMD.search(text) or os.path.dirname(path).endswith(".service.d"):
         return Content(Kind.SYSTEMD)

@@ -45,7 +45,7 @@ def _layers(survey: Survey, path: str) -> list[Layer]:
         if kind in SYSTEM_KINDS:
             return []
         if kind is Kind.DUMP:
-            raise UsageError(f"{os.path.relpath(path)} is {kind.value}, not a configuration file")
+            raise UsageError(f"{os.path.relpath(path)} is {kind.value}, a whole host; it takes no other layer")
         return [RootFile(path) if is_root(survey, path) else File(path)]
     files, folders = survey.children(path)
     if path.endswith((".service.d", "/sysctl.d")):

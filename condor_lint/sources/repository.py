@@ -10,13 +10,16 @@ from functools import cached_property
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.recipe import Recipe
-from condor_lint.pool import Extent, Host, Role
+from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.sources import naming
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.content import Kind
 from condor_lint.sources.declared import lay_out
 from condor_lint.sources.discovery import discover
 from condor_lint.sources.drafts import Draft, Reader
+from condor_lint.sources.dumps.hosts import host_of
+from condor_lint.sources.dumps.listing import Listing
+from condor_lint.sources.dumps.saved import in_pools, saved_listings
 from condor_lint.sources.grouping import groups_of
 from condor_lint.sources.options import Stated
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings
@@ -49,6 +52,22 @@ class Statements:
             or self.settings.stated.version
         )
         return replace(stated, version=version)
+
+    def listed_host(
+        self,
+        name: str,
+        views: Sequence[Listing],
+        source: Source,
+        roles: frozenset[Role] = frozenset(),
+        own: Stated | None = None,
+    ) -> Host:
+        """A host from HTCondor's own account of it, with `roles` added. Only the command line outranks its version."""
+        host = host_of(name, views, source)
+        own = own or Stated()
+        stated = self.about(name, roles or host.roles, replace(own, version=views[0].version or own.version))
+        if stated != Stated(views[0].version):
+            host = host_of(name, views, source, stated)
+        return replace(host, roles=host.roles | roles)
 
 
 def _agreed(name: str, versions: Sequence[Version | None]) -> Version | None:
@@ -94,7 +113,43 @@ class Repository:
     def hosts(self) -> list[Host]:
         """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
         hosts = [self.declared_host(declared) for declared in self._declared_here()]
-        return hosts or self._discovered()
+        return hosts or self._with_dumps(self._discovered())
+
+    def _with_dumps(self, hosts: Sequence[Host]) -> list[Host]:
+        """Saved output that no host reads as a file is a host of its own."""
+        saved = [
+            (path, self.statements.listed_host(name, [listing], Source.SAVED))
+            for path in self.unread(Kind.DUMP)
+            for name, listing in saved_listings(path, self.survey.tree.read(path), self.name_of(path))
+        ]
+        groups = {host.group for host in hosts}
+        grouped = in_pools([host for _, host in saved], groups.pop() if len(groups) == 1 else "")
+        for (path, _), host in zip(saved, grouped):
+            self._visited.add(path)
+            self._whereabouts[host] = Whereabouts(path)
+        return [*hosts, *grouped]
+
+    def _dump_of(self, declared: DeclaredHost) -> str | None:
+        """The saved output that stands for a declared host: its one path, or the only configuration in its folder."""
+        survey = self.survey
+        folders = [path for path in declared.paths if survey.tree.entry(path) is Entry.FOLDER]
+        files = [path for path in declared.paths if path not in folders]
+        files = [path for path in files if survey.content(path).kind not in SYSTEM_KINDS]
+        inside = (path for folder in folders for path in survey.walk(folder))
+        files += [path for path in inside if survey.content(path).kind in (Kind.DUMP, Kind.CONFIGURATION, Kind.MACROS)]
+        return files[0] if len(files) == 1 and survey.content(files[0]).kind is Kind.DUMP else None
+
+    def _declared_dump(self, declared: DeclaredHost, path: str, add_stated_roles: bool) -> Host:
+        (_, listing), *others = saved_listings(path, self.survey.tree.read(path), os.path.relpath(path))
+        if others:
+            raise UsageError(f"{os.path.relpath(path)} holds the output of {len(others) + 1} hosts, not of one")
+        roles = declared.roles or frozenset()
+        host = self.statements.listed_host(declared.name, [listing], Source.SAVED, roles, declared.stated)
+        host = replace(host, roles=roles if roles and not add_stated_roles else host.roles, group=declared.group)
+        self._visited.add(path)
+        stated = self.statements.about(declared.name, roles or host.roles, declared.stated)
+        self._whereabouts[host] = Whereabouts(path, declared.paths, stated.system_files)
+        return host
 
     def _declared_here(self) -> Iterator[DeclaredHost]:
         settings, given = self.statements.settings, set(self.given)
@@ -103,11 +158,16 @@ class Repository:
             if everything:
                 yield declared
                 continue
+            if dump := self._dump_of(declared):
+                yield from () if given.isdisjoint(lineage(dump)) else (declared,)
+                continue
             reader = self._reader(self.statements.about(declared.name, declared.roles or frozenset(), declared.stated))
             if any(not given.isdisjoint(lineage(path)) for path in reader.read(lay_out(reader, declared)).visited):
                 yield declared
 
     def declared_host(self, declared: DeclaredHost, *, add_stated_roles: bool = False) -> Host:
+        if dump := self._dump_of(declared):
+            return self._declared_dump(declared, dump, add_stated_roles)
         roles = declared.roles or frozenset()
         reader = self._reader(self.statements.about(declared.name, roles, declared.stated))
         draft = lay_out(reader, declared)
@@ -176,7 +236,7 @@ class Repository:
             language = self.survey.content(path).language
             yield NotChecked(os.path.relpath(path), f"it is an unrendered {language} template; check its output")
         for path in self.unread(Kind.DUMP):
-            yield NotChecked(os.path.relpath(path), f"it is {Kind.DUMP.value}, not a configuration file")
+            yield NotChecked(os.path.relpath(path), f"it is {Kind.DUMP.value}, and no host in {FILE_NAME} names it")
         if self.statements.settings.hosts:
             for path in self.unread(Kind.CONFIGURATION):
                 yield NotChecked(

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from condor_lint.catalog import DEFAULT_VERSION
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Extent, Host, Pool, Role, stock_host
+from condor_lint.pool import Extent, Host, Pool, Role, Source, stock_host
 from condor_lint.sources.assumptions import assumptions_about, listed
 from condor_lint.sources.content import Kind
+from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.repository import Repository, Statements
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
@@ -50,7 +51,9 @@ def read_site(request: Request) -> Site:
     versions, facts = parse_versions(request.versions), parse_facts(request.facts)
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
     flagged = _flagged_hosts(request)
-    given = [_given(path) for path in request.paths or (() if flagged else (".",))]
+    piped = _piped(request)
+    paths = request.paths or (() if flagged or piped else (".",))
+    given = [_given(path) for path in paths if path not in piped]
     named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
     tree = DiskTree(named, request.edited)
     for path in named:
@@ -67,8 +70,15 @@ def read_site(request: Request) -> Site:
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
     hosts = repository.with_system_files(hosts)
-    if given or hosts or not submit_files:
+    if given or hosts or not (submit_files or piped):
         _require_configuration(repository, hosts, request.allow_empty)
+    reported = [
+        statements.listed_host(name, [listing], Source.SAVED, roles)
+        for path, roles in piped.items()
+        for name, listing in piped_listings(path)
+    ]
+    groups = {host.group for host in hosts}
+    hosts += [replace(host, group=min(groups) if len(groups) == 1 else "") for host in reported]
     hosts += _stand_ins(hosts, statements)
     assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions)
     pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals)
@@ -92,11 +102,23 @@ def _given(path: str) -> str:
     return absolute(path)
 
 
+def _piped(request: Request) -> dict[str, frozenset[Role]]:
+    """The pipes that were named, each with the roles that it was named under."""
+    roles = {path: frozenset[Role]() for path in request.paths if is_piped(path)}
+    for role, texts in zip(Role, (request.submit, request.central, request.execute)):
+        for text in texts:
+            if is_piped(text):
+                roles[text] = roles.get(text, frozenset()) | {role}
+            elif any(map(is_piped, text.split(","))):
+                raise UsageError(f"--{role.value} {text}: piped output is a whole host; it takes no other layer")
+    return roles
+
+
 def _flagged_hosts(request: Request) -> list[DeclaredHost]:
     """The same paths under several roles are one host that has them all."""
     roles: dict[tuple[str, ...], set[Role]] = {}
     for role, texts in zip(Role, (request.submit, request.central, request.execute)):
-        for text in texts:
+        for text in (text for text in texts if not is_piped(text)):
             roles.setdefault(tuple(map(_given, text.split(","))), set()).add(role)
     return [DeclaredHost(",".join(map(os.path.relpath, paths)), paths, frozenset(roles[paths])) for paths in roles]
 
@@ -115,6 +137,8 @@ def _require_readable(tree: Tree, path: str) -> None:
 
 def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> None:
     survey = repository.survey
+    if any(host.source is Source.SAVED for host in hosts):
+        return
     read = (path for host in hosts for path in host.master.configuration.files)
     if any(survey.content(path).kind is not Kind.TEMPLATE for path in read):
         return
@@ -126,9 +150,6 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
     if templates := repository.unread(Kind.TEMPLATE):
         names = listed(map(os.path.relpath, templates))
         raise UsageError(f"only unrendered templates were found ({names}); render them and check the output")
-    if dumps := repository.unread(Kind.DUMP):
-        names = listed(map(os.path.relpath, dumps))
-        raise UsageError(f"only {Kind.DUMP.value} was found ({names}); give the configuration files")
     reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
     reasons += [f"{gap.what}: {gap.why}" for gap in repository.system_files.not_checked.values()]
     reasons += [

@@ -32,7 +32,7 @@ class Survey:
 
     def _inspect(self, path: str) -> Content:
         name = os.path.basename(path)
-        if is_other_by_name(name):
+        if is_other_by_name(name) and not name.endswith((".out", ".log", ".ini")):  # saved output may be named so
             return Content(Kind.OTHER)
         likely = naming.suggests_configuration(name)
         try:

@@ -233,10 +233,8 @@ def test_templates_alone_are_no_pool(repo, name):
 
 def test_a_dump_is_not_read_as_a_file(repo):
     repo({"saved.conf": f"# Configuration from machine: cm\n{SETTING}"})
-    with pytest.raises(UsageError, match="condor_config_val output"):
-        pool_of()
     repo({"ap.conf": SUBMIT})
-    assert [each.what for each in pool_of().not_checked] == ["saved.conf"]
+    assert {host.name: host.source.value for host in pool_of().seen} == {"ap.conf": "files", "saved.conf": "saved"}
 
 
 def test_an_empty_folder_gives_the_defaults_only_on_request(repo):
