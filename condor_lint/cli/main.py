@@ -9,6 +9,7 @@ import typer
 from condor_lint import __version__
 from condor_lint.cli.advise import advise
 from condor_lint.cli.check import check
+from condor_lint.cli.diagnose import diagnose
 from condor_lint.cli.explain import explain
 from condor_lint.cli.outages import outages
 from condor_lint.cli.output import print_message
@@ -16,7 +17,7 @@ from condor_lint.cli.show import show
 from condor_lint.findings import UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check, show, outages, advise, explain):
+for command in (check, show, outages, advise, diagnose, explain):
     app.command()(command)
 
 

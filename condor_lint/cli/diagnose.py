@@ -1,0 +1,34 @@
+"""`condor-lint diagnose`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from condor_lint.cli.options import PlainFormat, PlainFormatOption, reads_pool
+from condor_lint.cli.output import print_document, print_lines, terminal
+from condor_lint.sources.request import Request, read_pool
+
+
+@reads_pool
+def diagnose(
+    request: Request,
+    logs: Annotated[
+        list[str], typer.Argument(metavar="LOG...", help="Log files, folders or gzip files; - is standard input.")
+    ],
+    output_format: PlainFormatOption = PlainFormat.TEXT,
+) -> None:
+    """Say which failure mode daemon logs show, and which settings permit it.
+
+    Reads no configuration unless an option names one; then it adds the site's own values.
+    """
+    from condor_lint.logs import diagnosis
+    from condor_lint.report import diagnoses as report
+
+    # Read first, so that a slip in an option does not wait for a long log.
+    pool = read_pool(replace(request, allow_empty=True)) if request != Request() else None
+    reading = diagnosis.diagnose(logs)
+    if output_format is PlainFormat.JSON:
+        print_document(report.document(reading, pool))
+    else:
+        print_lines(report.render(reading, pool, terminal()))

@@ -1,0 +1,1 @@
+"""Reading daemon logs, and naming the failure mode that they show."""

@@ -1,0 +1,105 @@
+"""Finding log files, and reading each as blocks of whole lines, whatever its compression and encoding."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import cast
+
+from condor_lint.findings import NotChecked, UsageError
+
+BLOCK = 1 << 18
+LONGEST_LINE = 4096  # no signature lies further into a line
+_ROTATION = re.compile(r"(\.old|[.-]\d{8}(?:T\d{6})?)?(?:\.gz)?$")
+
+
+@dataclass(frozen=True)
+class LogFile:
+    path: str
+    named: bool = True  # on the command line, and not merely found in a folder
+
+    @property
+    def series(self) -> str:
+        """The name that a log shares with its rotated copies."""
+        return _ROTATION.sub("", self.path, count=1)
+
+
+def find_logs(paths: Sequence[str], gaps: list[NotChecked]) -> list[LogFile]:
+    """Each file once, with a log's rotated copies before it."""
+    found: dict[str, LogFile] = {}
+    for path in paths:
+        if path != "-" and not os.path.exists(path):
+            raise UsageError(f"{path}: no such file or folder")
+        for log in _walk(path, gaps) if path != "-" and os.path.isdir(path) else [LogFile(path)]:
+            found.setdefault(os.path.realpath(log.path), log)
+    return sorted(found.values(), key=lambda log: (log.series, log.path.removesuffix(".gz") == log.series, log.path))
+
+
+def _walk(top: str, gaps: list[NotChecked]) -> Iterator[LogFile]:
+    def refused(error: OSError) -> None:
+        gaps.append(NotChecked(error.filename, f"cannot be read: {error.strerror}"))
+
+    for folder, _, names in os.walk(top, onerror=refused):
+        # A log folder also holds sockets and named pipes, on which a read would wait for ever.
+        paths = (os.path.join(folder, name) for name in sorted(names))
+        yield from (LogFile(path, named=False) for path in paths if os.path.isfile(path) and os.path.getsize(path))
+
+
+def read_blocks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
+    """Every block ends in a newline. NULs, and the far end of a giant line, are dropped."""
+    pending = b""
+    for chunk in _as_utf8(_chunks(log, gaps)):
+        block = pending + (chunk.replace(b"\0", b"") if b"\0" in chunk else chunk)
+        end = block.rfind(b"\n") + 1
+        pending = block[end : end + LONGEST_LINE]
+        if end:
+            yield block[:end]
+    if pending:
+        yield pending + b"\n"
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """UTF-16 with no byte order mark needs nothing: without its NULs it is Latin-1."""
+    first = next(chunks, b"")
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        decoder = codecs.getincrementaldecoder("utf-16")("replace")
+        yield decoder.decode(first).encode()
+        yield from (decoder.decode(chunk).encode() for chunk in chunks)
+    else:
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+
+
+def _chunks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
+    chunk = bytearray()
+    try:
+        with ExitStack() as stack:
+            stream = _opened(log.path, stack)
+            # A larger read would discard what it had decompressed when it met the damage.
+            while part := stream.read1(BLOCK - len(chunk)):
+                chunk += part
+                if len(chunk) == BLOCK:
+                    yield bytes(chunk)
+                    chunk.clear()
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        gaps.append(NotChecked(log.path, "the gzip data is truncated or damaged; what came before that was read"))
+    except OSError as error:
+        if log.named:
+            raise UsageError(f"{log.path}: cannot be read: {error.strerror}") from None
+        gaps.append(NotChecked(log.path, f"cannot be read: {error.strerror}"))
+    yield bytes(chunk)
+
+
+def _opened(path: str, stack: ExitStack) -> io.BufferedIOBase:
+    if path == "-" and sys.stdin is None:
+        raise UsageError("-: standard input is closed")
+    stream = cast("io.BufferedReader", sys.stdin.buffer) if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    return stack.enter_context(gzip.GzipFile(fileobj=stream)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream

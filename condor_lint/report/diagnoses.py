@@ -1,0 +1,120 @@
+"""The output of `diagnose`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from condor_lint.durations import spoken
+from condor_lint.findings import Location
+from condor_lint.language.records import State
+from condor_lint.logs.diagnosis import Diagnosis, Reading
+from condor_lint.logs.site_values import SiteValue, site_values
+from condor_lint.pool import Pool
+from condor_lint.report.documents import Document, not_checked_entries, place_entry
+from condor_lint.report.terminal import Terminal, counted, printable, shorten, shown_path, shown_place
+from condor_lint.report.text import caveats, location_lines, some
+
+_LONGEST_QUOTE = 300
+
+
+def document(reading: Reading, pool: Pool | None) -> Document:
+    stated = reading.versions or (pool.versions if pool else ())
+    return {
+        "schema": 1,
+        "command": "diagnose",
+        "condor_version": str(stated[0]) if stated else None,
+        "assumptions": list(pool.assumptions) if pool else [],
+        "diagnoses": [_entry(diagnosis, pool) for diagnosis in reading.diagnoses],
+        "noticed": [_entry(diagnosis, pool) for diagnosis in reading.noticed],
+        "logs": [shown_path(path) for path in reading.logs],
+        "log_versions": list(reading.versions),
+        "reconnects": reading.reconnects,
+        "not_checked": not_checked_entries((*reading.not_checked, *(pool.not_checked if pool else ()))),
+    }
+
+
+def _entry(diagnosis: Diagnosis, pool: Pool | None) -> Document:
+    mode = diagnosis.mode
+    return {
+        "mode": mode.name,
+        "confidence": diagnosis.confidence.name.lower(),
+        "summary": mode.summary,
+        "detail": mode.detail,
+        "evidence": [{**place_entry(line.file, line.line), "text": line.text} for line in diagnosis.evidence],
+        "jobs": diagnosis.jobs,
+        "more_jobs": diagnosis.more_jobs,
+        "job_ids": list(diagnosis.job_ids),
+        "lease_seconds": diagnosis.lease,
+        "explains": list(diagnosis.explains),
+        "knobs": [knob for _, knob in mode.knobs],
+        "settings": [_setting_entry(value) for value in site_values(mode, pool)] if pool else [],
+        "undecided": list(mode.undecided),
+        "next_command": mode.command,
+    }
+
+
+def _setting_entry(value: SiteValue) -> Document:
+    entry = {"role": value.role, "knob": value.knob, "state": value.state.value, "value": value.value}
+    return {**entry, **place_entry(value.file, value.line)}
+
+
+def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+    for diagnosis in reading.diagnoses:
+        yield from _diagnosis_lines(diagnosis, pool, terminal)
+        yield ""
+    for seen in reading.noticed:
+        where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
+        yield from terminal.wrap(f"noticed: {seen.mode.summary} ({where}); no fault follows from it", hanging="    ")
+    for why, gaps in groupby(sorted(reading.not_checked, key=lambda gap: gap.why), key=lambda gap: gap.why):
+        yield from terminal.wrap(f"not checked: {some([gap.what for gap in gaps])}: {why}", hanging="    ")
+    if pool:
+        yield from caveats(pool, pool.not_checked, terminal)
+    yield terminal.paint(_summary(reading, pool), "bold")
+
+
+def _diagnosis_lines(diagnosis: Diagnosis, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+    mode = diagnosis.mode
+    headline = f"{mode.name} ({diagnosis.confidence.name.lower()} confidence): {mode.summary}"
+    yield from (terminal.paint(line, "bold") for line in terminal.wrap(headline, hanging="    "))
+    for file, lines in groupby(diagnosis.evidence, key=lambda line: line.file):
+        yield f"  {'standard input' if file == '-' else printable(shown_path(file))}"
+        for line in lines:
+            yield f"    {terminal.paint(f'{line.line}:', 'dim')} {shorten(printable(line.text), _LONGEST_QUOTE)}"
+    yield from terminal.wrap(mode.detail, "  ")
+    facts = [f"jobs hit: {_jobs(diagnosis)}"]
+    if diagnosis.lease:
+        facts.append(f"job lease in the log: {diagnosis.lease} s ({spoken(diagnosis.lease)})")
+    if diagnosis.explains:
+        facts.append(f"likely cause of: {', '.join(diagnosis.explains)}")
+    facts.append(f"settings: {'' if pool else ', '.join(f'{knob} ({role})' for role, knob in mode.knobs)}")
+    for fact in facts:
+        yield from terminal.wrap(fact, "  ", "    ")
+    if pool:
+        yield from (f"  {row}" for row in location_lines([_place(one) for one in site_values(mode, pool)], terminal))
+    yield from terminal.wrap(f"the logs cannot decide: {'; '.join(mode.undecided)}", "  ", "    ")
+    yield terminal.paint(f"  next: {mode.command}", "green")
+
+
+def _jobs(diagnosis: Diagnosis) -> str:
+    if not diagnosis.jobs:
+        return "none that these logs show"
+    count = f"at least {diagnosis.jobs}" if diagnosis.more_jobs else str(diagnosis.jobs)
+    named = diagnosis.job_ids[:5]
+    return f"{count} ({', '.join(named)}{', ...' if diagnosis.jobs > len(named) else ''})" if named else count
+
+
+def _place(value: SiteValue) -> Location:
+    absent = "is unknown" if value.state is State.UNKNOWN else "is not set"
+    statement = f"{value.knob} {absent}" if value.value is None else f"{value.knob} = {value.value}"
+    return Location(value.file, value.line, label=value.role, statement=statement, source=value.source)
+
+
+def _summary(reading: Reading, pool: Pool | None) -> str:
+    found = len(reading.diagnoses)
+    parts = ["no diagnosis" if not found else "1 diagnosis" if found == 1 else f"{found} diagnoses"]
+    if reading.reconnects:
+        parts.append(f"{counted(reading.reconnects, 'reconnect')} succeeded")
+    version = f"from HTCondor {some(reading.versions)}" if reading.versions else "version not stated"
+    parts.append(f"{counted(len(reading.logs), 'log')} read, {version}")
+    return "; ".join([*parts, f"{len(reading.not_checked) + len(pool.not_checked if pool else ())} not checked"])
