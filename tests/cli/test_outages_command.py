@@ -117,7 +117,7 @@ def test_text_shows_bars_the_sum_and_where_its_numbers_were_set(tmp_path, monkey
     monkeypatch.chdir(write(tmp_path, submit=f"{LEASE} = 5000"))
     lines = run("outages").out.splitlines()
     assert all(marks in lines[1] for marks in ("[#", "#~", "~.", ".]"))
-    assert any("5000 - " in line for line in lines)
+    assert "      5000  job lease" in lines
     assert any("submit/condor_config:2" in line and f"{LEASE} = 5000" in line for line in lines)
     assert lines[-1].startswith("1 host checked")
 
