@@ -8,23 +8,29 @@ from typing import Any
 
 from condor_lint.advice.answer import Change, sentence_list
 from condor_lint.advice.evictions import eviction_classes
-from condor_lint.advice.knob_uses import LEASE_MACROS, Topic, Use, from_what_if
+from condor_lint.advice.knob_uses import LEASE_LISTS, LEASE_MACROS, OUTAGE_SYSCTLS, Topic, Use, from_what_if
 from condor_lint.advice.questions import Question, is_site_macro
 from condor_lint.checks.spelling import nearest
+from condor_lint.model.bounds import Scenario
 from condor_lint.model.claim import SCHEDD_ALIVES_MISSED, claim_needs_schedd, usable_lease
 from condor_lint.model.eviction import Trigger
 from condor_lint.model.job_lease import Job, Source
+from condor_lint.model.patience import MOST_ALIVE_INTERVALS
 from condor_lint.model.readings import read_submit
 from condor_lint.model.survival import Outage, Status
 from condor_lint.pool import Host, Pool, Setting
 
 ALIVES_MISSED = "MAX_CLAIM_ALIVES_MISSED"
-MOST_ALIVES_MISSED = 3 * SCHEDD_ALIVES_MISSED  # the startd reports every third of its lease
 
 # The model tells whether these can evict a job, and not which jobs they pick or how often.
 _POLICIES = {"PREEMPT": Trigger.PREEMPT, "RANK": Trigger.NEGOTIATOR, "PREEMPTION_REQUIREMENTS": Trigger.NEGOTIATOR}
 _SUSPENSION = ("SUSPEND", "WANT_SUSPEND")
-_PROGRAMS = {"SUBMIT": "condor_submit", "TOOL": "the command-line tools"}
+_PROGRAMS = {
+    "SUBMIT": "condor_submit",
+    "TOOL": "the command-line tools",
+    "DAGMAN": "DAGMan",
+    "SHARED_PORT": "the shared port daemon",
+}
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,11 @@ def _lease_mask(
 
 def inert(question: Question, before: Pool, after: Pool, table: Sequence[Outage]) -> Explanation:
     """For a line that reaches its reader, and moves no figure."""
+    if question.name in OUTAGE_SYSCTLS:
+        doubt = next((outage.why for outage in table if outage.status is Status.UNKNOWN), None)
+        if doubt:
+            return Explanation(f"The outages cannot be worked out: {doubt}.", certain=False)
+        return _limited_elsewhere(question, [each for each in table if each.scenario is Scenario.NETWORK_PARTITION])
     if not question.uses:
         return unmodelled(question, before)
     name, use = question.name, question.uses[0]
@@ -153,16 +164,23 @@ def _outside_the_sums(question: Question, table: Sequence[Outage]) -> Explanatio
             )
         if not any(claim_needs_schedd(*pair) for pair in ends):
             return Explanation(f"{ALIVES_MISSED} has no effect on running jobs: the startd renews a busy claim itself.")
-    limits = sentence_list(outage.limits[0].name for outage in relevant if outage.limits)
-    text = f"That value of {question.name} changes no outage that every job survives"
-    return Explanation(f"{text}: the limit is {limits}." if limits else f"{text}.")
+    return _limited_elsewhere(question, relevant)
+
+
+def _limited_elsewhere(question: Question, table: Sequence[Outage]) -> Explanation:
+    others = ([limit.name for limit in outage.limits if limit.name != question.name] for outage in table)
+    limits = sentence_list(names[0] for names in others if names)
+    text = f"That value of {question.name} does not change how long an outage every job survives"
+    return Explanation(f"{text}, which is limited by {limits}." if limits else f"{text}.")
 
 
 def hazards(question: Question, value: str) -> Iterator[str]:
-    """claim.cpp: startLeaseTimer, against schedd.cpp: sendAlives and, from 25.4.0, checkClaimLeases."""
-    if question.name == ALIVES_MISSED and value.isdecimal() and len(value) < 11 and int(value) > MOST_ALIVES_MISSED:
+    if question.name == "MAX_JOBS_RUNNING":  # schedd.cpp: timeout, preempt; 25.14
+        yield "Each running job costs a shadow's memory. If more are running than the limit, the schedd evicts some."
+    # claim.cpp: startLeaseTimer, against schedd.cpp: sendAlives and, from 25.4.0, checkClaimLeases.
+    if question.name == ALIVES_MISSED and value.isdecimal() and len(value) < 11 and int(value) > MOST_ALIVE_INTERVALS:
         yield (
-            f"Above {MOST_ALIVES_MISSED} it is a hazard: the startd's alives then come further apart than the "
+            f"Above {MOST_ALIVE_INTERVALS} it is a hazard: the startd's alives then come further apart than the "
             f"{SCHEDD_ALIVES_MISSED} intervals that the schedd waits. Where the schedd relies on them, it drops "
             "healthy claims: those of jobs without a lease, and from 25.4.0 idle ones."
         )
@@ -170,6 +188,14 @@ def hazards(question: Question, value: str) -> Iterator[str]:
 
 def unmodelled(question: Question, pool: Pool) -> Explanation:
     name, host = question.name, pool.hosts[0]
+    if question.sysctl:
+        return Explanation(f"{name} is a kernel setting, and moves no figure that is modelled here.", certain=False)
+    if name in LEASE_LISTS:
+        return Explanation(
+            f"{name} gives jobs a lease if it lists JobLeaseDuration and a macro of that name is set. Here it changes "
+            "no lease, and what else it adds to a job is not modelled.",
+            certain=False,
+        )
     if question.knob:
         readers = sentence_list(map(_program, sorted(question.knob.readers)))
         roles = sentence_list(role.value for role in question.roles)

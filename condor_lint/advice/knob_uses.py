@@ -19,6 +19,11 @@ from condor_lint.pool import Host, Role, Setting
 LEASE_MACROS = (ATTRIBUTE.upper(), "JOB_LEASE_DURATION")
 """They give a lease only when SUBMIT_ATTRS names them."""
 
+LEASE_LISTS = ("SUBMIT_ATTRS", "SUBMIT_EXPRS")
+OUTAGE_SYSCTLS = tuple(
+    f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "retries2")
+)
+
 
 class Topic(Enum):
     OUTAGE = "outage"
@@ -60,7 +65,7 @@ def _all_uses() -> Iterator[Use]:
     for name in LEASE_MACROS:
         yield Use(Topic.OUTAGE, (name,), LEASE.role, LEASE.reader, LEASE.applies, knob=LEASE)
     for each in EVICTION_KNOBS:
-        yield Use(Topic.EVICTION, (each.name,), each.role, each.reader, each.applies, each.effect)
+        yield Use(Topic.EVICTION, each.names, each.role, each.reader, each.applies, each.effect)
     yield Use(Topic.ADS, (ads.LIFETIME_KNOB,), Role.CENTRAL, "COLLECTOR", Applies.RECONFIG, _STALE)
     for sender in (ads.STARTD, ads.SCHEDD, ads.MASTER):
         for role in (sender.role,) if sender.role else Role:

@@ -17,7 +17,7 @@ from condor_lint.pool import Role
 _LONGEST = 2**31 - 1  # the daemons hold these in an int
 _SUBMIT, _EXECUTE = Role.SUBMIT, Role.EXECUTE
 _KERNEL_FIELD = "tcp_keepalive_time"
-_KERNEL_COST = 10.0  # it changes every connection of the host, so a knob that does as well comes first
+_LAST_RESORT_COST = 10.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Lever:
     step: int = 10
     zero_is_off: bool = False
     price: str = ""
+    last_resort: bool = False  # a plan that does as well with as many other settings comes first
 
     @property
     def default(self) -> int:
@@ -73,7 +74,7 @@ class Lever:
         """The size of the change as a ratio, so that doubling one knob weighs as much as halving another."""
         starts = [self.current(side) or self.default for side in sides if self.moves(side, value)]
         ratio = max((abs(math.log(max(value, 1) / max(start, 1))) for start in starts), default=0)
-        return ratio + (_KERNEL_COST if self.field == _KERNEL_FIELD else 0)
+        return ratio + (_LAST_RESORT_COST if self.last_resort else 0)
 
     def set(self, timers: Timers, value: int) -> Timers:
         changed: dict[str, Any] = {self.field: value}
@@ -111,10 +112,11 @@ LEVERS = (
     LEASE_LEVER,
     Lever(_SUBMIT, "schedd_not_responding_timeout", False, 900, 60,
           price="The master then kills a schedd sooner, even one that is only slow."),
-    Lever(_SUBMIT, "shadow_not_responding_timeout", True, _LONGEST, 60,
+    # It leaves a hung schedd in place for as long as before, where the lever above also ends the hang sooner.
+    Lever(_SUBMIT, "shadow_not_responding_timeout", True, _LONGEST, 60, last_resort=True,
           price="A shadow that really hangs then keeps its job for longer."),
     Lever(_SUBMIT, "keepalive_interval", False, 60, zero_is_off=True),
-    Lever(_SUBMIT, _KERNEL_FIELD, False, 60, 60,
+    Lever(_SUBMIT, _KERNEL_FIELD, False, 60, 60, last_resort=True,
           price="The kernel setting affects every connection of the host that uses keepalive."),
     Lever(_SUBMIT, "alive_interval", False, 60, price="The schedd then writes to its queue more often."),
     Lever(_SUBMIT, "reconnect_backoff_ceiling", False, 30, price="Shadows then try to reconnect more often."),

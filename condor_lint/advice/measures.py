@@ -20,6 +20,8 @@ from condor_lint.model.hang import hang_kill_window
 from condor_lint.model.survival import Outage
 from condor_lint.pool import Extent, Host, Pool, Role, Unknown
 
+_LONGER_WAIT = "Whatever needs the slot, be it a drain, a shutdown or another job, waits longer for it."
+
 
 class Direction(Enum):
     BETTER = "better"
@@ -35,6 +37,7 @@ class Shift:
     before: str
     after: str
     direction: Direction
+    price: str = ""  # of going in the better direction
 
     def __str__(self) -> str:
         return f"{self.subject} goes from {self.before} to {self.after}"
@@ -80,7 +83,8 @@ def _eviction_shifts(old: Eviction, new: Eviction) -> Iterator[Shift]:
         for subject, read in (("the undisturbed run time", _undisturbed), ("the time to vacate", _vacate)):
             first, second = read(old), read(new)
             if first != second:
-                yield Shift(f"{subject} under {label}", _span(first), _span(second), _direction(first, second))
+                direction = _direction(first, second)
+                yield Shift(f"{subject} under {label}", _span(first), _span(second), direction, _LONGER_WAIT)
 
 
 def _undisturbed(eviction: Eviction) -> tuple[float, ...] | None:

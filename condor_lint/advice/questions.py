@@ -19,6 +19,7 @@ from condor_lint.pool import ROLE_OF_DAEMON, Host, Pool, Role, Unknown
 from condor_lint.readers import configurations, knob_of, reader_of, split_prefix
 
 _QUESTION = re.compile(r"(?:(submit|central|execute):)?\s*([A-Za-z_][\w.]*)\s*(?:=(.*))?", re.ASCII | re.IGNORECASE)
+_SYSCTL = re.compile(r"(net|kernel|fs|vm)\.", re.IGNORECASE)
 _IN_SECONDS = re.compile(r"(INTERVAL|INTERVAL_MAX|TIMEOUT|DURATION|TIME|WORKLIFE|BACKOFF_CEILING|BACKOFF_CONSTANT)$")
 _RAISED_BY = (2, 10)  # the second, for a knob that does nothing until it passes another
 _FROM_NOTHING = {"MAX_JOBS_RUNNING": DEFAULT_JOB_LIMIT_CAP, "MAX_FILE_DESCRIPTORS": 32768}
@@ -33,10 +34,11 @@ class Question:
     roles: tuple[Role, ...]
     uses: tuple[Use, ...]  # empty for a knob that the model does not use
     knob: Knob | None  # None if no host's version has it
+    sysctl: bool = False  # a kernel setting, whose name is in lower case
 
     def changes(self, value: str) -> tuple[Change, ...]:
         applies = {use.role: use.applies for use in self.uses}
-        return tuple(Change(role, self.spelling, value, applies.get(role)) for role in self.roles)
+        return tuple(Change(role, self.spelling, value, applies.get(role), sysctl=self.sysctl) for role in self.roles)
 
 
 def parse_question(text: str, pool: Pool) -> Question:
@@ -44,6 +46,10 @@ def parse_question(text: str, pool: Pool) -> Question:
     if match is None or text.rstrip().endswith("\\"):
         raise UsageError(f"{text!r}: write KNOB or KNOB=VALUE on one line, such as JOB_DEFAULT_LEASE_DURATION=7200")
     written = match[2]
+    if _SYSCTL.match(written):
+        roles = [Role(match[1].lower())] if match[1] else [Role.SUBMIT, Role.EXECUTE]
+        name = written.lower()
+        return Question(name, name, (match[3] or "").strip() or None, tuple(roles), (), None, sysctl=True)
     prefix, name = split_prefix(pool.hosts[0], written.upper())
     uses = uses_of(name)
     knob = next((found for host in pool.hosts if (found := knob_of(host, name))), None)
@@ -82,6 +88,8 @@ def values_to_try(question: Question, pool: Pool, job: Job) -> tuple[str, ...]:
     """The value that was given; else raised ones, or for a switch its other position. Empty if there is none."""
     if question.value is not None:
         return (question.value,)
+    if question.sysctl:
+        return ()
     hosts = [host for role in question.roles for host in pool.of(role)]
     found = [value for host in hosts if (value := _current(question, host, job)) is not None]
     if found and isinstance(found[0], bool):
@@ -89,7 +97,7 @@ def values_to_try(question: Question, pool: Pool, job: Job) -> tuple[str, ...]:
     now = max(found, default=0)
     if now <= 0:
         known = (figure for name, figure in _FROM_NOTHING.items() if question.name.endswith(name))
-        now = next(known, _HALF_AN_HOUR if _IN_SECONDS.search(question.name) else 1 if found else 0)
+        now = next(known, _HALF_AN_HOUR if _IN_SECONDS.search(question.name) else 0)
     most = question.knob.maximum if question.knob and question.knob.maximum is not None else 2**31 - 1
     return tuple(dict.fromkeys(f"{min(now * factor, most):.10g}" for factor in _RAISED_BY if now))
 

@@ -9,7 +9,7 @@ from condor_lint.advice import explanations, measures
 from condor_lint.advice.answer import Advice, Change, Verdict, applied
 from condor_lint.advice.comparison import paired
 from condor_lint.advice.explanations import Explanation
-from condor_lint.advice.knob_uses import Topic
+from condor_lint.advice.knob_uses import LEASE_LISTS, Topic
 from condor_lint.advice.levers import LEASE_LEVER, LEVERS
 from condor_lint.advice.measures import Direction, Shift
 from condor_lint.advice.objections import Objections, spoken_finding
@@ -98,14 +98,16 @@ def _judged(
     }
     reasons = [each for question in questions for each in _reasons(question, obstacles.get(question), baseline, trial)]
     verdict = _verdict(trial, reasons, objected=bool(findings))
-    summaries = [_summary(trial.going(direction)) for direction in Direction]
-    if trial.going(Direction.UNKNOWN):
-        summaries += [f"Unknown: {outage.why}." for outage in (*baseline.table, *trial.table) if not outage.bounds]
+    summaries = [_summary(trial.going(direction)) for direction in (Direction.BETTER, Direction.WORSE)]
+    if unsure := trial.going(Direction.UNKNOWN):
+        doubts = [f"The cause is {outage.why}." for outage in (*baseline.table, *trial.table) if not outage.bounds]
+        summaries += [_summary(unsure[:1] if doubts else unsure), *doubts]
     side_effects = (
         *measures.outage_side_effects(baseline.table, trial.table),
         *measures.ad_side_effects(baseline.pool, trial.pool),
         *measures.collector_side_effects(baseline.pool, trial.pool),
         *(_prices(baseline.table, trial.table) if trial.going(Direction.BETTER) else ()),
+        *(shift.price for shift in trial.going(Direction.BETTER) if shift.price),
         *(text for question, value in asked for text in explanations.hazards(question, value)),
         *map(spoken_finding, findings),
     )
@@ -127,8 +129,9 @@ def _reasons(
     question: Question, obstacles: list[Explanation] | None, baseline: _Baseline, trial: _Trial
 ) -> list[Explanation]:
     """`obstacles` is None for a knob with no value to try."""
-    if obstacles is None and question.uses:
-        return [Explanation(f"{question.name} is no plain number: ask with {question.name}=VALUE.", certain=False)]
+    if obstacles is None and (question.uses or question.sysctl):
+        text = f"{question.name} has no number here to raise: ask with {question.name}=VALUE."
+        return [Explanation(text, certain=False)]
     if obstacles:
         return obstacles
     if trial.shifts:
@@ -138,9 +141,9 @@ def _reasons(
 
 def _passenger(question: Question, trial: _Trial) -> bool:
     """A knob outside the model that was asked about with others, which may be what moved the figures."""
-    gives_lease = question.name.startswith(("JOB_TRANSFORM_", "SUBMIT_ATTRS", "SUBMIT_EXPRS"))
+    gives_lease = question.name.startswith(("JOB_TRANSFORM_", *LEASE_LISTS))
     with_others = any(change.knob != question.spelling for change in trial.changes)
-    return not question.uses and not gives_lease and with_others
+    return not question.uses and not gives_lease and not question.sysctl and with_others
 
 
 def _verdict(trial: _Trial, reasons: Sequence[Explanation], objected: bool) -> Verdict:
@@ -194,7 +197,9 @@ def _with_longer_lease(advice: Advice, baseline: _Baseline, asked: Sequence[tupl
     if shortest >= _LONGEST_SUGGESTED_LEASE:
         return advice
     other = baseline.trial(LEASE_LEVER.changes(sides, LEASE_LEVER.at_least_default(2 * shortest)))
-    if not other.helps:
+    scenarios = {scenario for use in uses if use.knob for scenario in use.knob.scenarios}
+    gained = {new.scenario for old, new in paired(baseline.table, other.table) if new.safe > old.safe}
+    if not other.helps or scenarios.isdisjoint(gained):
         return advice
     prices = measures.outage_side_effects(baseline.table, other.table)
     gain = " ".join(

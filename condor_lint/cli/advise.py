@@ -43,6 +43,8 @@ def advise(
         raise UsageError("--scenario goes with --survive")
     job, scenarios = job_of(job_lease, universe), _scenarios(scenario)
     seconds = None if survive is None else seconds_of("--survive", survive)
+    if seconds == 0:
+        raise UsageError("--survive: give an outage of at least a second, such as 2h")
     pool = read_pool(replace(request, allow_empty=True))
     advice = what_if(pool, knobs or (), job) if seconds is None else seek(pool, seconds, scenarios, job)
     if output_format is PlainFormat.JSON:

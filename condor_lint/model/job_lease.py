@@ -19,6 +19,7 @@ from condor_lint.pool import Daemon, Host, Setting, Unknown
 ATTRIBUTE = "JobLeaseDuration"
 DEFAULT_KNOB = "JOB_DEFAULT_LEASE_DURATION"
 FLOOR = 20
+LONGEST = 2**31 - 1  # remoteresource.h: lease_duration is an int; 23.9.6
 
 LONGER_BUILT_IN_SINCE = Version(8, 3, 7)
 _FALLBACK_ON_BOTH_LISTS_SINCE = Version(8, 4, 1)
@@ -327,6 +328,8 @@ def _evaluated(stored: _Stored, universe: int, before: _Stored | None = None) ->
 def _lease(stored: _Stored) -> Lease:
     """remoteresource.cpp: supportsReconnect refuses a lease that is negative or no number."""
     seconds = _literal(stored.text)
+    if seconds is not None and abs(seconds) > LONGEST:
+        raise Unknown(stored.setting.name, f"a job lease of {seconds} s does not fit the daemons' 32-bit integers")
     if seconds is not None and seconds < 0:
         seconds = None
     return Lease(seconds, stored.setting, stored.source, stored.raised_from, absent=stored.text is None)

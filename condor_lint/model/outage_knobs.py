@@ -25,6 +25,8 @@ class Applies(Enum):
 
 @dataclass(frozen=True)
 class OutageKnob:
+    """A row of a knob table. Those of eviction and capacity have no `field` and no `scenarios`."""
+
     name: str
     role: Role
     reader: str  # the subsystem
@@ -34,6 +36,7 @@ class OutageKnob:
     specific: str | None = None  # a name for this reader alone, which wins where it is set
     since: Version | None = None
     until: Version | None = None  # the first release that ignores it
+    effect: str = ""  # completes "NAME ...", where no figure of the model says it
 
     @property
     def names(self) -> tuple[str, ...]:

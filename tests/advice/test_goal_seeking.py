@@ -195,3 +195,13 @@ def test_a_longer_lease_never_lowers_the_safe_time(pool, lease, more):
         shorter, longer = (ask("outages", folder, "--job-lease", each)["outages"] for each in (lease, lease + more))
         for old, new in zip(shorter, longer):
             assert new["safe_seconds"] is None or new["safe_seconds"] >= old["safe_seconds"]
+
+
+def test_a_hang_is_cured_by_an_earlier_kill_of_the_schedd_rather_than_a_later_one_of_its_shadows(tmp_path):
+    answer = survive(tmp_path, "2h")
+    assert [change["knob"] for change in answer["changes"]] == [LEASE, "SCHEDD_NOT_RESPONDING_TIMEOUT"]
+    assert not any("shadow" in text for text in answer["side_effects"])
+
+
+def test_an_outage_of_no_length_is_no_goal(tmp_path):
+    assert run("advise", "--pool", tmp_path, "--survive", "0").status == 2

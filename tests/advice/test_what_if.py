@@ -172,3 +172,42 @@ def test_no_advice_for_a_configuration_that_does_not_load(tmp_path, arguments):
 def test_bad_usage_names_the_cause(tmp_path, arguments, named):
     result = run("advise", "--pool", tmp_path, *arguments)
     assert result.status == 2 and named in result.err
+
+
+def test_a_kernel_setting_can_be_asked_about(tmp_path):
+    lease = "JobLeaseDuration = 7200\nSUBMIT_EXPRS = JobLeaseDuration"
+    answer = advise(tmp_path, "submit:net.ipv4.tcp_keepalive_time=600", "--condor-version", "8.0.4", submit=lease)
+    assert answer["verdict"] == "helps"
+    assert [(each["kind"], each["knob"]) for each in answer["changes"]] == [("sysctl", "net.ipv4.tcp_keepalive_time")]
+    assert advise(tmp_path, "net.ipv4.tcp_keepalive_time=600")["verdict"] == "no-effect"
+
+
+@pytest.mark.parametrize("name", ["net.ipv4.tcp_retries2", "NETWORK_MAX_PENDING_CONNECTS"])
+def test_no_value_is_made_up_where_there_is_none_to_raise(tmp_path, name):
+    answer = advise(tmp_path, name)
+    assert answer["asked"] == [] and f"ask with {name}=VALUE" in answer["reason"]
+
+
+def test_a_lease_beyond_32_bits_is_not_promised(tmp_path):
+    answer = advise(tmp_path, f"{LEASE}=99999999999")
+    assert answer["verdict"] == "unknown" and "32-bit" in answer["reason"]
+
+
+def test_a_knob_that_does_nothing_is_not_named_as_the_limit(tmp_path):
+    answer = advise(tmp_path, "SCHEDD_NOT_RESPONDING_TIMEOUT=7200")
+    assert "limited by SCHEDD_NOT_RESPONDING_TIMEOUT" not in answer["reason"]
+
+
+def test_a_longer_lease_is_offered_only_for_an_outage_that_it_lengthens(tmp_path):
+    assert advise(tmp_path, "MASTER_BACKOFF_CONSTANT=100")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "price"), [("MAXJOBRETIREMENTTIME=3600", "waits longer"), ("MAX_JOBS_RUNNING=20000", "memory")]
+)
+def test_more_time_or_more_jobs_have_a_price(tmp_path, question, price):
+    assert any(price in text for text in advise(tmp_path, question)["side_effects"])
+
+
+def test_submit_attrs_is_explained_as_a_source_of_the_lease(tmp_path):
+    assert "gives jobs a lease if" in advise(tmp_path, "SUBMIT_ATTRS=JobLeaseDuration")["reason"]

@@ -19,16 +19,13 @@ from condor_lint.model.claim import (
 )
 from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.outages import Scenario
+from condor_lint.model.patience import ALIVES_PER_LEASE, MOST_ALIVE_INTERVALS
 from condor_lint.pool import Host, Pool, Role
 
 HANG = Scenario.SCHEDD_HANG
 ALIVE = knob_for(Role.SUBMIT, "alive_interval")
 MISSED = knob_for(Role.EXECUTE, "max_claim_alives_missed")
 SWITCHES = (knob_for(Role.SUBMIT, "startd_sends_alives"), knob_for(Role.SUBMIT, "starter_handles_alives"))
-
-_ALIVES_PER_LEASE = 3  # claim.cpp: startLeaseTimer
-MOST_ALIVE_INTERVALS = _ALIVES_PER_LEASE * SCHEDD_ALIVES_MISSED
-"""A claim lease longer than this many alive intervals spaces the startd's alives beyond the schedd's patience."""
 
 
 @check_pool("alives-switched-off")
@@ -85,7 +82,7 @@ def too_many_alives_missed(pool: Pool) -> Results:
         interval, missed = effective_alive_interval(pairing.now.submit), pairing.now.execute.max_claim_alives_missed
         kills = _kills_jobs_without_lease(pairing)
         labels = {
-            MISSED: f"the startd sends an alive every {spoken(missed * interval // _ALIVES_PER_LEASE)}",
+            MISSED: f"the startd sends an alive every {spoken(missed * interval // ALIVES_PER_LEASE)}",
             ALIVE: f"the schedd waits {spoken(SCHEDD_ALIVES_MISSED * interval)} for one",
         }
         return Problem(
@@ -132,7 +129,7 @@ def lease_above_alive_limit(pool: Pool) -> Results:
             return None
         if not lease or not alive:
             return None
-        sent = f"the startd sends an alive every {spoken(seconds // _ALIVES_PER_LEASE)}"
+        sent = f"the startd sends an alive every {spoken(seconds // ALIVES_PER_LEASE)}"
         return Problem(
             "the schedd may drop a claim that is idle between two jobs; running jobs are not touched",
             at(lease.leases[-1].setting, sent),

@@ -11,14 +11,13 @@ from condor_lint.checks.survival import OUTAGE_NAMES, Pairing, clearly_less, jud
 from condor_lint.durations import spoken
 from condor_lint.model.outage_knobs import LEASE, OutageKnob, knob_for
 from condor_lint.model.outages import Scenario
+from condor_lint.model.patience import CLEANUP_DELAY, CLEANUP_RETRIES, cleanup_patience
 from condor_lint.pool import Host, Pool, Role
 
 CEILING = knob_for(Role.SUBMIT, "reconnect_backoff_ceiling")
 MULTIPLIERS = (knob_for(Role.SUBMIT, "timeout_multiplier"), knob_for(Role.EXECUTE, "timeout_multiplier"))
 UPLOAD_TIMEOUT = knob_for(Role.EXECUTE, "starter_upload_timeout")
 SHADOW_TIMEOUT = knob_for(Role.SUBMIT, "shadow_not_responding_timeout")
-
-_CLEANUP_RETRIES, _CLEANUP_DELAY = 5, 30  # baseshadow.cpp: config
 
 
 def _raised(value: int, default: int) -> bool:
@@ -113,11 +112,11 @@ def short_shadow_timeout(pool: Pool) -> Results:
 @check_roles("few-cleanup-retries", Role.SUBMIT)
 def few_cleanup_retries(host: Host) -> Iterator[Problem]:
     shadow = host.daemon("SHADOW")
-    retries = shadow.integer("SHADOW_MAX_JOB_CLEANUP_RETRIES", _CLEANUP_RETRIES)
-    delay = shadow.integer("SHADOW_JOB_CLEANUP_RETRY_DELAY", _CLEANUP_DELAY)
-    patience, usual = max(0, retries.value) * delay.value, _CLEANUP_RETRIES * _CLEANUP_DELAY
+    retries = shadow.integer("SHADOW_MAX_JOB_CLEANUP_RETRIES", CLEANUP_RETRIES)
+    delay = shadow.integer("SHADOW_JOB_CLEANUP_RETRY_DELAY", CLEANUP_DELAY)
+    patience, usual = cleanup_patience(retries.value, delay.value), cleanup_patience()
     if 0 <= patience < usual:
-        lowered = [each for each in ((retries, _CLEANUP_RETRIES), (delay, _CLEANUP_DELAY)) if each[0].value < each[1]]
+        lowered = [each for each in ((retries, CLEANUP_RETRIES), (delay, CLEANUP_DELAY)) if each[0].value < each[1]]
         places = [at(retries, "retries"), at(delay, "seconds between them")]
         yield Problem(
             f"a job that has finished may run again, if the schedd is unreachable for a time {longer_than(patience)}",
