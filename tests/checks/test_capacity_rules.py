@@ -117,3 +117,14 @@ def test_missed_goal_replaces_the_warning_about_the_same_ceiling(tmp_path):
     settings = "facts.detected = { DETECTED_MEMORY = 4096 }\n[goals]\nrunning_jobs = 6000\n"
     document = check(tmp_path, {"condor-lint.toml": settings}, submit="MAX_JOBS_RUNNING = 6000")
     assert [each["rule"] for each in found(document)] == ["running-jobs-goal"]
+
+
+def test_the_default_interface_is_one_note_for_all_roles(tmp_path):
+    document = check(tmp_path, version="7.6.6", submit="", central="", execute="")
+    assert [len(each["hosts"]) for each in found(document, "interface-may-be-loopback")] == [3]
+
+
+def test_a_job_limit_that_depends_on_memory_is_spoken_as_an_upper_end(tmp_path):
+    document = check(tmp_path, {"condor-lint.toml": "[goals]\nrunning_jobs = 12000\n"}, submit="")
+    [finding] = found(document, "running-jobs-goal")
+    assert "stops the host at 10000 or fewer" in finding["message"]

@@ -71,7 +71,7 @@ def running_jobs_goal(submit: Host, goals: Goals) -> Iterator[Problem]:
         if not missed:
             continue
         lowest = min(missed, key=lambda each: each.at_most or 0)
-        number = f"{'at most ' if lowest.unknown else ''}{lowest.at_most}"
+        number = f"{lowest.at_most}{' or fewer' if lowest.unknown else ''}"
         effect = f"stops the host at {number}" if lowest.hard else f"can run out in a burst above {number}"
         yield Problem(
             f"the goal of {goal} is missed: {lowest.name} {effect}",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from condor_lint.catalog import Version
 from condor_lint.checks.ceilings import allowed, clearly_short, place, places, short_of_jobs
@@ -160,9 +161,10 @@ def interface_may_be_loopback(host: Host) -> Iterator[Problem]:
     waits = _waits_for_network(host)
     if interface.assignment is None and (waits or host.extent is Extent.FRAGMENT):
         return
+    star = at(Setting("*", interface, daemon), "takes loopback if there is nothing else")
     yield Problem(
         "a daemon that starts before the network advertises 127.0.0.1, and no other host can reach it",
-        at(Setting("*", interface, daemon), "takes loopback if there is nothing else"),
+        replace(star, role=None),  # every daemon reads it, so the hosts of all roles share the finding
         *(at(line, f"does not wait for {_ONLINE}") for line in host.service if line.name == "AFTER" and not waits),
         detail="" if waits else f"No unit is known to start HTCondor after {_ONLINE} and to ask for that target.",
         remedy="name the pool's network, as in NETWORK_INTERFACE = 10.1.*: a daemon then exits if it is not there yet",
