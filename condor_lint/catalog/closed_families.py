@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from condor_lint.catalog.facts import Kind, Knob
@@ -32,6 +34,12 @@ _PARTS = {
     "GRID": "(?:ARC|AZURE|BATCH|BOINC|CONDOR|CREAM|EC2|GCE|GT2|GT5|NORDUGRID|UNICORE|PBS|LSF|SGE|SLURM|NQS|BLAH)",
     "N": "[0-9]+",
 }
+
+# The subsystems that pools commonly configure. Each has a source folder of its own, so what it reads is known.
+MAIN_DAEMONS = frozenset(
+    "COLLECTOR DEFRAG GRIDMANAGER JOB_ROUTER MASTER NEGOTIATOR SCHEDD SHADOW SHARED_PORT STARTD STARTER".split()  # noqa: SIM905
+)
+ANY_NUMBER = "#"
 
 _NAMED = "the subsystem in the name"
 
@@ -149,6 +157,19 @@ def closed_family_end(name: str) -> Release | None:
         if group.until and _regex(pattern).fullmatch(name):
             return group.until
     return None
+
+
+def common_closed_names(version: Release) -> Iterator[str]:
+    """The members that sites commonly set, spelt out, with ANY_NUMBER for a number."""
+    choices = {part: re.findall(r"[A-Z][A-Z0-9_]+", _PARTS[part]) for part in ("LEVEL", "GRID")}
+    choices.update(SUBSYS=[*sorted(MAIN_DAEMONS), "SUBMIT", "TOOL"], CRON=["STARTD_CRON", "SCHEDD_CRON"])
+    choices.update(N=[ANY_NUMBER], CATEGORY=["AUDIT", "MATCH", "STATS"])
+    for pattern, literals, group in _patterns():
+        parts = re.findall(r"<(\w+)>", pattern)
+        if (group.until and version >= group.until) or (pattern.startswith("SEC_") and len(parts) > 1):
+            continue
+        for chosen in product(*(choices[part] for part in parts)):
+            yield "{}".join(literals).format(*chosen)
 
 
 @cache

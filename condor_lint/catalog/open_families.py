@@ -46,6 +46,8 @@ def _startd() -> Iterator[Family]:
     yield from _each("MACHINE_RESOURCE_INVENTORY_<> MACHINE_RESOURCE_<> OFFLINE_MACHINE_RESOURCE_<>", readers="STARTD")
     yield from _each("CONSUMPTION_<> MODIFY_REQUEST_EXPR_REQUEST<>", readers="STARTD")
     yield from _each("ENVIRONMENT_FOR_ASSIGNED<> ENVIRONMENT_VALUE_FOR_UNASSIGNED<>", readers="STARTD STARTER")
+    # boinc_mgr.cpp: param_boinc
+    yield from _each("BOINC_<>")
     # docker_proc.cpp, docker-api.cpp
     yield from _each("DOCKER_VOLUME_DIR_<> DOCKER_VOLUME_DIR_<>_MOUNT_IF", "DOCKER_VOLUMES DOCKER_MOUNT_VOLUMES")
 
@@ -119,6 +121,8 @@ def _shared() -> Iterator[Family]:
         "<>_DEFAULT_AUDIENCE <>_DEFAULT_SCOPES <>_DEFAULT_OPTIONS "
         "<>_USER_DEFINE_AUDIENCE <>_USER_DEFINE_SCOPES <>_USER_DEFINE_OPTIONS"
     )
+    # LocalCredmon.py: get_credmon_config builds these from the kind of monitor, a provider and a setting.
+    yield from _each("LOCAL_CREDMON_<> CLIENT_CREDMON_<> PELICAN_CREDMON_<>")
     # file_transfer.cpp, ssh_to_job.cpp, executable_scripts.WINDOWS.cpp, condor_config.cpp: do_smart_auto_use
     yield from _each("<>_TEST_URL SSH_TO_JOB_<>_CMD OPEN_VERB_FOR_<>_FILES AUTO_USE_<>")
     # queue.cpp, setflags.cpp

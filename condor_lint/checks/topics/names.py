@@ -1,91 +1,154 @@
-"""Assignments that nothing reads: misspelt knobs, and knobs on the wrong role."""
+"""Names that HTCondor does not know: misspelt knobs and prefixes, and knobs that never existed."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from condor_lint.catalog import is_known_series
+from condor_lint.catalog.closed_families import MAIN_DAEMONS
+from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.spelling import nearest
+from condor_lint.checks.spelling import nearest, words_of
+from condor_lint.checks.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
+from condor_lint.checks.unread import (
+    Unread,
+    is_set,
+    names_in_use,
+    own_daemons,
+    some_names,
+    some_places,
+    template_words,
+    unread_lines,
+)
 from condor_lint.findings import Severity
-from condor_lint.language.records import Assignment
-from condor_lint.pool import ROLE_OF_DAEMON, Extent, Host, Pool, Role
-from condor_lint.readers import configurations, reader_of, running
+from condor_lint.pool import Host, Pool
+
+_PREFIXES = MAIN_DAEMONS | {"CREDD", "DAGMAN", "GANGLIAD", "SUBMIT", "TOOL"}
+_LISTED_SINGLY = 3
 
 
 @lru_cache(maxsize=1)
-def names_in_use(pool: Pool) -> frozenset[str]:
-    """Every name that the pool's files refer to, or list as an attribute or a member of something."""
-    names = {name for host in pool.seen for reading in configurations(host) for name in reading.mentioned}
-    for text in {assignment.written for assignment in loaders(pool)}:
-        names.update(re.findall(r"\w+", text.upper()))
-    return frozenset(names)
+def _unknown_names(pool: Pool) -> tuple[tuple[Unread, Suggestion | None], ...]:
+    """The unread lines whose name no release has had, each with what it may have meant."""
+    found = []
+    for unread in unread_lines(pool):
+        line, catalog = unread.line, unread.line.host.catalog
+        if catalog.history(line.name) or line.name in template_words(catalog, upgrade=True) or line.name == "USE":
+            continue
+        if line.prefix and catalog.knob(joined := f"{line.prefix}_{line.name}"):
+            meant: Suggestion | None = Suggestion((joined,), True)
+        elif (meant := suggest(line.host, line.name)) and line.prefix:
+            written = line.assignment.spelling.partition(".")[0]
+            names = tuple(name if "." in name else f"{written}.{name}" for name in meant.names)
+            meant = Suggestion(names, meant.sure)
+        found.append((unread, meant))
+    return tuple(found)
+
+
+def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host]) -> Problem:
+    host, assignment = line.host, line.assignment
+    # Beside a line with the right name, renaming would only make one override the other.
+    taken = host.master.configuration.assignments_to(meant[0]) if len(meant) == 1 else ()
+    rival = next((each for each in reversed(taken) if not each.origin.template), None)
+    clear = len(meant) == 1 and (rival is None or assignment.extends or f"$({meant[0]})" in assignment.written.upper())
+    return Problem(
+        f"{assignment.spelling} has no effect: {why}",
+        at(assignment),
+        *([at(rival, "the real knob is set here")] if rival else []),
+        remedy=f"rename it to {' or '.join(meant)}, which makes the setting take effect",
+        hosts=hosts,
+        fix=rename(host, assignment, meant[0], safe=False) if clear else None,
+    )
 
 
 @check_pool("misspelt-knob")
 def misspelt_knob(pool: Pool) -> Iterator[Problem]:
+    for unread, meant in _unknown_names(pool):
+        if meant and meant.sure:
+            why = f"HTCondor has no such knob, and {' or '.join(meant.names)} is very like it"
+            yield _misspelt(unread.line, meant.names, why, unread.hosts)
+
+
+@check_pool("misspelt-knob")
+def misspelt_prefix(pool: Pool) -> Iterator[Problem]:
     for assignment, hosts in loaders(pool).items():
-        lines = (Line(host, assignment) for host in hosts)
-        if assignment.origin.template or any(line.knob for line in lines):
-            continue
-        name, catalog = Line(hosts[0], assignment).name, hosts[0].catalog
-        if name in names_in_use(pool) or catalog.history(name):
-            continue
-        meant = nearest(name, catalog.names)
-        if meant:
-            yield Problem(
-                f"{assignment.spelling} has no effect: HTCondor has no such knob, and {meant} is very like it",
-                at(assignment),
-                remedy=f"rename it to {meant}, which makes the setting take effect",
-                hosts=hosts,
-            )
-
-
-def _reading_roles(line: Line) -> set[Role]:
-    """The roles that read a line's knob; empty when any host may."""
-    readers = line.knob.readers if line.knob else frozenset()
-    if line.prefix or not readers <= ROLE_OF_DAEMON.keys():
-        return set()
-    return {ROLE_OF_DAEMON[reader] for reader in readers}
-
-
-def _may_read(host: Host, assignment: Assignment) -> bool:
-    line = Line(host, assignment)
-    if host.extent is Extent.FRAGMENT or not host.roles or not line.knob or not _reading_roles(line):
-        return True
-    return not line.knob.readers.isdisjoint(running(host)) or any(
-        line.name in reading.mentioned for reading in configurations(host)
-    )
-
-
-@check_pool("knob-on-wrong-role")
-def knob_on_wrong_role(pool: Pool) -> Results:
-    for assignment, hosts in loaders(pool).items():
-        if assignment.origin.template or any(_may_read(host, assignment) for host in hosts):
+        if "." not in assignment.name or assignment.origin.template:
             continue
         line = Line(hosts[0], assignment)
-        roles = sorted(_reading_roles(line), key=lambda role: role.value)
-        readers = [host for role in roles for host in pool.of(role) if host.group == line.host.group]
-        values = [reader_of(host, line.name).value(line.name) for host in readers]
-        if not line.wins or any(value.raw == line.value.raw for value in values):
-            continue  # a harmless copy of what the reader has anyway
-        doubt = next(filter(None, (unseen(host, f"whether anything reads {line.name}") for host in hosts)), None)
-        if doubt:
-            yield doubt
+        prefix = line.prefix
+        if not prefix or not line.knob or prefix in line.host.catalog.subsystems or prefix in names_in_use(pool):
             continue
-        # Without the reader's files, this may be one copy of a file that every host gets.
-        shown = any(host.extent is not Extent.DEFAULTS for host in readers)
-        role_lines = line.host.master.configuration.assignments_to("DAEMON_LIST")
-        own_file = any(each.origin.file == assignment.origin.file for each in role_lines)
-        wanted = " or ".join(role.value for role in roles)
+        if re.fullmatch(r"SLOT(_TYPE_)?[0-9]+", prefix):
+            if line.host.catalog.knob(meant := f"{prefix}_{line.name}"):
+                yield _misspelt(line, [meant], "a slot's own value is named with _, not with a dot", hosts)
+        elif not is_set(line.host, prefix) and (subsystem := _subsystem_meant(prefix)):
+            why = f"no daemon is called {prefix}, and {subsystem} is very like it"
+            yield _misspelt(line, [f"{subsystem}.{assignment.spelling.partition('.')[2]}"], why, hosts)
+
+
+def _subsystem_meant(prefix: str) -> str | None:
+    """SCHEDD2 and SCHEDD_B are local names, which a command line that was not seen may give."""
+    if prefix.removeprefix("CONDOR_") in _PREFIXES:
+        return prefix.removeprefix("CONDOR_")
+    subsystem = nearest(prefix, _PREFIXES)
+    if subsystem is None or re.search("[0-9]", prefix):
+        return None
+    return None if prefix.startswith(subsystem) and prefix != subsystem + subsystem[-1] else subsystem
+
+
+def _looks_like_a_knob(line: Line) -> bool:
+    """Written as knobs are, from their words, and claimed by no daemon, cron job or the like of the site's."""
+    host, words = line.host, words_of(line.name)
+    if len(words) < 2 or not line.assignment.spelling.rpartition(".")[2].isupper():
+        return False
+    if line.prefix not in (None, *_PREFIXES) or line.name.startswith(tuple(f"{name}_" for name in own_daemons(host))):
+        return False
+    if is_unlisted_member(host, line.name):
+        return False
+    if any(member != line.name and is_set(host, member) for _, member in host.catalog.family_members(line.name)):
+        return False
+    vocabulary = knob_speller(host.catalog).vocabulary
+    return words[0] in _PREFIXES or (words[0] not in ("SITE", "MY") and vocabulary.issuperset(words))
+
+
+@check_pool("unknown-knob")
+def unknown_knob(pool: Pool) -> Results:
+    by_file: dict[str | None, list[Unread]] = {}
+    for unread, meant in _unknown_names(pool):
+        line = unread.line
+        if (meant and meant.sure) or not is_known_series(line.host.version) or not _looks_like_a_knob(line):
+            continue
+        claim = "whether anything uses the names that HTCondor does not know"
+        if meant:
+            yield _unknown(unread, f"if {' or '.join(meant.names)} was meant, rename it; otherwise delete it")
+        elif doubt := next(filter(None, (unseen(host, claim) for host in unread.hosts)), None):
+            yield doubt
+        else:
+            by_file.setdefault(line.assignment.origin.file, []).append(unread)
+    for group in by_file.values():
+        if len(group) <= _LISTED_SINGLY:
+            yield from (_unknown(unread, "delete it, unless another program reads it") for unread in group)
+            continue
+        assignments = [unread.line.assignment for unread in group]
         yield Problem(
-            f"{line.name} has no effect here: only {wanted} hosts read it, and none of them loads this line",
-            at(assignment),
-            *(at(value.assignment, f"what {wanted} uses") for value in values[:1] if value.assignment),
-            remedy=f"move the line to {wanted}, or delete it",
-            severity=Severity.WARNING if shown or own_file else Severity.NOTE,
-            hosts=hosts,
+            f"{len(group)} names in this file look like knobs, but HTCondor has none of them and nothing uses them",
+            *some_places(assignments),
+            detail=some_names(assignments),
+            remedy="delete them, unless another program reads them",
+            hosts=list(dict.fromkeys(host for unread in group for host in unread.hosts)),
         )
+
+
+def _unknown(unread: Unread, remedy: str) -> Problem:
+    assignment = unread.line.assignment
+    return Problem(
+        f"{assignment.spelling} looks like a knob, but HTCondor has none of that name and no line seen refers to it",
+        at(assignment),
+        remedy=remedy,
+        severity=Severity.NOTE,
+        hosts=unread.hosts,
+    )
