@@ -67,7 +67,11 @@ class Catalog:
     def family_members(self, name: str) -> list[tuple[Family, str]]:
         """Each open family that the name fits, with the member's name in upper case."""
         name = name.upper()
-        return [(family, member) for family in self.families if (member := family.member(name))]
+        return [
+            (family, member)
+            for start, end, family in self._family_affixes
+            if name.endswith(end) and name.startswith(start) and (member := family.member(name))
+        ]
 
     def history(self, name: str) -> KnobHistory | None:
         """When the knob came and went, even if this version lacks it; None for a name that no release has."""
@@ -82,6 +86,12 @@ class Catalog:
 
     def template_history(self, category: str, name: str) -> KnobHistory | None:
         return self._history(_spans_by_key("templates").get(f"{category}:{name}".upper(), ()))
+
+    @cached_property
+    def _family_affixes(self) -> list[tuple[str, str, Family]]:
+        """Split once: every site macro is tried against every family."""
+        parts = (family.pattern.split("<>") for family in self.families)
+        return [(start, end, family) for (start, end), family in zip(parts, self.families)]
 
     @cached_property
     def _knob_rows(self) -> dict[str, list[str]]:
