@@ -1,15 +1,14 @@
 """`condor-lint advise`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Optional
 
 import typer
 
 from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
-from condor_lint.cli.outages import JobLeaseOption, UniverseOption, job_of, seconds_of
+from condor_lint.cli.outages import JobLeaseOption, UniverseOption, job_of, pool_asked_about, seconds_of
 from condor_lint.cli.output import print_document, print_lines, terminal
 from condor_lint.findings import UsageError
-from condor_lint.sources.request import Request, read_pool
+from condor_lint.sources.request import Request
 
 if TYPE_CHECKING:
     from condor_lint.model.bounds import Scenario
@@ -45,7 +44,7 @@ def advise(
     seconds = None if survive is None else seconds_of("--survive", survive)
     if seconds == 0:
         raise UsageError("--survive: give an outage of at least a second, such as 2h")
-    pool = read_pool(replace(request, allow_empty=True))
+    pool = pool_asked_about(request)
     advice = what_if(pool, knobs or (), job) if seconds is None else seek(pool, seconds, scenarios, job)
     if output_format is PlainFormat.JSON:
         print_document(report.document(advice, unread(pool), pool))

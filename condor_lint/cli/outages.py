@@ -9,6 +9,7 @@ from condor_lint.cli.options import PlainFormat, PlainFormatOption, reads_pool
 from condor_lint.cli.output import print_document, print_lines, terminal
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import UsageError
+from condor_lint.pool import Pool
 from condor_lint.sources.request import Request, read_pool
 
 if TYPE_CHECKING:
@@ -35,12 +36,18 @@ def outages(
     from condor_lint.report import outages as report
 
     job = job_of(job_lease, universe)
-    pool = read_pool(replace(request, allow_empty=True))
+    pool = pool_asked_about(request)
     table = survival.outages(pool, job) + survival.outages_by_kind(pool)
     if output_format is PlainFormat.JSON:
         print_document(report.document(table, eviction_classes(pool), unread(pool), pool))
     else:
         print_lines(report.render(table, eviction_classes(pool), unread(pool), pool, terminal()))
+
+
+def pool_asked_about(request: Request) -> Pool:
+    from condor_lint.advice.lone_files import with_lone_file_everywhere
+
+    return with_lone_file_everywhere(read_pool(replace(request, allow_empty=True)))
 
 
 def job_of(lease: Optional[str], universe: str) -> "Job":

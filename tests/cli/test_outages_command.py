@@ -128,3 +128,13 @@ def test_text_fits_a_narrow_terminal(tmp_path, monkeypatch, width):
     pool = pool_of(tmp_path, submit=f"{LEASE} = 5000", execute="MAXJOBRETIREMENTTIME = 7200")
     lines = report.render(outages(pool), eviction_classes(pool), (), pool, Terminal(width=width))
     assert [line for line in lines if len(line) > width] == []
+
+
+@pytest.mark.parametrize("path", ["config.d", "config.d/50-lease.conf"])
+def test_a_lone_file_or_folder_that_states_no_role_is_not_passed_over(tmp_path, path):
+    write(tmp_path, {"config.d/50-lease.conf": f"{LEASE} = 1000\n"})
+    [entry] = entries(tmp_path / path, "submit-restart", "--set", "execute:STARTER_UPDATE_INTERVAL=60")
+    assert (entry["safe_seconds"], entry["lost_seconds"]) == (625, 1000)
+    assumptions = document(tmp_path / path)["assumptions"]
+    assert any("every role is taken to read it" in text for text in assumptions)
+    assert not any("at their defaults" in text for text in assumptions)
