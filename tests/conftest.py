@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from lab.installation import FOLDER_VARIABLE, Installation
+
 REAL_VERSIONS = ("10.1.0", "23.0.3", "24.0.10", "25.7.2")
 
 
@@ -46,3 +48,15 @@ def real_tool(request) -> RealTool:
             pytest.fail(reason, pytrace=False)
         pytest.skip(reason)
     return tool
+
+
+@pytest.fixture(scope="session")
+def installation():
+    """The lab's real daemons. They need root, namespaces, and an installation named by CONDOR_LINT_LAB."""
+    found = Installation.locate()
+    obstacle = found.obstacle() if os.environ.get(FOLDER_VARIABLE) else f"{FOLDER_VARIABLE} names no installed lab"
+    if obstacle and os.environ.get("CONDOR_LINT_REQUIRE_LAB") == "1":
+        pytest.fail(obstacle)
+    if obstacle:
+        pytest.skip(obstacle)
+    return found

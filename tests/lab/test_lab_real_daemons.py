@@ -1,6 +1,5 @@
 """Short trials on real daemons. They need root, namespaces and an installed lab named by CONDOR_LINT_LAB."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from lab.installation import FOLDER_VARIABLE, Installation
 from lab.replay import replay
 from lab.runner import Failure, run_trials
 from lab.trial import Trial
@@ -20,17 +18,6 @@ TRIALS = {
     Trial("submit-power-loss", 45, submit=("JOB_DEFAULT_LEASE_DURATION = 30",), execute=QUICK_UPDATES): "lost",
     Trial("network-partition", 20, submit=("JOB_DEFAULT_LEASE_DURATION =",), execute=QUICK_UPDATES): "safe",
 }
-
-
-@pytest.fixture(scope="module")
-def installation():
-    found = Installation.locate()
-    obstacle = found.obstacle() if os.environ.get(FOLDER_VARIABLE) else f"{FOLDER_VARIABLE} names no installed lab"
-    if obstacle and os.environ.get("CONDOR_LINT_REQUIRE_LAB") == "1":
-        pytest.fail(obstacle)
-    if obstacle:
-        pytest.skip(obstacle)
-    return found
 
 
 def test_real_daemons_do_what_the_model_predicts(installation):
