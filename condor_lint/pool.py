@@ -143,6 +143,17 @@ class Daemon:
             raise Unknown(value.name, str(error)) from None
 
 
+@dataclass(frozen=True)
+class Process:
+    """A daemon that is running on this machine, and its limit on open files."""
+
+    subsystem: str
+    pid: int
+    soft_limit: int
+    hard_limit: int
+    root: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Host:
     name: str
@@ -156,6 +167,7 @@ class Host:
     sysctl_lines: tuple[Assignment, ...] = ()  # the lines of sysctl files behind `sysctl`, in order
     source: Source = Source.FILES
     expanded: bool = False  # its values came with their references already replaced
+    processes: tuple[Process, ...] = ()  # on a live host: the master, then the daemons that it started
 
     @property
     def is_stock(self) -> bool:

@@ -45,7 +45,7 @@ def _found(line: Line) -> Iterator[Expression]:
     elif knob and (advertiser := _advertiser(line)):
         yield from _members(line, advertiser)
     elif knob and name.startswith(_TRANSFORMS) and not name.endswith("_NAMES"):
-        if line.wins:
+        if line.wins and not line.host.expanded:  # expansion has emptied the transform's own macros
             yield from _ads(line) if (line.value.raw or "").lstrip().startswith("[") else _steps(line)
     elif name in ("JOB_ROUTER_ENTRIES", "JOB_ROUTER_DEFAULTS"):
         if line.host.version < transforms.ROUTER_ENTRIES_REMOVED and line.wins:

@@ -47,6 +47,7 @@ def _circumstances(host: Host) -> Hashable:
         host.extent,
         host.source,
         host.expanded,
+        host.processes,
         host.group,
         stated,
         readings,

@@ -51,6 +51,12 @@ def with_auto_use(recipe: Recipe, reading: Reading, identity: Identity) -> Readi
             expander = Expander(reading.table, identity, Budget())
             if not conditions.decide(f"$({name})", expander):
                 continue
+            applied = Expander(reading.table, Identity(reading.read_as), Budget()) if reading.read_as else None
+            what_if = entry.assignment and any(
+                isinstance(step, Lines) and step.label == entry.assignment.origin.label for step in recipe.steps
+            )
+            if applied and not what_if and conditions.decide(f"$({name})", applied):
+                continue
         except conditions.BadCondition:
             continue  # HTCondor prints a message and goes on
         except (Undecided, Failure) as error:
@@ -88,6 +94,8 @@ class _Loader(Interpreter):
         views = dict(given.views)
         self.reading.differing.update(views)
         given = views.get(self.reading.identity.subsystem, given)
+        self.reading.read_as = given.read_as
+        self.reading.table.detected.update((name, Entry(raw)) for name, raw in given.built_in)
         for name, why in given.unknown:
             self.reading.spoil(name, why)
         self.reading.problems += given.problems

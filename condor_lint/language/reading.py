@@ -27,6 +27,7 @@ class Reading:
     mentioned: list[frozenset[str]] = field(default_factory=list)
     differing: set[str] = field(default_factory=set)  # the subsystems and local names that would read otherwise
     budget: Budget = field(default_factory=Budget)
+    read_as: str = ""  # the subsystem as which HTCondor itself read what was given
 
     def fork(self, identity: Identity) -> Reading:
         return replace(

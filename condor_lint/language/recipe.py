@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, Union
 
@@ -67,6 +67,8 @@ class Given:
     unknown: tuple[tuple[str, str], ...] = ()  # names whose value was not given, and why
     problems: tuple[LoadProblem, ...] = ()
     views: tuple[tuple[str, Given], ...] = ()  # subsystems, each with what it reads instead
+    built_in: tuple[tuple[str, str], ...] = ()  # defaults that this view has beyond the catalog's and the facts
+    read_as: str = field(default="", compare=False)  # the subsystem whose AUTO_USE_ templates are already applied
 
 
 Step = Union[RootFile, File, Folder, Lines, Given]

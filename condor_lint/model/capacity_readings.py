@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from condor_lint.catalog import Version
-from condor_lint.language.records import State
+from condor_lint.language.recipe import Lines
+from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.model import descriptors
 from condor_lint.model.capacity import LINUX_PORTS, TUNED_PORTS, Connections, PortRange, connections
 from condor_lint.model.descriptors import DecidedBy, Limit, Request
 from condor_lint.model.service import directive, kernel_setting
-from condor_lint.pool import Daemon, Host, Setting, Unknown
+from condor_lint.pool import Daemon, Host, Process, Setting, Unknown
 
 GENERAL_KNOB = "MAX_FILE_DESCRIPTORS"
 PENDING_KNOB = "NETWORK_MAX_PENDING_CONNECTS"
@@ -39,6 +40,8 @@ class Descriptors:
 
 
 def runs_as_root(host: Host) -> bool:
+    if host.processes:
+        return host.processes[0].root
     return directive(host, "User").value.strip() in ("", "root", "0")
 
 
@@ -60,7 +63,24 @@ def unit_limit(host: Host) -> Limit | None:
 
 
 def descriptor_limit(host: Host, subsystem: str) -> Descriptors:
-    """For the master, or a daemon that it starts."""
+    """For the master, or a daemon that it starts. A running daemon's own limit stands, unless a what-if moves it."""
+    process = next((each for each in host.processes if each.subsystem == subsystem), None)
+    what_ifs = (step.text.upper() for step in host.recipe.steps if isinstance(step, Lines))
+    if process is None or any(GENERAL_KNOB in text for text in what_ifs):
+        return _configured_limit(host, subsystem)
+    configured = _configured_limit(host, subsystem)
+    if configured.limit == process.soft_limit:
+        return configured
+    return replace(configured, limit=process.soft_limit, decided_by=DecidedBy.PROCESS, deciding=_seen(host, process))
+
+
+def _seen(host: Host, process: Process) -> Setting[int]:
+    name, text = "Max open files", str(process.soft_limit)
+    line = Assignment(name, name, text, text, Origin(label=f"the running {process.subsystem.lower()}"))
+    return Setting(process.soft_limit, Value(name, State.SET, text, text, line), host.daemon(process.subsystem))
+
+
+def _configured_limit(host: Host, subsystem: str) -> Descriptors:
     root = runs_as_root(host)
     own, general = _knobs(host.daemon(subsystem))
     request = Request(own.value, general.value)
@@ -68,7 +88,10 @@ def descriptor_limit(host: Host, subsystem: str) -> Descriptors:
         limit = descriptors.after_request(Limit(0, 0), request, root)
     else:
         master = Request(*(knob.value for knob in _knobs(host.master)))
+        # Without a unit, the master's own limit shows what it was started with.
         unit = unit_limit(host)
+        if host.processes and not (unit and host.service):
+            unit = Limit(host.processes[0].soft_limit, host.processes[0].hard_limit, DecidedBy.PROCESS)
         if unit is None and not (root and master.descriptors):
             raise Unknown(
                 f"the {subsystem.lower()}'s descriptor limit",
@@ -78,6 +101,8 @@ def descriptor_limit(host: Host, subsystem: str) -> Descriptors:
     deciding: Setting[Any]
     if limit.decided_by is DecidedBy.UNIT:
         deciding = directive(host, "LimitNOFILE")
+    elif limit.decided_by is DecidedBy.PROCESS:
+        deciding = _seen(host, replace(host.processes[0], soft_limit=limit.soft))
     else:
         first, second = _knobs(host.master) if limit.decided_by is DecidedBy.MASTER else (own, general)
         deciding = first if first.value > 0 else second
@@ -154,6 +179,8 @@ def sysctl(host: Host, name: str, count: int = 1) -> Setting[tuple[int, ...]] | 
 
 def tuned_over(host: Host, stated: Setting[Any] | None) -> bool:
     """Whether the shipped script has the last word. Beside a script of the site's own, what was stated stands."""
+    if stated and host.processes:  # the script has run, and this is the outcome
+        return False
     try:
         return kernel_tuning(host).value
     except Unknown:

@@ -16,6 +16,7 @@ class DecidedBy(Enum):
     GENERAL_KNOB = "general-knob"  # MAX_FILE_DESCRIPTORS
     MASTER = "master"  # what the master set for itself
     UNIT = "unit"  # LimitNOFILE
+    PROCESS = "process"  # seen in a running daemon, and not what the configuration would give it now
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def after_request(inherited: Limit, request: Request, root: bool) -> Limit:
 def child_limit(unit: Limit, master: Request, child: Request, root: bool) -> Limit:
     """The limit of a daemon that the master starts."""
     of_master = after_request(unit, master, root)
-    if of_master.decided_by is not DecidedBy.UNIT:
+    if of_master.decided_by not in (DecidedBy.UNIT, DecidedBy.PROCESS):
         of_master = Limit(of_master.soft, of_master.hard, DecidedBy.MASTER)
     return after_request(of_master, child, root)
 

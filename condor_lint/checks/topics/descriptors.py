@@ -21,6 +21,8 @@ from condor_lint.pool import Goals, Host, Role, Setting, Unknown, stock_host
 
 _NAMES = {"SCHEDD": "the schedd", "COLLECTOR": "the collector", "SHARED_PORT": "the shared port daemon"}
 
+_STARTED_WITH = (DecidedBy.UNIT, DecidedBy.PROCESS)
+
 
 def _busy_daemons(host: Host) -> list[str]:
     """Those whose need for descriptors grows with the pool."""
@@ -91,14 +93,21 @@ def _inert(host: Host, setting: Setting[Any], wanted: int, passed: list[Descript
 def descriptor_limit_capped(host: Host) -> Iterator[Problem]:
     limits = _limits(host)
     capped = [each for each in limits if each.limit < each.requested]
-    if capped:
+    if capped and read.runs_as_root(host):  # only a running daemon can fall short then
+        yield Problem(
+            f"a setting has not taken effect: as they run now, the limit holds {_having(capped)} descriptors",
+            *(at(each.own if each.own.value > 0 else each.general, "read only at start") for each in capped),
+            *(at(each.deciding) for each in capped),
+            remedy="restart the daemons; if that does not raise it, the kernel or a container caps it",
+        )
+    elif capped:
         most = max(each.requested for each in capped)
         yield Problem(
             f"without root, no daemon can rise above the master's limit, which holds {_having(capped)} descriptors",
             at(capped[0].deciding, "the master's hard limit"),
             *(at(each.own, "asked for and logged, but not granted") for each in capped if each.own.value > 0),
             at(directive(host, "User"), "the master is not root"),
-            remedy=f"make {'LimitNOFILE' if capped[0].decided_by is DecidedBy.UNIT else capped[0].deciding.name} "
+            remedy=f"make {'LimitNOFILE' if capped[0].decided_by in _STARTED_WITH else capped[0].deciding.name} "
             f"at least {most}, then restart",
         )
     elif limits and read.runs_as_root(host):

@@ -25,7 +25,7 @@ from condor_lint.checks.unread import (
     unread_lines,
 )
 from condor_lint.findings import Severity
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host, Pool, Unknown
 
 _PREFIXES = MAIN_DAEMONS | {"CREDD", "DAGMAN", "GANGLIAD", "SUBMIT", "TOOL"}
 _LISTED_SINGLY = 3
@@ -61,6 +61,7 @@ def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host])
         *([at(rival, "the real knob is set here")] if rival else []),
         remedy=f"rename it to {' or '.join(meant)}, which makes the setting take effect",
         hosts=hosts,
+        severity=Severity.NOTE if host.expanded else None,  # it may be a macro whose uses were expanded away
         fix=rename(host, assignment, meant[0], safe=False) if clear else None,
     )
 
@@ -121,6 +122,9 @@ def unknown_knob(pool: Pool) -> Results:
     for unread, meant in _unknown_names(pool):
         line = unread.line
         if (meant and meant.sure) or not is_known_series(line.host.version) or not _looks_like_a_knob(line):
+            continue
+        if line.host.expanded:
+            yield Unknown("whether the names that HTCondor does not know are used", "the values came expanded")
             continue
         claim = "whether anything uses the names that HTCondor does not know"
         if meant:

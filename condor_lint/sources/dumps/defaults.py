@@ -52,18 +52,20 @@ def with_setters(listing: Listing, assumed: Version) -> Iterator[Item]:
     view = load(Recipe((), version, facts=Facts(values)), listing.subsystem)
     for item in listing.items:
         if item.setter is not Setter.UNTOLD:
-            yield _raw(item, listing.form)
+            yield item
             continue
         if item.name in _DETECTED:
             yield replace(_raw(item, listing.form), setter=Setter.DETECTED)
             continue
         own = [defaults[name] for name in (f"{listing.subsystem}.{item.name}", item.name) if name in defaults]
-        others = () if exact else _of_every_release().get(item.name, ())
+        # A packager may backport a knob, with its default, to a release that lacks it.
+        others = () if exact and catalog_for(version).knob(item.name) else _of_every_release().get(item.name, ())
         if any(_yields(default, item, listing.form, view, version) for default in own):
             yield replace(item, value=defaults.get(item.name, ""), setter=Setter.DEFAULT)
             continue
         built_in = (
-            _FROM_THE_BUILD.fullmatch(item.name)
+            item.as_stock
+            or _FROM_THE_BUILD.fullmatch(item.name)
             or any(_yields(default, item, listing.form, view, version) for default in others)
             or (listing.form is not Form.RAW and any(_may_yield(default, item, view) for default in own))
         )

@@ -80,7 +80,20 @@ def _given(view: Listing, views: Sequence[Listing], version: Version) -> Given:
         site.sort(key=lambda item: (item.origin.file is None, str(item.origin.file), item.origin.line or 0, item.name))
     built_in = {item.name: item.value for item in items if item.setter is not Setter.SITE}
     assignments = _assignments(site, {**catalog_for(view.version or version).defaults, **built_in})
-    return Given(assignments, tuple(gaps), tuple(unknown), view.problems)
+    shared = _facts(views[0], view.version or version) if view is not views[0] else None
+    own = (item for item in items if item.setter is Setter.DEFAULT and "." not in item.name)
+    defaults = catalog_for(view.version or version).defaults
+    extra = [
+        item for item in own if shared is not None and item.name not in shared and item.value != defaults.get(item.name)
+    ]
+    return Given(
+        assignments,
+        tuple(gaps),
+        tuple(unknown),
+        view.problems,
+        built_in=tuple((item.name, item.value) for item in extra),
+        read_as=view.subsystem,
+    )
 
 
 def _hidden(view: Listing) -> dict[str, Item]:

@@ -30,9 +30,10 @@ class Form(Enum):
 @dataclass(frozen=True)
 class Item:
     spelling: str
-    value: str
+    value: str  # in the listing's form while the setter is UNTOLD; else raw
     origin: Origin
     setter: Setter = Setter.UNTOLD
+    as_stock: bool = False  # the same program gives this value with no configuration
 
     @property
     def name(self) -> str:
@@ -55,7 +56,7 @@ class Listing:
     @property
     def undetected(self) -> dict[str, str]:
         """The macros, such as IPV6_ADDRESS, that are empty unless they are listed."""
-        complete = self.has_defaults and not (self.excerpt or self.unknown)
+        complete = self.has_defaults and not (self.excerpt or self.gaps)
         return dict.fromkeys(sorted(host_facts.DETECTED - host_facts.ALWAYS_DEFINED) if complete else (), "")
 
 
@@ -68,7 +69,7 @@ def item_at(spelling: str, value: str, place: str) -> Item:
         return Item(spelling, value, BUILT_IN, Setter.DEFAULT)
     if source == "<Detected>":
         return Item(spelling, value, BUILT_IN, Setter.DETECTED)
-    if source.startswith("<"):
+    if source.startswith(("<", "AUTO_USE_")):
         label = {"<Environment>": "environment", "<Over>": "set at run time"}.get(source, source)
         return Item(spelling, value, Origin(template=template, label=label), Setter.SITE)
     line = int(number) if unit == "line" and int(number) > 0 else None
