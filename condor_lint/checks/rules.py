@@ -41,6 +41,8 @@ class Rule:
         return (self.since is None or version >= self.since) and (self.until is None or version < self.until)
 
 
+# In an example, this stands for what `--collector` reads: each `# DAEMON on MACHINE at ADDRESS` and its values.
+RUNNING_POOL = "the running pool"
 _ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "Execute"}
 
 
@@ -107,4 +109,5 @@ def _example(table: dict[str, Any]) -> Example:
         for role, template in _ROLE_TEMPLATES.items()
         if role in table
     }
-    return Example(tuple({**files, **table.get("files", {})}.items()), table.get("version"))
+    running = {RUNNING_POOL: table["running"]} if "running" in table else {}
+    return Example(tuple({**files, **table.get("files", {}), **running}.items()), table.get("version"))

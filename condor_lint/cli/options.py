@@ -8,7 +8,10 @@ from typing import Annotated, Any, Optional
 
 import typer
 
+from condor_lint.findings import UsageError
+from condor_lint.report.progress import show_progress
 from condor_lint.sources.request import Request
+from condor_lint.sources.running.query import DAEMON_SECONDS, TOTAL_SECONDS, Query
 
 Strings = Optional[list[str]]
 
@@ -27,6 +30,18 @@ def _role_option(role: str) -> Any:
     )
 
 
+def _seconds_option(name: str, what: str, default: int) -> Any:
+    return typer.Option(name, metavar="SECONDS", min=1, max=86_400, help=f"The time for {what}. [default: {default}]")
+
+
+def _query(collector: Optional[str], all_hosts: bool, each: Optional[int], total: Optional[int]) -> Optional[Query]:
+    if collector is not None:
+        return Query(collector, all_hosts, each or DAEMON_SECONDS, total or TOTAL_SECONDS, show_progress)
+    if all_hosts or each or total:
+        raise UsageError("--all-hosts, --timeout and --total-timeout go with --collector")
+    return None
+
+
 def _request(
     pool: Annotated[
         Strings,
@@ -40,6 +55,15 @@ def _request(
     submit: Annotated[Strings, _role_option("submit")] = None,
     central: Annotated[Strings, _role_option("central")] = None,
     execute: Annotated[Strings, _role_option("execute")] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="This machine, through condor_config_val or else the Python bindings.")
+    ] = False,
+    collector: Annotated[
+        Optional[str], typer.Option("--collector", metavar="HOST[:PORT]", help="The running daemons of a pool.")
+    ] = None,
+    all_hosts: Annotated[bool, typer.Option("--all-hosts", help="Ask every startd, not one of each kind.")] = False,
+    timeout: Annotated[Optional[int], _seconds_option("--timeout", "each daemon", DAEMON_SECONDS)] = None,
+    total_timeout: Annotated[Optional[int], _seconds_option("--total-timeout", "all daemons", TOTAL_SECONDS)] = None,
     versions: Annotated[
         Strings, typer.Option("--condor-version", metavar="[ROLE=]X.Y[.Z]", help="The version of HTCondor. Repeatable.")
     ] = None,
@@ -55,6 +79,8 @@ def _request(
         submit=tuple(submit or ()),
         central=tuple(central or ()),
         execute=tuple(execute or ()),
+        live=live,
+        collector=_query(collector, all_hosts, timeout, total_timeout),
         versions=tuple(versions or ()),
         what_ifs=tuple(what_ifs or ()),
         facts=tuple(facts or ()),

@@ -15,6 +15,7 @@ from condor_lint.sources.content import Kind
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.repository import Repository, Statements
+from condor_lint.sources.running.query import Query
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
 from condor_lint.sources.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.survey import Survey
@@ -30,6 +31,8 @@ class Request:
     versions: tuple[str, ...] = ()  # "[ROLE=]X.Y[.Z]"
     what_ifs: tuple[str, ...] = ()  # "ROLE:KNOB=VALUE"
     facts: tuple[str, ...] = ()  # "KEY=VALUE"
+    live: bool = False  # this machine is a host of the pool
+    collector: Query | None = None  # the running daemons of a pool
     allow_empty: bool = False  # with no configuration at all, take every role at its defaults
     edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these in place of the files
 
@@ -52,7 +55,8 @@ def read_site(request: Request) -> Site:
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
     flagged = _flagged_hosts(request)
     piped = _piped(request)
-    paths = request.paths or (() if flagged or piped else (".",))
+    running = request.live or request.collector is not None
+    paths = request.paths or (() if flagged or piped or running else (".",))
     given = [_given(path) for path in paths if path not in piped]
     named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
     tree = DiskTree(named, request.edited)
@@ -70,18 +74,33 @@ def read_site(request: Request) -> Site:
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
     hosts = repository.with_system_files(hosts)
-    if given or hosts or not (submit_files or piped):
+    if given or hosts or not (submit_files or piped or running):
         _require_configuration(repository, hosts, request.allow_empty)
     reported = [
         statements.listed_host(name, [listing], Source.SAVED, roles)
         for path, roles in piped.items()
         for name, listing in piped_listings(path)
     ]
+    live_assumptions: tuple[str, ...] = ()
+    if request.live:
+        from condor_lint.sources.live.host import read_live
+
+        live = read_live(statements)
+        reported.append(live.host)
+        live_assumptions = live.assumptions
     groups = {host.group for host in hosts}
     hosts += [replace(host, group=min(groups) if len(groups) == 1 else "") for host in reported]
-    hosts += _stand_ins(hosts, statements)
-    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions)
+    joined = None
+    if running:
+        from condor_lint.sources.running.joining import join
+
+        joined = join(hosts, request.collector, statements)
+        hosts = list(joined.hosts)
+    defaults = list(_stand_ins(hosts, statements))
+    hosts += joined.stand_ins(defaults) if joined else defaults
+    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
     pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals)
+    pool = joined.completed(pool, defaults) if joined else pool
     pool = with_submit_files(pool, survey, submit_files)
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")

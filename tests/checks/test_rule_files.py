@@ -1,10 +1,11 @@
 import re
 
 import pytest
+from fake_pool import check_running, daemons_in
 from support import found, run, write
 
 from condor_lint.checks.engine import all_checks
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rules import RUNNING_POOL, rule, rule_ids
 
 
 def examples(kind):
@@ -17,6 +18,8 @@ def examples(kind):
 
 def check(folder, files, version):
     """A submit file is checked only if it is named."""
+    if running := files.pop(RUNNING_POOL, None):
+        return check_running(folder, daemons_in(running), files)
     write(folder, files)
     named = (folder / name for name in files if name.endswith(".sub"))
     return run("check", folder, *named, "--format", "json", *(("--condor-version", version) if version else ())).json
