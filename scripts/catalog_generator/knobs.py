@@ -73,17 +73,23 @@ def _loosest(kinds: set[Kind]) -> Kind:
 
 def _range(reads: Sequence[Read], entry: Entry | None, kind: Kind) -> tuple[str, str]:
     """The range outside which every reader stops."""
-    if kind not in _NUMBERS or not reads:
+    if kind not in _NUMBERS:
         return "", ""
-    minima, maxima = zip(*(_limits(read, entry) for read in reads))
+    # With no read of its own, it is a family's member, read under a computed name by a call that states no range.
+    limits = [_limits(read, entry) for read in reads] or [_table_limits(kind, entry) or (None, None)]
+    minima, maxima = zip(*limits)
     return ("" if None in minima else str(min(minima))), ("" if None in maxima else str(max(maxima)))
 
 
 def _limits(read: Read, entry: Entry | None) -> tuple[float | None, float | None]:
+    return (_table_limits(read.kind, entry) if read.uses_table else None) or (read.minimum, read.maximum)
+
+
+def _table_limits(kind: Kind, entry: Entry | None) -> tuple[float | None, float | None] | None:
     # param_range_integer: an entry of the call's type with a default replaces the call's range, even if it states none.
-    types, number = (("double",), float) if read.kind is Kind.DOUBLE else (("int", "long"), int)
-    if not (read.uses_table and entry and entry.has_value and entry.type in types):
-        return read.minimum, read.maximum
+    types, number = (("double",), float) if kind is Kind.DOUBLE else (("int", "long"), int)
+    if not (entry and entry.has_value and entry.type in types):
+        return None
     match = re.fullmatch(r"([-+.\deE]+)\s*,\s*([-+.\deE]+)?", entry.range)
     return (number(match[1]), number(match[2]) if match[2] else None) if match else (None, None)
 
