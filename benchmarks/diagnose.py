@@ -40,7 +40,7 @@ LOSS = (
     "{who} Reconnect FAILED: Job disconnected too long: JobLeaseDuration (2400 seconds) expired",
     "{who} **** condor_shadow (condor_SHADOW) pid {pid} EXITING WITH STATUS 107",
 )
-LOST_EVERY = {"shadows": 100, "many-losses": 4, "all-lost": 1}
+LOST_EVERY = {"shadows": 100, "many-losses": 20, "all-lost": 1}
 
 
 def shadow_log(lost_every: int) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """`condor-lint diagnose`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from condor_lint.cli.options import PlainFormat, PlainFormatOption, reads_pool
 from condor_lint.cli.output import print_document, print_lines, terminal
+from condor_lint.findings import UsageError
 from condor_lint.sources.request import Request, read_pool
 
 
@@ -28,6 +30,10 @@ def diagnose(
     # Read first, so that a slip in an option does not wait for a long log.
     pool = read_pool(replace(request, allow_empty=True)) if request != Request() else None
     reading = diagnosis.diagnose(logs)
+    if pool and len(reading.versions) == 1 and all(host.version_assumed for host in pool.hosts):
+        # The logs know better than an assumption, unless their version is one that cannot be checked.
+        with suppress(UsageError):
+            pool = read_pool(replace(request, allow_empty=True, versions=reading.versions))
     if output_format is PlainFormat.JSON:
         print_document(report.document(reading, pool))
     else:

@@ -151,7 +151,6 @@ def _banner(step: Step) -> None:
     if len(step.tally.versions) < 100:
         step.tally.versions.add(step.line.match[1].decode())
     step.earlier.clear()
-    step.episodes.earlier(step.line, ("starter", step.line.field("pid"))).clear()
 
 
 @_reads("shadow-started-job", "event-executing")
@@ -245,12 +244,6 @@ def _starter_killed_job(step: Step) -> None:
 def _alive_not_connected(step: Step) -> None:
     """A refused or unanswered connection means a schedd that is down or cut off, which is not a hang."""
     if not step.just_before("connect-failed", _AT_ONCE):
-        step.tally.add(_SILENT_SCHEDD, step.line)
-
-
-@_reads("schedd-read-failed")
-def _schedd_read_failed(step: Step) -> None:
-    if b"timeout" in step.line.match[0]:  # a reset is what any restart gives
         step.tally.add(_SILENT_SCHEDD, step.line)
 
 

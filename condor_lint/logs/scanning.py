@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from condor_lint.logs.anchors import anchors
@@ -125,12 +126,18 @@ class Scanner:
         header = HEADER.match(first)
         parts = [_unquoted(line, header["file"] if header else None) for line in rest]
         message = b"".join([first[header.end() if header else 0 :], *parts])
-        candidates = signatures() if rest else anchors(frozenset()).found_in(message)
-        for signature in sorted(candidates, key=lambda one: one.daemon != "event") if rest else candidates:
+        is_event = bool(header and header["event"])
+        for signature in _of_events(is_event) if rest else anchors(frozenset()).found_in(message):
             if signature.name not in self._muted and (match := signature.pattern.search(message)):
                 self.recognised = True
                 return Line(signature, self._path, number, self._series, b" ".join([first, *parts]), header, match)
         return None
+
+
+@cache
+def _of_events(is_event: bool) -> tuple[Signature, ...]:
+    """An event quotes the shadow's words."""
+    return tuple(signature for signature in signatures() if (signature.daemon == "event") == is_event)
 
 
 def _unquoted(line: bytes, file: bytes | None) -> bytes:

@@ -65,7 +65,9 @@ def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[
         yield ""
     for seen in reading.noticed:
         where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
-        yield from terminal.wrap(f"noticed: {seen.mode.summary} ({where}); no fault follows from it", hanging="    ")
+        yield from terminal.wrap(
+            f"noticed: {seen.mode.summary} ({where}); the logs show no harm from it", hanging="    "
+        )
     for why, gaps in groupby(sorted(reading.not_checked, key=lambda gap: gap.why), key=lambda gap: gap.why):
         yield from terminal.wrap(f"not checked: {some([gap.what for gap in gaps])}: {why}", hanging="    ")
     if pool:

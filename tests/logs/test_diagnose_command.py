@@ -154,3 +154,14 @@ def test_pool_adds_the_sites_own_lines(tmp_path):
     assert (keepalive["value"], keepalive["line"]) == ("-1", 2)
     assert (lease["value"], lease["state"], lease["file"]) == ("2400", "default", None)
     assert "TCP_KEEPALIVE_INTERVAL = -1" in run("diagnose", tmp_path / "ShadowLog", "--pool", tmp_path / "pool").out
+
+
+def test_version_in_the_log_replaces_an_assumed_one(tmp_path):
+    (tmp_path / "pool").mkdir()
+    write(tmp_path / "pool", submit="MAX_JOBS_RUNNING = 10")
+    log = "05/06/24 10:00:00 ** $CondorVersion: 9.0.17 Oct 04 2022 $\n05/06/24 10:00:00 open: Too many open files\n"
+    limits = [
+        diagnosed(tmp_path, log, "--pool", tmp_path / "pool", *stated)["diagnoses"][0]["settings"][0]["value"]
+        for stated in ((), ("--condor-version", "24.0"))
+    ]
+    assert limits == ["4096", "20000"]
