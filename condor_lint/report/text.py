@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Pool
@@ -12,10 +12,11 @@ _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cy
 _LISTED = 8  # places or hosts; JSON has them all
 
 
-def render(outcome: Outcome, pool: Pool, terminal: Terminal) -> Iterator[str]:
+def render(outcome: Outcome, pool: Pool, terminal: Terminal, supplement: Iterable[str] = ()) -> Iterator[str]:
     for finding in outcome.findings:
         yield from finding_lines(finding, terminal, name_hosts=len(pool.seen) > 1)
         yield ""
+    yield from supplement
     yield from _fixable(outcome.findings)
     yield from caveats(pool, outcome.not_checked, terminal)
     yield terminal.paint(summary(outcome, pool), "bold")
