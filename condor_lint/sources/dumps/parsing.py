@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.language.records import Gap, Origin
@@ -31,11 +31,6 @@ class _Entry:
     appended: bool  # someone wrote it below the end of the output
     notes: dict[str, list[str]] = field(default_factory=dict)
 
-    @property
-    def is_open(self) -> bool:
-        """Whether the value so far ends inside a ClassAd."""
-        return sum(line.count("[") - line.count("]") for line in self.lines[:1000]) > 0
-
 
 def parse_dumps(path: str, text: str) -> list[Listing]:
     """One listing for each run of the tool. What precedes the first, such as a login banner, is passed over."""
@@ -59,6 +54,7 @@ class _Parser:
         self.unmarked_blocks = not (self.version and self.version >= _MARKS_BLOCKS) and " @=end" not in text
         self.excerpt = not header
         self.ended = False
+        self.depth = 0  # of the brackets that are open in the value being read
         self.cut = not text.endswith("\n")  # in the middle of the last entry
         self.entries: list[_Entry] = []
         self.gaps: list[Gap] = []
@@ -74,6 +70,7 @@ class _Parser:
                 self._place(strays)
                 note = found[1]
                 last.notes[note] = [found[2]]
+                self.depth = _opened(line) if note != "at" else 0
             elif last and note in last.notes and line.startswith(_NOTE_GOES_ON):
                 last.notes[note].append(line[len(_NOTE_GOES_ON) :])
             elif line.startswith(_FOOTER):
@@ -83,25 +80,22 @@ class _Parser:
                 self.excerpt = True
             elif self.summary and line.startswith(_SOURCE):
                 source = line[len(_SOURCE) :]
-            elif (found := _ENTRY.fullmatch(line)) and not self._goes_on(found[1], strays):
+            elif (found := _ENTRY.fullmatch(line)) and not self._goes_on(found[1]):
                 self._place(strays)
                 value = self._block(lines, found[3]) if found[3] else self._value(lines, found[2])
                 self.entries.append(_Entry(found[1], value, number, source, self.ended))
+                self.depth = _opened(line)
             elif line.strip() and not line.lstrip().startswith("#"):
                 strays.append((number, line))
+                self.depth += _opened(line)
         prompt_follows = bool(strays) and not re.fullmatch(r"[\w.]+ ?@?", line)
         self.cut = self.cut and not (self.ended or prompt_follows)
 
-    def _goes_on(self, name: str, strays: Sequence[tuple[int, str]]) -> bool:
+    def _goes_on(self, name: str) -> bool:
         """Whether a line that looks like an entry is part of an unmarked multi-line value."""
         if not (self.unmarked_blocks and self.entries) or self.ended:
             return False
-        last = self.entries[-1]
-        if self.verbose:
-            in_note = any("[" in text[0] and "]" not in text[0] for text in last.notes.values())
-            return "at" not in last.notes or (in_note and not name.isupper() and not _closes(strays))
-        so_far = replace(last, lines=[*last.lines, *(line for _, line in strays[:1000])])
-        return not name.isupper() and so_far.is_open
+        return (self.verbose and not self.entries[-1].notes) or (self.depth > 0 and not name.isupper())
 
     def _place(self, strays: list[tuple[int, str]]) -> None:
         """Lines that are no entry continue the last value where blocks are unmarked, and are reported elsewhere."""
@@ -130,13 +124,13 @@ class _Parser:
     def _item(self, entry: _Entry) -> Item:
         value = "\n".join(filter(None, map(str.strip, entry.notes.get("raw", entry.lines))))
         # A daemon that is asked words its raw value as a whole statement.
-        value = re.sub(rf"(?i)^([\w.]+\.)?{re.escape(entry.spelling)} = ?", "", value) if self.asked(entry) else value
+        value = re.sub(rf"(?i)^([\w.]+\.)?{re.escape(entry.spelling)} = ?", "", value) if self._asked(entry) else value
         if place := entry.notes.get("at", [entry.source])[0]:
             return item_at(entry.spelling, value, place)
         setter = Setter.SITE if entry.appended or self.summary else Setter.UNTOLD
         return Item(entry.spelling, value, Origin(self.path, entry.number, entry.number), setter)
 
-    def asked(self, entry: _Entry) -> bool:
+    def _asked(self, entry: _Entry) -> bool:
         return "raw" in entry.notes and bool(self.header.get("daemon"))
 
     def listing(self) -> Listing:
@@ -168,6 +162,8 @@ class _Parser:
             later = sorted(name for name in catalog.names if name.lower() > last.spelling.lower())
         # Every release has defaults that sort as late as this.
         stops_early = bool(later) and last.spelling.lower() < "want_vacate"
+        lacks_footer = bool(self.header.get("machine")) and not (self.verbose or self.excerpt)
+        stops_early = stops_early or lacks_footer or (self.verbose and not last.notes and not self.summary)
         broken = self.cut and not (self.verbose and "raw" not in last.notes and len(last.notes) > 1)
         broken = broken or (self.verbose and len(last.notes) < 2 and not self.summary and stops_early)
         if not (broken or stops_early):
@@ -178,5 +174,5 @@ class _Parser:
         return tuple((name, why) for name in names + (later if stops_early else []))
 
 
-def _closes(strays: Sequence[tuple[int, str]]) -> bool:
-    return bool(strays) and strays[-1][1].rstrip().endswith("]")
+def _opened(line: str) -> int:
+    return line.count("[") - line.count("]")
