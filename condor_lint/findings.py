@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class UsageError(Exception):
@@ -65,6 +65,19 @@ class Fix(NamedTuple):
     safe: bool  # it cannot change what a working pool does
 
 
+class RuleDefinition(Protocol):
+    """What a report may say of a finding's rule, be it built in or the site's."""
+
+    @property
+    def summary(self) -> str: ...
+    @property
+    def severity(self) -> Severity: ...
+    @property
+    def explanation(self) -> str: ...
+    @property
+    def remedy(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -77,6 +90,7 @@ class Finding:
     remedy: str = ""
     mode: str | None = None  # the failure mode that it permits
     fix: Fix | None = None
+    definition: RuleDefinition | None = field(default=None, compare=False, repr=False)  # the engine always sets it
 
     @property
     def file(self) -> str | None:

@@ -13,6 +13,7 @@ from condor_lint.checks import topics
 from condor_lint.checks.lines import Line, file_readers, loaders, parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
+from condor_lint.checks.rules import BUILT_IN, RuleBook
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
 from condor_lint.checks.tally import Tally
 from condor_lint.findings import Outcome
@@ -30,10 +31,11 @@ def all_checks() -> tuple[Check, ...]:
     return tuple(CHECKS)
 
 
-def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True) -> Outcome:
+def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook = BUILT_IN) -> Outcome:
     """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
-    tally = Tally(gaps_of(pool))
-    for results, hosts in _runs(pool, [check for check in all_checks() if wanted(check.rule_id)]):
+    tally = Tally(book, gaps_of(pool))
+    checks = [check for check in (*all_checks(), *book.site_checks) if wanted(check.rule_id)]
+    for results, hosts in _runs(pool, checks):
         for rule_id, result in results:
             tally.add(rule_id, result, hosts)
     return tally.outcome()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from condor_lint.catalog import Version
+from condor_lint.checks.registry import Check
 from condor_lint.findings import Severity, UsageError
 from condor_lint.pool import Role
 
@@ -40,6 +41,29 @@ class Rule:
     def applies_to(self, version: Version) -> bool:
         return (self.since is None or version >= self.since) and (self.until is None or version < self.until)
 
+
+@dataclass(frozen=True)
+class RuleBook:
+    """The rules of one run: the built-in ones, and the site's own with their checks."""
+
+    site_rules: tuple[Rule, ...] = ()
+    site_checks: tuple[Check, ...] = ()
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (*rule_ids(), *(each.id for each in self.site_rules))
+
+    def rule(self, rule_id: str) -> Rule:
+        """Raises UsageError, with a suggestion."""
+        for each in self.site_rules:
+            if each.id == rule_id:
+                return each
+        if rule_id not in rule_ids():
+            require_known(rule_id, self.ids)
+        return rule(rule_id)
+
+
+BUILT_IN = RuleBook()
 
 # In an example, this stands for what `--collector` reads: each `# DAEMON on MACHINE at ADDRESS` and its values.
 RUNNING_POOL = "the running pool"

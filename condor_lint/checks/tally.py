@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from condor_lint.checks.problems import Problem
-from condor_lint.checks.rules import rule
+from condor_lint.checks.rules import Rule, RuleBook
 from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Host, Unknown
 
 
 @dataclass
 class _Cause:
-    rule_id: str
+    rule: Rule
     message: str
     problem: Problem
     severity: Severity
@@ -24,7 +24,7 @@ class _Cause:
     def finding(self) -> Finding:
         places = tuple(self.places.values())
         return Finding(
-            rule=self.rule_id,
+            rule=self.rule.id,
             severity=self.severity,
             message=self.message,
             locations=places,
@@ -32,13 +32,15 @@ class _Cause:
             hosts=tuple(sorted(self.hosts)),
             detail=self.problem.detail,
             remedy=self.problem.remedy,
-            mode=rule(self.rule_id).mode,
+            mode=self.rule.mode,
             fix=self.fix,
+            definition=self.rule,
         )
 
 
 class Tally:
-    def __init__(self, not_checked: Sequence[NotChecked]) -> None:
+    def __init__(self, book: RuleBook, not_checked: Sequence[NotChecked]) -> None:
+        self._book = book
         self._not_checked = not_checked
         self._causes: dict[tuple[object, ...], _Cause] = {}
         self._undecided: dict[tuple[str, str], set[str]] = {}
@@ -46,24 +48,25 @@ class Tally:
     def add(self, rule_id: str, result: Problem | Unknown, hosts: Sequence[Host]) -> None:
         if isinstance(result, Problem):
             hosts = result.hosts or hosts
-        if not any(rule(rule_id).applies_to(host.version) for host in hosts):
+        rule = self._book.rule(rule_id)
+        if not any(rule.applies_to(host.version) for host in hosts):
             return
         if isinstance(result, Problem):
-            self._add_problem(rule_id, result, hosts)
+            self._add_problem(rule, result, hosts)
         else:
             self._undecided.setdefault((result.what, result.why), set()).add(rule_id)
 
-    def _add_problem(self, rule_id: str, problem: Problem, hosts: Sequence[Host]) -> None:
+    def _add_problem(self, rule: Rule, problem: Problem, hosts: Sequence[Host]) -> None:
         # A line that the site can change comes before the built-in values.
         places = sorted(problem.places, key=lambda place: place.file is None)
-        highest = rule(rule_id).severity
+        highest = rule.severity
         severity = min(highest, problem.severity or highest, key=lambda level: level.rank)
         message = problem.message
         assumed = next((host.version for host in hosts if host.version_assumed), None) if problem.by_version else None
         if assumed:
             message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
-        key = (rule_id, message, *map(_identity, places[:1]))
-        cause = self._causes.setdefault(key, _Cause(rule_id, message, problem, severity, problem.fix))
+        key = (rule.id, message, *map(_identity, places[:1]))
+        cause = self._causes.setdefault(key, _Cause(rule, message, problem, severity, problem.fix))
         cause.fix = _agreed(cause.fix, problem.fix)
         cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
         for place in places:
@@ -71,7 +74,7 @@ class Tally:
         cause.hosts.update(host.name for host in hosts if host.extent is not Extent.DEFAULTS)
 
     def outcome(self) -> Outcome:
-        findings = _unsuperseded([cause.finding() for cause in self._causes.values()])
+        findings = _unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
         undecided = [
             NotChecked(f"{what}, needed by {_listed(sorted(rule_ids))}", why)
             for (what, why), rule_ids in sorted(self._undecided.items())
@@ -99,11 +102,11 @@ def _listed(rule_ids: list[str]) -> str:
     return f"{', '.join(rule_ids[:2])} and {len(rule_ids) - 2} more rules"
 
 
-def _unsuperseded(findings: list[Finding]) -> Iterator[Finding]:
+def _unsuperseded(findings: list[Finding], book: RuleBook) -> Iterator[Finding]:
     """A finding gives way to one at least as severe, of a rule that supersedes its own and involves its line."""
     covered: dict[tuple[str, str | None, int | None, str], int] = {}
     for finding in findings:
-        for victim in rule(finding.rule).supersedes:
+        for victim in book.rule(finding.rule).supersedes:
             for place in finding.locations:
                 key = (victim, place.file, place.line, "" if place.file else place.knob)
                 covered[key] = max(covered.get(key, -1), finding.severity.rank)
