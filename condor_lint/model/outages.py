@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from condor_lint.catalog import Version
 from condor_lint.model.bounds import NEVER, Bounds, Scenario, Step, Term, bounds
 from condor_lint.model.claim import JOB_LEASE_KNOB
 from condor_lint.model.hang import hang
@@ -12,15 +11,7 @@ from condor_lint.model.partition import partition
 from condor_lint.model.restart import power_loss, restart
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
-__all__ = ["Bounds", "Scenario", "Step", "predict", "zero_lease_kills"]
-
-ZERO_LEASE_STORED_SINCE = Version(8, 9, 2)
-"""Before it, condor_submit leaves a lease of 0 out of the job (submit_utils.cpp: SetJobLease)."""
-
-
-def zero_lease_kills(submit: SubmitTimers) -> bool:
-    """The startd takes 0 as the claim's lease, and ends the job as it starts (claim.cpp: cacheJobInfo; 23.9.6)."""
-    return submit.job_lease == 0 and submit.version >= ZERO_LEASE_STORED_SINCE
+__all__ = ["Bounds", "Scenario", "Step", "predict"]
 
 
 def _central_outage(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
@@ -41,7 +32,7 @@ _MODELS = {
 @lru_cache(maxsize=4096)
 def predict(scenario: Scenario, submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
     """The bounds for a job that is running, not transferring files or finishing, when the outage begins."""
-    if zero_lease_kills(submit):
+    if submit.job_lease == 0:  # The startd takes it as the claim's lease (claim.cpp: cacheJobInfo; 8.8.17 to 25.14).
         never_runs = Term("a lease of 0 ends the job as it starts", 0, knobs=(JOB_LEASE_KNOB,), mode="zero-lease")
         return bounds(never_runs, never_runs)
     return _MODELS[scenario](submit, execute)

@@ -50,10 +50,10 @@ def test_without_a_lease_only_an_unnoticed_partition_is_survived(lease):
 
 
 @pytest.mark.parametrize("scenario", Scenario)
-def test_a_zero_lease_loses_the_job_only_where_it_is_stored(scenario):
+def test_a_stored_zero_lease_loses_the_job_on_every_version(scenario):
     assert predict(scenario, replace(SUBMIT, job_lease=0), EXECUTE).mode == "zero-lease"
     old = Version(8, 8, 17)
-    assert span(scenario, version=old, job_lease=0) == span(scenario, version=old, job_lease=None)
+    assert span(scenario, version=old, job_lease=0) == span(scenario, job_lease=0)
 
 
 def test_a_parallel_job_gains_nothing_from_its_lease_in_a_partition():
