@@ -115,6 +115,7 @@ class Outcome:
 
     findings: tuple[Finding, ...]
     not_checked: tuple[NotChecked, ...]
+    silenced: int = 0  # findings hidden by a comment, by condor-lint.toml or by a baseline
 
     def reaches(self, severity: Severity) -> bool:
         return any(finding.severity.rank >= severity.rank for finding in self.findings)

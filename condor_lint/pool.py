@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from condor_lint.catalog import DEFAULT_VERSION, Catalog, Version, catalog_for
-from condor_lint.findings import NotChecked
+from condor_lint.findings import NotChecked, Severity
 from condor_lint.language import typed
 from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Lines, Recipe
@@ -234,6 +234,20 @@ class JobKind:
         return os.path.relpath(file) + (f":{line}" if line else "") if file else self.origin.label
 
 
+@dataclass(frozen=True)
+class IgnoredPaths:
+    covers: Callable[[str], bool]
+    rule_ids: frozenset[str]  # "*" for all
+
+
+@dataclass(frozen=True)
+class RulePolicy:
+    """What the site has said about rules in condor-lint.toml."""
+
+    severities: tuple[tuple[str, Severity | None], ...] = ()  # None turns the rule off
+    ignores: tuple[IgnoredPaths, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
     """`hosts` holds the fragments too, and in each group a stand-in for every role that is absent."""
@@ -243,6 +257,7 @@ class Pool:
     not_checked: tuple[NotChecked, ...] = ()
     goals: Goals = Goals()
     jobs: tuple[JobKind, ...] = ()
+    policy: RulePolicy = RulePolicy()
 
     @property
     def seen(self) -> tuple[Host, ...]:

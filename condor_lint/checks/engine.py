@@ -15,6 +15,7 @@ from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.rules import BUILT_IN, RuleBook
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.silencing import RULE_IDS, silence
 from condor_lint.checks.tally import Tally
 from condor_lint.findings import Outcome
 from condor_lint.language.records import Assignment
@@ -38,7 +39,8 @@ def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True,
     for results, hosts in _runs(pool, checks):
         for rule_id, result in results:
             tally.add(rule_id, result, hosts)
-    return tally.outcome()
+    decided = {check.rule_id for check in checks} - tally.undecided_rules
+    return silence(tally.outcome(), pool, book, decided, audit=list(filter(wanted, RULE_IDS)))
 
 
 def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:

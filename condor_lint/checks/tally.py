@@ -73,6 +73,10 @@ class Tally:
             cause.places.setdefault(_identity(place), place)
         cause.hosts.update(host.name for host in hosts if host.extent is not Extent.DEFAULTS)
 
+    @property
+    def undecided_rules(self) -> set[str]:
+        return {rule_id for rule_ids in self._undecided.values() for rule_id in rule_ids}
+
     def outcome(self) -> Outcome:
         findings = _unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
         undecided = [

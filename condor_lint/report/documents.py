@@ -42,6 +42,7 @@ def findings_document(command: str, outcome: Outcome, pool: Pool) -> Document:
         **envelope(command, pool),
         "findings": [finding_entry(finding) for finding in outcome.findings],
         "not_checked": not_checked_entries(outcome.not_checked),
+        "silenced": outcome.silenced,
         "hosts": hosts,
     }
 

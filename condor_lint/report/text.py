@@ -87,6 +87,7 @@ def summary(outcome: Outcome, pool: Pool) -> str:
         counted(sum(finding.severity is severity for finding in outcome.findings), severity.value)
         for severity in reversed(Severity)
     ]
+    counts += [f"{outcome.silenced} silenced"] if outcome.silenced else []
     return f"{', '.join(counts)}; {scope(pool, len(outcome.not_checked))}"
 
 

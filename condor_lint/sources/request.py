@@ -99,7 +99,7 @@ def read_site(request: Request) -> Site:
     defaults = list(_stand_ins(hosts, statements))
     hosts += joined.stand_ins(defaults) if joined else defaults
     assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
-    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals)
+    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals, policy=settings.policy)
     pool = joined.completed(pool, defaults) if joined else pool
     pool = with_submit_files(pool, survey, submit_files)
     for what_if in what_ifs:

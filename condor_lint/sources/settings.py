@@ -10,9 +10,9 @@ from typing import Any
 
 from condor_lint.catalog import VersionError, parse_version
 from condor_lint.durations import DurationError, parse_duration
-from condor_lint.findings import UsageError
+from condor_lint.findings import Severity, UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Goals, Role
+from condor_lint.pool import Goals, IgnoredPaths, Role, RulePolicy
 from condor_lint.sources import settings_schema
 from condor_lint.sources.globs import Exclusions, matching
 from condor_lint.sources.options import Pairs, Stated
@@ -46,6 +46,8 @@ class Settings:
     exclusions: Exclusions = field(default_factory=Exclusions)
     goals: Goals = field(default_factory=Goals)
     document: _Table = field(default_factory=dict)  # all of it, validated, for the keys that other layers own
+    policy: RulePolicy = field(default_factory=RulePolicy)
+    baseline: str | None = None  # absolute
 
 
 def find_settings(tree: Tree, given: Iterable[str]) -> Settings:
@@ -110,6 +112,15 @@ class _Reader:
             self.exclusions,
             _goals(document.get("goals", {})),
             document,
+            policy=self._policy(),
+            baseline=self._inside(document["baseline"], ("baseline",)) if "baseline" in document else None,
+        )
+
+    def _policy(self) -> RulePolicy:
+        severities, ignores = (self.document.get(key, {}).items() for key in ("severity", "ignore"))
+        return RulePolicy(
+            tuple((rule_id, None if level == "off" else Severity(level)) for rule_id, level in severities),
+            tuple(IgnoredPaths(Exclusions(self.folder, (pattern,)).cover, frozenset(ids)) for pattern, ids in ignores),
         )
 
     def _stated(self, table: _Table, key: _Key) -> Stated:

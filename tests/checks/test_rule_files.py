@@ -4,6 +4,7 @@ import pytest
 from fake_pool import check_running, daemons_in
 from support import found, run, write
 
+from condor_lint.checks import silencing
 from condor_lint.checks.engine import all_checks
 from condor_lint.checks.rules import RUNNING_POOL, rule, rule_ids
 
@@ -26,7 +27,7 @@ def check(folder, files, version):
 
 
 def test_every_rule_has_a_check_and_every_check_a_rule():
-    assert {each.rule_id for each in all_checks()} == set(rule_ids())
+    assert {each.rule_id for each in all_checks()} | set(silencing.RULE_IDS) == set(rule_ids())
 
 
 @pytest.mark.parametrize("rule_id", rule_ids())
