@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from condor_lint.catalog import Kind, Version
 from condor_lint.language import host_facts, typed
 from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host
@@ -14,6 +15,12 @@ from condor_lint.sources.running.packaged import is_packaged, security_values
 
 _ASKED = ("SCHEDD", "STARTD", "COLLECTOR", "NEGOTIATOR")
 _NEVER_COMPARED = host_facts.REINSERTED | {"CONFIG_ROOT"}
+_READERS: dict[Kind, Callable[[str, Version], object]] = {
+    Kind.INTEGER: typed.read_integer,
+    Kind.LONG: typed.read_integer,
+    Kind.DOUBLE: typed.read_double,
+    Kind.BOOLEAN: typed.read_boolean,
+}
 
 
 @dataclass(frozen=True)
@@ -133,12 +140,18 @@ def _equal(ours: str | None, theirs: str | None, host: Host, name: str) -> bool:
     if name == "DAEMON_LIST":
         return _members((ours or "").upper()) == _members((theirs or "").upper())
     knob = host.catalog.knob(name.rpartition(".")[2])
-    if not (ours and theirs and knob):
+    if knob is None:
+        return False
+    read = _READERS.get(knob.kind)
+    if read:  # param_integer and its kin take an empty value for the default
+        ours, theirs = ours or knob.default, theirs or knob.default
+    if not (ours and theirs):
         return False
     if ours.lower() == theirs.lower() and ours.lower() in ("true", "false"):
         return True
+    read = read or typed.read_double
     try:
-        return typed.read_double(ours, host.version) == typed.read_double(theirs, host.version)
+        return read(ours, host.version) == read(theirs, host.version)
     except (typed.Invalid, typed.Undecidable):
         return False
 

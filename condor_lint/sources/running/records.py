@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from condor_lint.language.records import UNKNOWN_PART, State, Value
 from condor_lint.pool import Daemon, Host, Pool
-from condor_lint.sources.running.ads import Ad
-from condor_lint.sources.running.differences import Difference
+
+if TYPE_CHECKING:  # every check imports this module
+    from condor_lint.sources.running.ads import Ad
+    from condor_lint.sources.running.differences import Difference
 
 
 @dataclass(frozen=True)
