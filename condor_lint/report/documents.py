@@ -13,8 +13,9 @@ from condor_lint.report.terminal import shown_path
 Document = dict[str, Any]
 
 
-def dumps(document: Document) -> str:
-    return json.dumps(document, indent=2)
+def dumps(document: Document | list[Document]) -> str:
+    """A CI runner would obey `##[` in its log; a JSON reader sees no difference."""
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
 
 
 def envelope(command: str, pool: Pool) -> Document:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import textwrap
 from dataclasses import dataclass
 from typing import TextIO
@@ -12,7 +13,12 @@ from condor_lint.findings import HostPath
 
 _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "cyan": "36"}
 # C0 and C1 controls, line separators, direction overrides, invisible characters, and bytes that were not UTF-8.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\xa0\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+# What is left is also legal in XML.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\xa0\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ufffe\uffff\ud800-\udfff]"
+)
+# GitHub's runner obeys `::name` after any indent and `##[name]` anywhere; Azure's, `##vso[name]`. `::1` is an address.
+_CI_COMMAND = re.compile(r"(?m)^([^\S\n]*)(:)(?=:(?![0-9]))|(##(?:vso)?)(\[)")
 
 
 def printable(text: str) -> str:
@@ -27,6 +33,11 @@ def _spell(match: re.Match[str]) -> str:
     if 0xDC80 <= code <= 0xDCFF:
         code -= 0xDC00
     return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+
+
+def inert(text: str) -> str:
+    """Finished lines, with one character spelt out wherever a CI runner that reads them would see a command."""
+    return _CI_COMMAND.sub(lambda found: f"{found[1]}\\x3a" if found[2] else f"{found[3]}\\x5b", text)
 
 
 def shorten(text: str, width: int) -> str:
@@ -54,8 +65,8 @@ class Terminal:
     width: int = 120
 
     @classmethod
-    def of(cls, stream: TextIO) -> Terminal:
-        if not stream.isatty():
+    def of(cls, stream: TextIO | None) -> Terminal:
+        if stream is None or not stream.isatty():
             return cls()
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         return cls(colour, max(os.get_terminal_size(stream.fileno()).columns or 80, 30))
@@ -72,3 +83,6 @@ class Terminal:
             break_long_words=False,
             break_on_hyphens=False,
         )
+
+
+UNWRAPPED = Terminal(width=sys.maxsize)  # for a reader that does its own layout

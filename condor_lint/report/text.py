@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Pool
-from condor_lint.report.terminal import Terminal, counted, printable, shorten, shown_place
+from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
 
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _LISTED = 8  # places or hosts; JSON has them all
@@ -40,6 +40,17 @@ def finding_lines(finding: Finding, terminal: Terminal, name_hosts: bool = True)
         yield from terminal.wrap(f"hosts: {some(finding.hosts)}", "  ", "    ")
     if finding.remedy:
         yield from (terminal.paint(line, "green") for line in terminal.wrap(f"fix: {finding.remedy}", "  ", "    "))
+
+
+def description(finding: Finding) -> str:
+    """The whole of a finding, for a format that gives its rule and severity apart."""
+    _, *rest = finding_lines(finding, UNWRAPPED)
+    return "\n".join([printable(finding.message), *(line.removeprefix("  ") for line in rest)])
+
+
+def place_of(finding: Finding) -> str:
+    source = finding.locations[0].source if finding.locations else ""
+    return shown_place(finding.file, finding.line, source or "pool")
 
 
 def location_lines(locations: Sequence[Location], terminal: Terminal) -> Iterator[str]:
@@ -76,10 +87,14 @@ def some(names: Sequence[str]) -> str:
 def caveats(pool: Pool, not_checked: Sequence[NotChecked], terminal: Terminal) -> Iterator[str]:
     """What was not checked and what was assumed."""
     for gap in not_checked:
-        where = f" ({shown_place(gap.file, gap.line)})" if gap.file and gap.line else ""
-        yield from terminal.wrap(f"not checked: {gap.what}{where}: {gap.why}", hanging="    ")
+        yield from terminal.wrap(gap_line(gap), hanging="    ")
     for assumption in pool.assumptions:
         yield from (terminal.paint(line, "dim") for line in terminal.wrap(f"assumed: {assumption}", hanging="    "))
+
+
+def gap_line(gap: NotChecked) -> str:
+    where = f" ({shown_place(gap.file, gap.line)})" if gap.file and gap.line else ""
+    return printable(f"not checked: {gap.what}{where}: {gap.why}")
 
 
 def summary(outcome: Outcome, pool: Pool) -> str:
