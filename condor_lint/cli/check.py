@@ -1,7 +1,7 @@
 """`condor-lint check`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Optional
 
 import typer
 
@@ -10,29 +10,42 @@ from condor_lint.cli.findings import (
     FailOn,
     FailOnOption,
     FailOnUncheckedOption,
+    Format,
+    FormatOption,
     IgnoreOption,
+    OutputOption,
     Reporting,
     SelectOption,
     exit_status,
     report_findings,
     selection,
 )
-from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
+from condor_lint.cli.options import Strings, reads_pool
 from condor_lint.cli.output import print_message
 from condor_lint.findings import UsageError
 from condor_lint.report import text
-from condor_lint.sources.request import Request, read_pool
+from condor_lint.sources.request import Request, read_pool, read_site
 
 
 @reads_pool
 def check(
     request: Request,
     paths: Annotated[Strings, typer.Argument(metavar="[PATH]...", help="Several form one pool.")] = None,
-    output_format: PlainFormatOption = PlainFormat.TEXT,
+    output_format: FormatOption = Format.TEXT,
+    output: OutputOption = None,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
     fail_on: FailOnOption = FailOn.WARNING,
     fail_on_unchecked: FailOnUncheckedOption = False,
+    baseline: Annotated[
+        Optional[str], typer.Option(metavar="FILE", help="Report only the findings that this baseline lacks.")
+    ] = None,
+    write_baseline: Annotated[
+        Optional[str], typer.Option(metavar="FILE", help="Accept today's findings by writing them to a baseline.")
+    ] = None,
+    no_baseline: Annotated[
+        bool, typer.Option("--no-baseline", help="Disregard the baseline that condor-lint.toml names.")
+    ] = False,
     fix: Annotated[bool, typer.Option("--fix", help="Repair what is unambiguous, then report the rest.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Print the repairs as a patch, and write nothing.")] = False,
     unsafe_fixes: Annotated[
@@ -44,15 +57,22 @@ def check(
     request = replace(request, paths=(*(paths or ()), *request.paths))
     if unsafe_fixes and not (fix or diff):
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
-    if diff and output_format is not PlainFormat.TEXT:
-        raise UsageError("--diff prints a patch, so it takes no --format")
+    if diff and (output_format is not Format.TEXT or output):
+        raise UsageError("--diff prints a patch, so it takes no --format or --output")
+    if diff and write_baseline:
+        raise UsageError("--diff writes nothing, so it does not go with --write-baseline")
     if fix or diff:
         from condor_lint.cli.fixing import repair
 
         repair(request, lambda edited: check_pool(read_pool(edited), wanted), write=not diff, unsafe=unsafe_fixes)
-    pool = read_pool(request)
+    site = read_site(request)
+    pool = site.pool
     outcome = check_pool(pool, wanted)
-    reporting = Reporting("check", output_format, fail_on, fail_on_unchecked)
+    if accepted := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
+        from condor_lint.cli.baselines import against_baseline
+
+        outcome = against_baseline(outcome, accepted, site.root, wanted, renew=bool(write_baseline))
+    reporting = Reporting("check", output_format, fail_on, fail_on_unchecked, output)
     if diff:
         print_message(text.summary(outcome, pool))
         raise exit_status(outcome, reporting)

@@ -19,7 +19,7 @@ from condor_lint.sources.running.query import Query
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
 from condor_lint.sources.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.survey import Survey
-from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
+from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, boundary
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Request:
 class Site:
     pool: Pool
     settings: Settings
+    root: str  # the top of the tree, to which stored names of files are relative
 
 
 def read_pool(request: Request) -> Pool:
@@ -104,7 +105,7 @@ def read_site(request: Request) -> Site:
     pool = with_submit_files(pool, survey, submit_files)
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
-    return Site(pool, settings)
+    return Site(pool, settings, boundary(settings.path or (*named, os.getcwd())[0]))
 
 
 def _require_working_directory() -> None:

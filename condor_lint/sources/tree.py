@@ -60,7 +60,8 @@ def absolute(given: str) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
-def _boundary(path: str) -> str:
+def boundary(path: str) -> str:
+    """The top of the git work tree that holds a path, or else its folder."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     return next((above for above in lineage(folder) if os.path.lexists(os.path.join(above, ".git"))), folder)
 
@@ -71,7 +72,7 @@ class DiskTree:
     def __init__(self, given: Iterable[str], edited: Iterable[tuple[str, bytes]] = ()) -> None:
         self._edited = dict(edited)  # by real path: contents that stand in for those on the disk
         paths = tuple(given)
-        self._roots = {_boundary(path) for path in paths} | {os.path.realpath(path) for path in paths}
+        self._roots = {boundary(path) for path in paths} | {os.path.realpath(path) for path in paths}
         self._real: dict[str, str] = {}
         self._entries: dict[str, Entry] = {}
         self._names: dict[str, list[str]] = {}
