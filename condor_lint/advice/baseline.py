@@ -17,7 +17,7 @@ _LARGEST_BYTES = 256 * 2**20
 
 @dataclass(frozen=True)
 class Accepted:
-    """The findings of one rule on one line. Only the fingerprint and the severity are matched; the rest is for readers."""
+    """The findings of one rule on one line. Only the fingerprint and the severity are matched."""
 
     file: str
     rule: str
