@@ -1,5 +1,6 @@
 """What every command that reports findings shares: its options, the printing in each format, and the exit status."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -7,13 +8,15 @@ from typing import Annotated, Optional
 
 import typer
 
+from condor_lint.checks.lines import file_readers
 from condor_lint.checks.rules import require_known, rule_ids
-from condor_lint.cli.options import PlainFormat, Strings
-from condor_lint.cli.output import print_document, print_lines, terminal
-from condor_lint.findings import Outcome, Severity
+from condor_lint.cli.completion import complete_rules
+from condor_lint.cli.options import Strings
+from condor_lint.cli.output import print_lines, print_message, print_report, terminal
+from condor_lint.findings import Outcome, Severity, UsageError
 from condor_lint.pool import Pool
 from condor_lint.report import documents, text
-from condor_lint.report.terminal import Terminal
+from condor_lint.report.terminal import UNWRAPPED, Terminal, inert
 
 
 class FailOn(str, Enum):
@@ -24,8 +27,27 @@ class FailOn(str, Enum):
     NOTE = "note"
 
 
-SelectOption = Annotated[Strings, typer.Option(metavar="RULE[,RULE...]", help="Report only these rules.")]
-IgnoreOption = Annotated[Strings, typer.Option(metavar="RULE[,RULE...]", help="Leave these rules out.")]
+class Format(str, Enum):
+    TEXT = "text"
+    CONCISE = "concise"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+    GITLAB = "gitlab"
+    JUNIT = "junit"
+    MARKDOWN = "markdown"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the findings.")]
+OutputOption = Annotated[
+    Optional[str], typer.Option("--output", metavar="FILE", help="Write that format to a file, and print the text.")
+]
+SelectOption = Annotated[
+    Strings, typer.Option(metavar="RULE[,RULE...]", help="Report only these rules.", autocompletion=complete_rules)
+]
+IgnoreOption = Annotated[
+    Strings, typer.Option(metavar="RULE[,RULE...]", help="Leave these rules out.", autocompletion=complete_rules)
+]
 FailOnOption = Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")]
 FailOnUncheckedOption = Annotated[
     bool, typer.Option("--fail-on-unchecked", help="Exit 1 if anything could not be checked.")
@@ -37,9 +59,10 @@ class Reporting:
     """What the user asked of the report."""
 
     command: str
-    output_format: PlainFormat
+    output_format: Format
     fail_on: FailOn
     fail_on_unchecked: bool
+    output: Optional[str] = None
 
 
 @dataclass(frozen=True)
@@ -63,12 +86,64 @@ def report_findings(
     outcome: Outcome, pool: Pool, reporting: Reporting, supplement: Optional[Supplement] = None
 ) -> None:
     """Prints the findings and ends the command with their exit status."""
-    if reporting.output_format is PlainFormat.JSON:
-        more = supplement.keys() if supplement else {}
-        print_document({**documents.findings_document(reporting.command, outcome, pool), **more})
+    more = supplement or Supplement(dict, lambda terminal: ())
+    output = None if reporting.output == "-" else reporting.output
+    if output is not None:
+        _save(output, _report(outcome, pool, reporting, more), pool)
+    if output is not None or reporting.output_format == Format.TEXT:
+        print_lines(text.render(outcome, pool, terminal(), more.lines(terminal())))
+    elif reporting.output_format == Format.CONCISE:
+        print_lines(_lines(outcome, pool, reporting, more))
     else:
-        print_lines(text.render(outcome, pool, terminal(), supplement.lines(terminal()) if supplement else ()))
+        print_report(_report(outcome, pool, reporting, more))
+        if reporting.output_format == Format.GITLAB:
+            # A list of issues has no place for these.
+            closing = (*more.lines(UNWRAPPED), *text.caveats(pool, (), UNWRAPPED), text.summary(outcome, pool))
+            print_message("\n".join(closing))
     raise exit_status(outcome, reporting)
+
+
+def _report(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement) -> str:
+    return "".join(f"{line}\n" for line in _lines(outcome, pool, reporting, more))
+
+
+def _lines(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement) -> Iterable[str]:
+    wanted, command = reporting.output_format, reporting.command
+    if wanted == Format.JSON:
+        return [documents.dumps({**documents.findings_document(command, outcome, pool), **more.keys()})]
+    if wanted == Format.CONCISE:
+        from condor_lint.report import concise
+
+        return map(inert, concise.render(outcome, pool, more.lines(UNWRAPPED)))
+    if wanted == Format.SARIF:
+        from condor_lint.report import sarif
+
+        return [documents.dumps(sarif.document(command, outcome, pool, more.keys()))]
+    if wanted == Format.GITHUB:
+        from condor_lint.report import github
+
+        return github.render(outcome, pool, more.lines(UNWRAPPED))
+    if wanted == Format.GITLAB:
+        from condor_lint.report import gitlab
+
+        return [documents.dumps(gitlab.document(outcome, pool))]
+    if wanted == Format.JUNIT:
+        from condor_lint.report import junit
+
+        fail_on = Severity(reporting.fail_on.value)
+        return [junit.render(command, outcome, pool, fail_on, reporting.fail_on_unchecked, more.lines(UNWRAPPED))]
+    return map(inert, text.render(outcome, pool, Terminal(), more.lines(Terminal())))
+
+
+def _save(path: str, report: str, pool: Pool) -> None:
+    from condor_lint.advice.fixes import write_files
+
+    if not path:
+        raise UsageError("--output needs the name of a file")
+    real = os.path.realpath(path)
+    if os.path.basename(real) == "condor-lint.toml" or real in map(os.path.realpath, file_readers(pool)):
+        raise UsageError(f"--output would replace {path}, which is part of the configuration")
+    write_files({path: report.encode(errors="backslashreplace")})
 
 
 def exit_status(outcome: Outcome, reporting: Reporting) -> typer.Exit:
