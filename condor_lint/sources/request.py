@@ -22,6 +22,10 @@ from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, boundary
 
 
+class NoConfiguration(UsageError):
+    """The paths hold no pool."""
+
+
 @dataclass(frozen=True)
 class Request:
     paths: tuple[str, ...] = ()  # the working directory, if there are neither paths nor hosts
@@ -35,6 +39,7 @@ class Request:
     collector: Query | None = None  # the running daemons of a pool
     allow_empty: bool = False  # with no configuration at all, take every role at its defaults
     edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these in place of the files
+    tree: Tree | None = None  # read this in place of the disk
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def read_site(request: Request) -> Site:
     paths = request.paths or (() if flagged or piped or running else (".",))
     given = [_given(path) for path in paths if path not in piped]
     named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
-    tree = DiskTree(named, request.edited)
+    tree = request.tree or DiskTree(named, request.edited)
     for path in named:
         _require_readable(tree, path)
     settings = find_settings(tree, named)
@@ -166,10 +171,10 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
         return
     if hosts:
         gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
-        raise UsageError(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
+        raise NoConfiguration(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
     if templates := repository.unread(Kind.TEMPLATE):
         names = listed(map(os.path.relpath, templates))
-        raise UsageError(f"only unrendered templates were found ({names}); render them and check the output")
+        raise NoConfiguration(f"only unrendered templates were found ({names}); render them and check the output")
     reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
     reasons += [f"{gap.what}: {gap.why}" for gap in repository.system_files.not_checked.values()]
     reasons += [
@@ -179,7 +184,7 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
     ]
     if reasons or not allow_empty:
         why = f" ({listed(reasons)})" if reasons else ""
-        raise UsageError(
+        raise NoConfiguration(
             f"no HTCondor configuration was found in {listed(map(os.path.relpath, repository.given))}{why}; "
             "name the files with --submit, --central or --execute"
         )
