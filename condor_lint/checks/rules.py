@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import Any
 from condor_lint.catalog import Version
 from condor_lint.checks.registry import Check
 from condor_lint.findings import Severity, UsageError
-from condor_lint.pool import Role
+from condor_lint.pool import Role, RulePolicy
+from condor_lint.sources.settings import PolicyWithRules
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,18 @@ class RuleBook:
 
 
 BUILT_IN = RuleBook()
+
+
+def rule_book(policy: RulePolicy, paths: Sequence[str] = ()) -> RuleBook:
+    """With the rules that condor-lint.toml names, and those under the paths. Raises UsageError."""
+    files = policy.rule_files if isinstance(policy, PolicyWithRules) else ()
+    if not files and not paths:
+        return BUILT_IN
+    from condor_lint.checks.site.loading import load_book
+    from condor_lint.sources.rule_files import named_rule_files
+
+    return load_book((*files, *(file for path in paths for file in named_rule_files(path))))
+
 
 # In an example, this stands for what `--collector` reads: each `# DAEMON on MACHINE at ADDRESS` and its values.
 RUNNING_POOL = "the running pool"

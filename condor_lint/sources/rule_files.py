@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.sources.globs import matching
+from condor_lint.sources.settings import FILE_NAME, RuleFiles
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
-
-RuleFiles = tuple[tuple[str, bytes], ...]  # path and content
 
 
 def matching_rule_files(tree: Tree, folder: str, pattern: str) -> RuleFiles:
@@ -52,7 +51,7 @@ def _under(tree: Tree, path: str, visited: set[str]) -> Iterator[tuple[str, byte
                 for name in tree.names(path):
                     if not name.startswith("."):
                         yield from _under(tree, os.path.join(path, name), visited)
-        elif path.endswith(".toml") and os.path.basename(path) != "condor-lint.toml":
+        elif path.endswith(".toml") and os.path.basename(path) != FILE_NAME:
             yield path, tree.read(path)
     except Absent:
         raise ValueError(f"{os.path.relpath(path)} does not exist") from None

@@ -17,13 +17,21 @@ from condor_lint.sources import settings_schema
 from condor_lint.sources.globs import Exclusions, matching
 from condor_lint.sources.options import Pairs, Stated
 from condor_lint.sources.settings_schema import BadSetting
-from condor_lint.sources.tree import Entry, Tree, lineage
+from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, lineage
 
 FILE_NAME = "condor-lint.toml"
 _EACH = "{each}"
 
 _Key = tuple[str, ...]
 _Table = Mapping[str, Any]
+RuleFiles = tuple[tuple[str, bytes], ...]  # path and content
+
+
+@dataclass(frozen=True)
+class PolicyWithRules(RulePolicy):
+    """The site's own rules travel with its pool, so that whatever checks the pool knows them."""
+
+    rule_files: RuleFiles = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ def find_settings(tree: Tree, given: Iterable[str]) -> Settings:
     if not found:
         return Settings()
     try:
-        document = _parse(tree, found[0])
+        document = parse_toml(tree.read(found[0]))
         settings_schema.validate(document)
         return _Reader(tree, found[0], document).settings()
     except (BadSetting, Absent, OutOfReach, ValueError) as error:
@@ -68,19 +76,28 @@ def find_settings(tree: Tree, given: Iterable[str]) -> Settings:
         raise UsageError(f"{os.path.relpath(found[0])}: it is nested too deeply") from None
 
 
+def settings_at(given: str) -> Settings:
+    """For a command that reads no pool."""
+    if not os.path.exists(given):
+        raise UsageError(f"{given}: no such file or folder")
+    path = absolute(given)
+    return find_settings(DiskTree([path]), [path])
+
+
 def _nearest(tree: Tree, path: str) -> str | None:
     places = (os.path.join(folder, FILE_NAME) for folder in lineage(path) if tree.entry(folder) is Entry.FOLDER)
     return next((place for place in places if tree.entry(place) is not Entry.MISSING), None)
 
 
-def _parse(tree: Tree, path: str) -> _Table:
+def parse_toml(content: bytes) -> _Table:
+    """Raises ValueError."""
     if sys.version_info >= (3, 11):
         import tomllib
     else:
         import tomli as tomllib
     try:
         # A float keeps its spelling, or version 25.10 would become 25.1.
-        return tomllib.loads(tree.read(path).decode("utf-8-sig"), parse_float=str)
+        return tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8") from None
     except tomllib.TOMLDecodeError as error:
@@ -118,10 +135,20 @@ class _Reader:
 
     def _policy(self) -> RulePolicy:
         severities, ignores = (self.document.get(key, {}).items() for key in ("severity", "ignore"))
-        return RulePolicy(
+        return PolicyWithRules(
             tuple((rule_id, None if level == "off" else Severity(level)) for rule_id, level in severities),
             tuple(IgnoredPaths(Exclusions(self.folder, (pattern,)).cover, frozenset(ids)) for pattern, ids in ignores),
+            tuple(file for pattern in self.document.get("rules", ()) for file in self._rule_files(pattern)),
         )
+
+    def _rule_files(self, pattern: str) -> RuleFiles:
+        from condor_lint.sources.rule_files import matching_rule_files
+
+        self._inside(pattern, ("rules",))
+        try:
+            return matching_rule_files(self.tree, self.folder, pattern)
+        except ValueError as error:
+            raise BadSetting(("rules",), str(error)) from None
 
     def _stated(self, table: _Table, key: _Key) -> Stated:
         files = (self._place(path, (*key, name)) for name in ("service", "sysctl") for path in table.get(name, ()))

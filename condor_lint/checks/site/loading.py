@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from condor_lint.checks.site.judging import SiteRule
 from condor_lint.checks.site.knobs import Macros
 from condor_lint.checks.site.operands import BadRule
 from condor_lint.findings import UsageError
-from condor_lint.sources.settings import parse_toml
+from condor_lint.sources.settings import RuleFiles, parse_toml
 from condor_lint.sources.settings_schema import BadSetting
 
 T = TypeVar("T")
@@ -33,7 +33,8 @@ _KINDS = {
 }
 
 
-def load_book(files: Iterable[tuple[str, bytes]]) -> RuleBook:
+@lru_cache(maxsize=4)
+def load_book(files: RuleFiles) -> RuleBook:
     """Takes path and content. A rule that is named twice counts once. Raises UsageError."""
     seen: dict[str, tuple[str, bytes]] = {}
     for path, content in files:

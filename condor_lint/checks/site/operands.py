@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Final, Union
+from typing import Final
 
 from condor_lint.findings import Location
 from condor_lint.pool import Host, Role
@@ -17,7 +17,7 @@ Hosts = Mapping[Role, Host]
 
 @dataclass(frozen=True)
 class Reading:
-    value: Union[bool, int, float, str, None]  # None is undefined
+    value: bool | int | float | str | None  # None is undefined
     places: tuple[Location, ...] = ()
     remark: str = ""  # completes "NAME is ...", where the value may leave a condition without an answer
 
