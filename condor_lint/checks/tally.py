@@ -80,10 +80,15 @@ class Tally:
     def outcome(self) -> Outcome:
         findings = _unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
         undecided = [
-            NotChecked(f"{what}, needed by {_listed(sorted(rule_ids))}", why)
+            NotChecked(f"{what}, needed by {_listed(self._site_first(rule_ids))}", why)
             for (what, why), rule_ids in sorted(self._undecided.items())
         ]
         return Outcome(tuple(sorted(findings, key=worst_first)), (*self._not_checked, *undecided))
+
+    def _site_first(self, rule_ids: set[str]) -> list[str]:
+        """A long list is cut short, and a site wants to see its own rules in it."""
+        own = {rule.id for rule in self._book.site_rules}
+        return sorted(rule_ids, key=lambda rule_id: (rule_id not in own, rule_id))
 
 
 def _agreed(first: Fix | None, second: Fix | None) -> Fix | None:
