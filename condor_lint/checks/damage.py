@@ -31,7 +31,6 @@ _STARTD_POLICY = re.compile(
 )
 _ADVERTISERS = ("STARTD", "SCHEDD", "MASTER", "COLLECTOR", "NEGOTIATOR", "SUBMIT")
 _TEXT_FUNCTION = re.compile(r"\$(?!INT\(|REAL\(|RANDOM_INTEGER\()[A-Z][A-Za-z_]*\(")
-_PLACEHOLDER = re.compile(r"\$\{\w+[^}]{0,80}\}|\$[A-Za-z_]\w*\b(?!\()|@\w+@|%\w+%")
 _NOT_AN_EXPRESSION = "is not a ClassAd expression"
 
 
@@ -144,13 +143,9 @@ def _refused(daemon: Daemon, knob: Knob, value: Value) -> Damage | None:
         return None
     except typed.Invalid as invalid:
         exits, severity = exit_of(daemon, knob)
-        cause, fatal = str(invalid), True
-        if placeholder := _PLACEHOLDER.search(text):
-            cause = f"{placeholder[0]} stays as it is, unless a deployment step fills it in"
-            severity, fatal = Severity.WARNING, False
         suggestion = invalid.suggestion if value.text else None
         consequence = f"{exits} when it reads {value.name}, which must be {wanted}"
-        return Damage(consequence, severity, fatal, cause, value, suggestion)
+        return Damage(consequence, severity, True, str(invalid), value, suggestion)
     return None
 
 

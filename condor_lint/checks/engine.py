@@ -11,9 +11,11 @@ from typing import Union
 
 from condor_lint.checks import topics
 from condor_lint.checks.lines import Line, file_readers, loaders, parsed
+from condor_lint.checks.lone_file import with_lone_file_placed
+from condor_lint.checks.placeholders import allowing_for_placeholders
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
-from condor_lint.checks.rules import BUILT_IN, RuleBook
+from condor_lint.checks.rules import RuleBook, rule_book
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
 from condor_lint.checks.silencing import RULE_IDS, silence
 from condor_lint.checks.tally import Tally
@@ -32,13 +34,18 @@ def all_checks() -> tuple[Check, ...]:
     return tuple(CHECKS)
 
 
-def check_pool(pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook = BUILT_IN) -> Outcome:
+def check_pool(
+    pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook | None = None
+) -> Outcome:
     """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
+    book = book or rule_book(pool.policy)
+    pool = with_lone_file_placed(pool)
     tally = Tally(book, gaps_of(pool))
     checks = [check for check in (*all_checks(), *book.site_checks) if wanted(check.rule_id)]
     for results, hosts in _runs(pool, checks):
         for rule_id, result in results:
-            tally.add(rule_id, result, hosts)
+            for each in allowing_for_placeholders(rule_id, result, hosts):
+                tally.add(rule_id, each, hosts)
     decided = {check.rule_id for check in checks} - tally.undecided_rules
     return silence(tally.outcome(), pool, book, decided, audit=list(filter(wanted, RULE_IDS)))
 

@@ -20,6 +20,7 @@ from condor_lint.sources.tree import lineage
 
 ROOT_NAME = "condor_config"
 LOCAL_NAME = "condor_config.local"
+_PIECES = (Kind.CONFIGURATION, Kind.MACROS, Kind.TEMPLATE)
 _INSTALLED = re.compile(r"/etc/condor(-ce)?/config\.d$")
 
 
@@ -62,18 +63,34 @@ class _Discovery:
         drafts += [Draft(path, (RootFile(path),), self._hints(path)) for path in roots]
         drafts = with_shared_layers(self.reader, _with_local_files(drafts))
         drafts = self._with_machines(drafts, machines)
+        if len(drafts) == 1 and drafts[0].fragment and self._stands_alone(drafts[0].path):
+            return [replace(drafts[0], fragment=False)]
         strays = {os.path.dirname(draft.path) for draft in drafts if draft.fragment}
         return [
             replace(draft, has_strays=True) if draft.root and os.path.dirname(draft.root) in strays else draft
             for draft in drafts
         ]
 
+    def _stands_alone(self, path: str) -> bool:
+        """With no other piece beside it, a file is all that the site wrote, as a bare config.d is."""
+        others = (other for other in self.survey.children(os.path.dirname(path))[0] if other != path)
+        return not any(self.survey.content(other).kind in _PIECES for other in others)
+
     def _is_candidate(self, path: str) -> bool:
         kind = self.survey.content(path).kind
         if path in self.given:
             return kind in (Kind.CONFIGURATION, Kind.MACROS, Kind.UNTOLD)
-        set_aside = naming.is_backup(os.path.basename(path)) and not naming.number_of(path)
-        return kind in (Kind.CONFIGURATION, Kind.MACROS) and not set_aside
+        return kind in (Kind.CONFIGURATION, Kind.MACROS) and not self._is_set_aside(path)
+
+    def _is_set_aside(self, path: str) -> bool:
+        """A backup counts where its folder is read whole: by its number, or by the folder's name."""
+        folder, name = os.path.split(path)
+        if not naming.is_backup(name) or naming.number_of(path):
+            return False
+        if name.startswith(ROOT_NAME) or not self._folder_hints(folder, reach=0):
+            return True
+        files = self.survey.children(folder)[0]
+        return naming.holds_machines(os.path.basename(folder)) or any(is_root(self.survey, each) for each in files)
 
     def _roots(self, candidates: Sequence[str]) -> dict[str, None]:
         possible = [

@@ -39,7 +39,7 @@ def verdicts(tmp_path, text, version=None):
         ("N = 2\nNUM_CPUS = $int(N)", "literal-macro", "error", 3),
         ("EXECUTE = $(LOCAL_DIR/execute", "literal-macro", "warning", 2),
         ("EXECUTE = $LOCAL_DIR/execute", "literal-macro", "warning", 2),
-        ("NUM_CPUS = ${CORES}", "literal-macro", "warning", 2),
+        ("NUM_CPUS = ${DETECTED_CORES}", "literal-macro", "error", 2),
         ("SITE_MAX_MEMORY = 1\nSTART = Memory <= $(SITE_MAX_MEM)", "undefined-macro", "error", 3),
         ("TOOOLD = MonitorSelfAge > 9\nSTARTD.DAEMON_SHUTDOWN = $(TOO_OLD) || false", "undefined-macro", "error", 3),
         ("UPDATE_INTERVAL = $(FROM_LAUNCHER) * 60", "undefined-macro", "warning", 2),

@@ -19,6 +19,8 @@ from condor_lint.language.records import Assignment, LoadFailure
 from condor_lint.pool import Host, Pool
 
 _MOST_SHOWN = 8
+# Which pool a host joins, what it runs there, and who can reach it.
+_WEIGHTY = ("CONDOR_HOST", "COLLECTOR_HOST", "DAEMON_LIST", "NETWORK_INTERFACE", "ALLOW_", "DENY_", "SEC_")
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,12 @@ def _changes(host: Host, path: str, original: str | None) -> list[_Change]:
             continue
         if not (same_text(old, new) or (before.text and same_text(before.text, after.text or ""))):
             changes.append(_Change(line, before.assignment))
-    return sorted(changes, key=lambda change: (change.instead_of is None, change.line.origin.line or 0))
+    return sorted(changes, key=_weightiest_first)
+
+
+def _weightiest_first(change: _Change) -> tuple[int, bool, int]:
+    rank = next((rank for rank, start in enumerate(_WEIGHTY) if change.line.name.startswith(start)), len(_WEIGHTY))
+    return rank, change.instead_of is None, change.line.origin.line or 0
 
 
 def _with_copy(host: Host, path: str, original: str | None) -> Host:

@@ -16,7 +16,7 @@ from condor_lint.findings import Fix, Severity
 from condor_lint.language import classad
 from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
 from condor_lint.language.records import UNKNOWN_PART
-from condor_lint.pool import Extent, Unknown
+from condor_lint.pool import Source, Unknown
 from condor_lint.readers import running
 
 # What a macro that cannot be seen may stand for: a value, nothing, or a clause with its operator.
@@ -57,8 +57,8 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
     if empty:
         if not empty.assignment and (doubt := unseen(host, f"whether {empty.name} is defined")):
             return doubt
-        if not empty.assignment and host.extent is not Extent.WHOLE:
-            severity = Severity.WARNING
+        if not empty.assignment and host.source is not Source.LIVE:
+            severity = Severity.WARNING  # a launcher may define it, as _CONDOR_NAME in the environment
         offset = _enclosing_offset(expression, empty)
         state = "is empty" if empty.assignment else "is not defined, so it expands to nothing"
         cause = f"$({_spelling(expression, empty.name)}) {state}"

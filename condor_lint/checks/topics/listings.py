@@ -12,6 +12,7 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_pool
 from condor_lint.checks.replacements import entries
 from condor_lint.checks.spelling import nearest
+from condor_lint.checks.unread import PLACES_SHOWN
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.language.statements import Kind
@@ -170,6 +171,20 @@ def _words_in_values(pool: Pool) -> dict[str, set[str]]:
 
 @check_pool("defined-but-unlisted")
 def defined_but_unlisted(pool: Pool) -> Results:
+    series: dict[tuple[object, ...], list[Problem]] = {}
+    for result in _unlisted_definitions(pool):
+        if isinstance(result, Problem):
+            series.setdefault((result.places[0].file, re.sub(r"[0-9]+", "0", result.message)), []).append(result)
+        else:
+            yield result
+    for first, *others in series.values():
+        if others:
+            first.message += f", nor {len(others)} more of the same name with another number"
+            first.places += tuple(each.places[0] for each in others[: PLACES_SHOWN - 1])
+        yield first
+
+
+def _unlisted_definitions(pool: Pool) -> Results:
     for assignment, hosts in loaders(pool).items():
         if assignment.origin.template or not assignment.written:
             continue

@@ -57,7 +57,11 @@ def unknown_template(host: Host) -> Iterator[Problem]:
             meant = meant or next((each for each in known if each.upper().endswith(f":{name.upper()}")), None)
             remedy = f"use {meant.replace(':', ' : ')}" if meant else ""
         yield Problem(
-            f"{_STOPS}: {problem.message}", at_line(host, problem.origin), remedy=remedy, by_version=bool(history)
+            f"{_STOPS}: {problem.message}",
+            at_line(host, problem.origin),
+            remedy=remedy,
+            severity=Severity.WARNING if history and host.version_assumed else None,
+            by_version=bool(history),
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
+from condor_lint.checks.damage import parts
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen
 from condor_lint.checks.problems import Problem, at
@@ -67,11 +68,15 @@ def _is_mistaken(stray: _Stray) -> bool:
     line = stray.line
     if not all(map(_daemons_are_known, stray.hosts)):
         return False
+    if line.name == "START" and line.value.sketch.lower() == "false":
+        return False  # it asks for no jobs here, and gets none
     if any(host.extent is not Extent.DEFAULTS for host in stray.readers):
         return True
+    if line.host.master.value("RELEASE_DIR").origin.file == line.assignment.origin.file:
+        return False  # the packaged root file, which every role gets, with the site's lines added
     # Without the reader's files this may be one copy of a file that every host gets, unless it also sets the role.
     # Even then, whoever names the absent daemon, or switches off something of it, knows who reads the line.
-    role_lines = line.host.master.configuration.assignments_to("DAEMON_LIST")
+    role_lines = parts(line.host.master.value("DAEMON_LIST"))
     own_file = any(each.origin.file == line.assignment.origin.file for each in role_lines)
     names_reader = line.prefix or line.name.partition("_")[0] in ROLE_OF_DAEMON
     return own_file and not names_reader and line.value.sketch.lower() != "false"
@@ -89,7 +94,9 @@ def knob_on_wrong_role(pool: Pool) -> Results:
         values = (reader_of(host, assignment.name).value(line.name) for host in readers)
         if not line.wins or any(value.raw == line.value.raw or value.sketch == line.value.sketch for value in values):
             continue  # a harmless copy of what the reader has anyway
-        if doubt := next(filter(None, (unseen(host, f"whether anything reads {line.name}") for host in hosts)), None):
+        if doubt := next(
+            filter(None, (unseen(host, "whether the knobs of other roles are read") for host in hosts)), None
+        ):
             yield doubt
         else:
             by_file.setdefault(assignment.origin.file, []).append(_Stray(line, hosts, readers))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from condor_lint.checks.edits import rewrite_value
-from condor_lint.checks.lines import Line, unseen
+from condor_lint.checks.lines import Line, loaders, unseen
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line
+from condor_lint.checks.registry import check_line, check_pool
 from condor_lint.checks.spelling import edit_distance, nearest
-from condor_lint.findings import Fix, Severity
-from condor_lint.language.records import UNKNOWN_PART, State
+from condor_lint.findings import Edit, Fix, Severity
+from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.model.security import METHODS_SINCE, Feature, Level, Requirement, method_of, requirement_of, words
+from condor_lint.pool import Extent, Pool
 
 _LEVELS = "|".join(level.value for level in Level)
 _REQUIREMENT_KNOB = re.compile(rf"SEC_({_LEVELS})_({'|'.join(feature.value for feature in Feature)})")
@@ -55,10 +57,55 @@ def _rewritten(line: Line, value: str, *, safe: bool) -> Fix | None:
     return None if "$" in line.assignment.written else rewrite_value(line.host, line.assignment, value, safe=safe)
 
 
-@check_line("unknown-authentication-method")
-def unknown_authentication_method(line: Line) -> Iterator[Problem]:
-    if not _METHODS_KNOB.fullmatch(line.name) or not line.wins or line.assignment.origin.template:
-        return
+@dataclass(frozen=True)
+class _Ignored:
+    """The words of one line that are no method."""
+
+    line: Line
+    reasons: str
+    alone: bool  # no method is left
+    by_version: bool
+    remedy: str
+    fix: Fix | None
+
+
+@check_pool("unknown-authentication-method")
+def unknown_authentication_method(pool: Pool) -> Iterator[Problem]:
+    """The lines of a file that have the same word wrong are one finding."""
+    causes: dict[tuple[str | None, str], list[_Ignored]] = {}
+    for assignment, hosts in loaders(pool).items():
+        if _METHODS_KNOB.search(assignment.name) and not assignment.origin.template:
+            for ignored in filter(None, (_ignored(Line(host, assignment)) for host in hosts)):
+                causes.setdefault((assignment.origin.file, ignored.reasons), []).append(ignored)
+    for cause in causes.values():
+        cause.sort(key=lambda each: not each.alone)
+        first, lines = cause[0], dict.fromkeys(each.line.assignment for each in cause)
+        others = f" and of {len(lines) - 1} more in this file" if len(lines) > 1 else ""
+        yield Problem(
+            f"nobody can authenticate through {first.line.name}: {first.reasons}"
+            if first.alone
+            else f"HTCondor ignores part of {first.line.name}{others}: {first.reasons}",
+            *map(at, lines),
+            remedy=first.remedy + (", and likewise on the other lines" if others else ""),
+            severity=None if first.alone else Severity.WARNING,
+            by_version=first.by_version,
+            hosts=list(dict.fromkeys(each.line.host for each in cause)),
+            fix=_joined(cause),
+        )
+
+
+def _joined(cause: Sequence[_Ignored]) -> Fix | None:
+    """The repairs of the lines that every host which reads them wants repaired alike."""
+    wanted: dict[Assignment, set[tuple[Edit, ...]]] = {}
+    for each in cause:
+        wanted.setdefault(each.line.assignment, set()).add(each.fix.edits if each.fix else ())
+    edits = tuple(sorted(edit for ways in wanted.values() if len(ways) == 1 for way in ways for edit in way))
+    return Fix(edits, all(each.fix.safe for each in cause if each.fix)) if edits else None
+
+
+def _ignored(line: Line) -> _Ignored | None:
+    if not _METHODS_KNOB.fullmatch(line.name) or not line.wins:
+        return None
     version = line.host.version
     listed = words(line.value.sketch.partition("#")[0])
     kept = [word for word in listed if method_of(word, version) or _FILLED_IN_LATER.search(word)]
@@ -70,23 +117,21 @@ def unknown_authentication_method(line: Line) -> Iterator[Problem]:
     }
     ignored = [word for word in dict.fromkeys(listed) if word not in kept and word not in inherited]
     if not ignored:
-        return
+        return None
     open_ended = line.assignment.extends or any(each.state is State.UNDEFINED for each in line.value.references)
-    alone = not kept and not (open_ended and unseen(line.host, line.name))
+    alone = not kept and not (open_ended and (line.host.extent is not Extent.WHOLE or unseen(line.host, line.name)))
     meant = {word: _meant(line, word) for word in ignored}
     reasons = "; ".join(_why_ignored(word, meant[word]) for word in ignored)
     repaired = ", ".join(filter(None, (meant.get(word, word) for word in listed)))
     only_gsi = all(word.upper() == "GSI" for word in ignored)
     fixable = repaired and all(meant[word] or word.upper() == "GSI" for word in ignored)
-    yield Problem(
-        f"nobody can authenticate through {line.name}: {reasons}"
-        if alone
-        else f"HTCondor ignores part of {line.name}: {reasons}",
-        at(line.assignment),
+    return _Ignored(
+        line,
+        reasons,
+        alone,
         remedy=f"{line.assignment.spelling} = {repaired}"
         if fixable and "$" not in line.assignment.written
         else "list methods that this version has, such as IDTOKENS or SSL, and give the hosts credentials for them",
-        severity=None if alone else Severity.WARNING,
         by_version=any(word.upper() in METHODS_SINCE for word in ignored),
         fix=_rewritten(line, repaired, safe=only_gsi and not line.host.version_assumed)
         if fixable and "#" not in line.assignment.written

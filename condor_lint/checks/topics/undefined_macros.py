@@ -7,6 +7,7 @@ something else shows it for a mistake: a name very like it, or a release that ha
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.slips import is_expanded_later, is_read, places, with_consequence
 from condor_lint.checks.spelling import nearest
+from condor_lint.checks.topics.eviction import empty_startd_policy
+from condor_lint.checks.topics.preemption import empty_preemption_requirements
 from condor_lint.findings import Location, Severity
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.macros import mentions
 from condor_lint.language.records import Reference
-from condor_lint.pool import Extent, Host
+from condor_lint.pool import Extent, Host, Role, Unknown
 
 
 class _Evidence(NamedTuple):
@@ -117,12 +120,26 @@ def _is_typed(line: Line) -> bool:
     return line.knob is not None and line.knob.kind is not Kind.EXPRESSION
 
 
+def _is_empty_policy(line: Line) -> bool:
+    """Whether a rule about empty policies reports the line, and with it what follows from the empty value."""
+    checks = {Role.CENTRAL: empty_preemption_requirements, Role.EXECUTE: empty_startd_policy}
+    place = at(line.assignment)
+    with suppress(Unknown):
+        problems = (
+            problem for role, check in checks.items() if role in line.host.roles for problem in check(line.host)
+        )
+        return line.host.extent is not Extent.FRAGMENT and any(each.places[0].knob == place.knob for each in problems)
+    return False
+
+
 @check_line("undefined-macro")
 def undefined_macro(line: Line) -> Results:
     if not line.wins or not (undefined := undefined_in(line.value)) or is_expanded_later(line):
         return
     host = line.host
     if runs_elsewhere(host, line.knob) if line.knob else not is_advertised(line):
+        return
+    if not line.value.sketch.strip() and _is_empty_policy(line):
         return
     damage = damage_of(line)
     for name, reference in {reference.name: reference for reference in undefined}.items():
@@ -136,7 +153,8 @@ def undefined_macro(line: Line) -> Results:
         culprit = Line(host, holder)
         evidence = _built_in_elsewhere(host, name) or _near_name(line, culprit, name)
         if evidence:
-            severity: Severity | None = damage.severity if damage else Severity.WARNING
+            certain = not (evidence.by_version and host.version_assumed)
+            severity: Severity | None = damage.severity if damage and certain else Severity.WARNING
         else:
             severity = _without_evidence(line, reference, damage)
         if severity is None:
