@@ -103,7 +103,9 @@ def _site_rule(rule_id: str, table: dict[str, Any]) -> SiteRule:
     macros = {name.upper(): _KINDS[kind] for name, kind in table.get("macros", {}).items()}
     condition = _parsed(parse_condition, table, "condition", macros)
     message = _parsed(parse_message, table, "message", macros) if "message" in table else None
-    releases = {key: (table[key] + ".0" * (2 - table[key].count("."))) for key in ("since", "until") if key in table}
+    releases: dict[str, str] = {
+        key: text + ".0" * (2 - text.count(".")) for key, text in table.items() if key in ("since", "until")
+    }
     rule = rule_from_table(rule_id, {**table, **releases, "summary": " ".join(table["summary"].split())})
     if rule.since and rule.until and rule.until <= rule.since:
         raise BadSetting(["until"], f"it must be later than since, {rule.since}")
