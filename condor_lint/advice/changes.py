@@ -58,12 +58,17 @@ def finding_changes(before: Outcome, after: Outcome, renamed: Mapping[str, str] 
         [_sighting(finding, {}) for finding in after.findings],
     )
     # A fault that has become worse, or another of its kind on the same knob, is not fixed.
-    replaced = {(subject(each)[:2], host) for each, hosts in zip(after.findings, new) for host in hosts}
+    replaced = {(_fault(each), host) for each, hosts in zip(after.findings, new) for host in hosts}
     for finding, hosts in zip(before.findings, gone):
-        hosts -= {host for host in hosts if (subject(finding)[:2], host) in replaced}
+        hosts -= {host for host in hosts if (_fault(finding), host) in replaced}
     return FindingChanges(
         tuple(_narrowed(after.findings, new, {})), tuple(_narrowed(before.findings, gone, names)), before, after
     )
+
+
+def _fault(finding: Finding) -> tuple[str, str]:
+    rule, knob, statement = subject(finding)
+    return rule, knob or statement
 
 
 def _sighting(finding: Finding, renamed: Mapping[str, str]) -> Sighting:

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from condor_lint.checks.engine import check_pool
-from condor_lint.cli.findings import FailOn, FailOnOption, IgnoreOption, SelectOption, selection
+from condor_lint.checks.rules import BUILT_IN, rule_book
+from condor_lint.cli.findings import FailOn, FailOnOption, IgnoreOption, RulesOption, SelectOption, selection
 from condor_lint.cli.options import reads_pool
-from condor_lint.cli.output import print_document, print_lines, terminal
-from condor_lint.findings import Outcome, Severity
+from condor_lint.cli.output import print_document, print_lines, print_report, terminal
+from condor_lint.findings import Outcome, Severity, UsageError
 from condor_lint.sources.request import Request, read_pool
 
 
@@ -26,6 +27,7 @@ def diff(
     output_format: Annotated[DiffFormat, typer.Option("--format", help="How to print the answer.")] = DiffFormat.TEXT,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
+    rules: RulesOption = None,
     fail_on: FailOnOption = FailOn.WARNING,
 ) -> None:
     """Say what the changes since a git revision do to effective values, findings and outage tolerance."""
@@ -33,15 +35,24 @@ def diff(
     from condor_lint.report import changes as report
     from condor_lint.sources.revision import open_revision, require_files
 
-    wanted = selection(select, ignore)
     require_files(request)
     pool = read_pool(request)
+    book = rule_book(pool.policy, rules or ())
+    wanted = selection(select, ignore, book)
     with open_revision(request, git_rev) as revision:
-        changes = compare(revision.pool or NO_POOL, pool, lambda each: check_pool(each, wanted))
+        try:
+            earlier_book = rule_book(revision.pool.policy, rules or ()) if revision.pool else BUILT_IN
+        except UsageError as error:
+            raise UsageError(f"at {git_rev}: {error}") from None
+        changes = compare(
+            revision.pool or NO_POOL,
+            pool,
+            lambda each: check_pool(each, wanted, book if each is pool else earlier_book),
+        )
         if output_format is DiffFormat.JSON:
             print_document(report.document(changes, revision, pool))
         elif output_format is DiffFormat.MARKDOWN:
-            print_lines(report.render_markdown(changes, revision, pool))
+            print_report("\n".join(report.render_markdown(changes, revision, pool)) + "\n")
         else:
             print_lines(report.render(changes, revision, pool, terminal()))
     raise typer.Exit(int(Outcome(changes.findings.new, ()).reaches(Severity(fail_on.value))))

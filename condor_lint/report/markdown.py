@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from condor_lint.findings import Finding, NotChecked, Outcome
-from condor_lint.pool import Pool
-from condor_lint.report.terminal import counted, printable, shorten, shown_place
-from condor_lint.report.text import some, summary
+from condor_lint.findings import Finding, NotChecked
+from condor_lint.report.terminal import counted, inert, printable, shorten, shown_place
+from condor_lint.report.text import some
 
 COMMENT_BYTES = 60_000  # GitHub refuses a comment of more than 65,536 characters; the rest is for whoever posts it
 _LONGEST = 600
@@ -79,7 +78,8 @@ def document(opening: str, sections: Sequence[tuple[str, Sequence[str]]], closin
     for title, blocks in sorted(present, key=lambda section: _size(section[1])):
         shown[title] = _fitted(title, blocks, room // (len(present) - len(shown)))
         room -= _size(shown[title])
-    return "\n\n".join([opening, *(block for title, _ in present for block in shown[title]), closing]).split("\n")
+    body = (block for title, _ in present for block in shown[title])
+    return inert("\n\n".join([opening, *body, closing])).split("\n")
 
 
 def _fitted(title: str, blocks: Sequence[str], room: int) -> list[str]:
@@ -95,14 +95,4 @@ def _fitted(title: str, blocks: Sequence[str], room: int) -> list[str]:
 
 
 def _size(blocks: Iterable[str]) -> int:
-    return sum(len(block.encode()) + 2 for block in blocks)
-
-
-def render(command: str, outcome: Outcome, pool: Pool, supplement: Sequence[str] = ()) -> list[str]:
-    """The report of a command that gives findings."""
-    sections = [
-        ("Findings", findings(outcome.findings, name_hosts=len(pool.seen) > 1)),
-        ("Also", [fenced(block) for filled, block in groupby(supplement, key=bool) if filled]),
-        ("Limits of this run", caveats(outcome.not_checked, pool.assumptions)),
-    ]
-    return document(f"## condor-lint {command}", sections, f"**{summary(outcome, pool)}**")
+    return sum(len(inert(block).encode()) + 2 for block in blocks)
