@@ -9,7 +9,7 @@ from typing import Annotated, Optional
 import typer
 
 from condor_lint.checks.lines import file_readers
-from condor_lint.checks.rules import require_known, rule_ids
+from condor_lint.checks.rules import BUILT_IN, RuleBook, require_known
 from condor_lint.cli.completion import complete_rules
 from condor_lint.cli.options import Strings
 from condor_lint.cli.output import print_lines, print_message, print_report, terminal
@@ -48,6 +48,9 @@ SelectOption = Annotated[
 IgnoreOption = Annotated[
     Strings, typer.Option(metavar="RULE[,RULE...]", help="Leave these rules out.", autocompletion=complete_rules)
 ]
+RulesOption = Annotated[
+    Strings, typer.Option("--rules", metavar="PATH", help="A file or folder of the site's own rules. Repeatable.")
+]
 FailOnOption = Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")]
 FailOnUncheckedOption = Annotated[
     bool, typer.Option("--fail-on-unchecked", help="Exit 1 if anything could not be checked.")
@@ -73,12 +76,12 @@ class Supplement:
     lines: Callable[[Terminal], Iterable[str]]
 
 
-def selection(select: Strings, ignore: Strings) -> Callable[[str], bool]:
+def selection(select: Strings, ignore: Strings, book: RuleBook = BUILT_IN) -> Callable[[str], bool]:
     selected, ignored = (
         {name.strip() for item in given or () for name in item.split(",")} for given in (select, ignore)
     )
     for name in sorted(selected | ignored):
-        require_known(name, rule_ids())
+        require_known(name, book.ids)
     return lambda rule_id: rule_id not in ignored and (not selected or rule_id in selected)
 
 
@@ -132,6 +135,10 @@ def _lines(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement)
 
         fail_on = Severity(reporting.fail_on.value)
         return [junit.render(command, outcome, pool, fail_on, reporting.fail_on_unchecked, more.lines(UNWRAPPED))]
+    if wanted == Format.MARKDOWN:
+        from condor_lint.report import markdown_findings
+
+        return map(inert, markdown_findings.render(command, outcome, pool, more.lines(Terminal())))
     return map(inert, text.render(outcome, pool, Terminal(), more.lines(Terminal())))
 
 

@@ -36,4 +36,4 @@ def _data(message: str) -> str:
 
 
 def _property(value: str) -> str:
-    return _data(printable(value)).replace(":", "%3A").replace(",", "%2C")
+    return inert(printable(value).replace("%", "%25").replace(":", "%3A").replace(",", "%2C"))

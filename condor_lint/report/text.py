@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
-from condor_lint.pool import Extent, Pool
+from condor_lint.model.survival import names
+from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
+from condor_lint.sources.running.records import UnreadHost
 
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _LISTED = 8  # places or hosts; JSON has them all
@@ -17,7 +19,8 @@ def render(outcome: Outcome, pool: Pool, terminal: Terminal, supplement: Iterabl
         yield from finding_lines(finding, terminal, name_hosts=len(pool.seen) > 1)
         yield ""
     yield from supplement
-    yield from _fixable(outcome.findings)
+    for hint in _fixable(outcome.findings):
+        yield from terminal.wrap(hint, hanging="    ")
     yield from caveats(pool, outcome.not_checked, terminal)
     yield terminal.paint(summary(outcome, pool), "bold")
 
@@ -92,6 +95,12 @@ def caveats(pool: Pool, not_checked: Sequence[NotChecked], terminal: Terminal) -
         yield from (terminal.paint(line, "dim") for line in terminal.wrap(f"assumed: {assumption}", hanging="    "))
 
 
+def hosts_of_role(hosts: Sequence[Host], role: Role) -> str:
+    if any(isinstance(host, UnreadHost) for host in hosts):
+        return f"an unread {role.value} host"
+    return some(names(hosts)) or f"a default {role.value} host"
+
+
 def gap_line(gap: NotChecked) -> str:
     where = f" ({shown_place(gap.file, gap.line)})" if gap.file and gap.line else ""
     return printable(f"not checked: {gap.what}{where}: {gap.why}")
@@ -112,5 +121,7 @@ def scope(pool: Pool, not_checked: int) -> str:
     hosts = counted(len(pool.seen) - fragments, "host") + (
         f" and {counted(fragments, 'fragment')}" if fragments else ""
     )
+    if submit_files := {kind.origin.file for kind in pool.jobs if kind.origin.file}:
+        hosts = (f"{hosts} and " if pool.seen else "") + counted(len(submit_files), "submit file")
     assumed = " (assumed)" if any(host.version_assumed for host in pool.seen or pool.hosts) else ""
     return f"{hosts} checked as HTCondor {', '.join(map(str, pool.versions))}{assumed}; {not_checked} not checked"
