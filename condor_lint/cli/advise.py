@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Optional
 
 import typer
 
+from condor_lint.cli.completion import complete_knobs, complete_scenarios
 from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
 from condor_lint.cli.outages import JobLeaseOption, UniverseOption, job_of, pool_asked_about, seconds_of
 from condor_lint.cli.output import print_document, print_lines, terminal
@@ -18,13 +19,21 @@ if TYPE_CHECKING:
 def advise(
     request: Request,
     knobs: Annotated[
-        Strings, typer.Argument(metavar="[[ROLE:]KNOB[=VALUE]]...", help="With no value: should I raise it?")
+        Strings,
+        typer.Argument(
+            metavar="[[ROLE:]KNOB[=VALUE]]...", help="With no value: should I raise it?", autocompletion=complete_knobs
+        ),
     ] = None,
     survive: Annotated[
         Optional[str], typer.Option(metavar="DURATION", help="Find the smallest change that survives this outage.")
     ] = None,
     scenario: Annotated[
-        Strings, typer.Option(metavar="NAME", help="With --survive: this kind of outage. [default: every kind]")
+        Strings,
+        typer.Option(
+            metavar="NAME",
+            help="With --survive: this kind of outage. [default: every kind]",
+            autocompletion=complete_scenarios,
+        ),
     ] = None,
     job_lease: JobLeaseOption = None,
     universe: UniverseOption = "vanilla",

@@ -4,6 +4,7 @@ from typing import Annotated, Optional
 
 import typer
 
+from condor_lint.cli.completion import complete_knobs
 from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
 from condor_lint.cli.output import print_document, print_lines, terminal
 from condor_lint.sources.request import Request, read_pool
@@ -12,7 +13,10 @@ from condor_lint.sources.request import Request, read_pool
 @reads_pool
 def show(
     request: Request,
-    knobs: Annotated[Strings, typer.Argument(metavar="[KNOB]...", help="Default: all that the site sets.")] = None,
+    knobs: Annotated[
+        Strings,
+        typer.Argument(metavar="[KNOB]...", help="Default: all that the site sets.", autocompletion=complete_knobs),
+    ] = None,
     subsystem: Annotated[
         Optional[str], typer.Option(metavar="NAME", help="As this daemon sees it. [default: the one that reads it]")
     ] = None,

@@ -1,0 +1,163 @@
+"""Proposes a condor-lint.toml for a pool, and proves that the pool reads the same through it."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from condor_lint.checks.engine import check_pool
+from condor_lint.findings import UsageError
+from condor_lint.pool import Extent, Host, Pool, Source
+from condor_lint.sources import naming
+from condor_lint.sources.globs import Exclusions
+from condor_lint.sources.layout import HostTable, host_tables
+from condor_lint.sources.options import Stated, parse_facts
+from condor_lint.sources.repository import Repository, Statements
+from condor_lint.sources.request import Request, read_pool
+from condor_lint.sources.settings import FILE_NAME, find_settings
+from condor_lint.sources.settings_text import commented, declared, settings_text
+from condor_lint.sources.survey import Survey
+from condor_lint.sources.tree import DiskTree, Entry, absolute, is_within, lineage
+
+_MOST_TABLES = 50
+
+
+@dataclass(frozen=True)
+class Proposal:
+    path: str
+    text: str
+    pool: Pool
+    why_undeclared: str = ""  # why discovery stays on, if it does
+
+
+def propose(request: Request, *, force: bool) -> Proposal:
+    """The file goes in the one folder that was given, or else in the working directory."""
+    if request.live or request.collector or request.what_ifs or "-" in request.paths:
+        raise UsageError("init describes files, so it takes no --live, --collector, --set or standard input")
+    listed = _listed_hosts(request)
+    paths = request.paths or (() if listed else (".",))
+    whole = not listed and len(paths) == 1 and os.path.isdir(paths[0])
+    folder = absolute(paths[0] if whole else ".")
+    path = os.path.join(folder, FILE_NAME)
+    pool = read_pool(replace(request, edited=tuple((old, b"") for old in _superseded(folder, force))))
+    for given in (*paths, *(each for host in listed.values() for each in host)):
+        if not is_within(absolute(given), folder):
+            raise UsageError(f"{given} lies outside the working directory; run init in a folder that holds every path")
+
+    facts = parse_facts(request.facts)
+    tables = host_tables(Survey(DiskTree([folder]), Exclusions()), folder, pool.seen, listed)
+    why = _obstacle(pool, tables, facts, whole)
+    if not why:
+        text = settings_text(request.versions, facts, declared(tables))
+        names = {name: host.name for table in tables for name, host in table.members}
+        if _reads_the_same(pool, path, text, names, whole):
+            return _proposal(path, text, pool)
+        why = "a list of hosts would not be read in quite the same way"
+    text = settings_text(request.versions, facts, commented(tables, why))
+    if whole or _reads_the_same(pool, path, text, {host.name: host.name for host in pool.seen}, whole):
+        return _proposal(path, text, pool, why)
+    raise UsageError(
+        f"{FILE_NAME} cannot describe these paths, because {why}; "
+        "give init one folder, or name each host with --submit, --central or --execute"
+    )
+
+
+def _listed_hosts(request: Request) -> dict[str, tuple[str, ...]]:
+    texts = (*request.submit, *request.central, *request.execute)
+    hosts = (tuple(os.path.relpath(absolute(path)) for path in text.split(",") if "\0" not in path) for text in texts)
+    return {",".join(paths): paths for paths in hosts}
+
+
+def _superseded(folder: str, force: bool) -> list[str]:
+    """The settings that the new file would replace or hide. They have no say in what is discovered."""
+    path, tree = os.path.join(folder, FILE_NAME), DiskTree([folder])
+    if naming.is_config_folder(folder):
+        raise _read_by_condor(path)
+    if os.path.islink(path) or (os.path.exists(path) and not os.path.isfile(path)):
+        raise UsageError(f"{os.path.relpath(path)} is not a regular file; remove it first")
+    places = (os.path.join(above, FILE_NAME) for above in lineage(folder))
+    found = [place for place in places if tree.entry(place) is Entry.FILE]
+    if found and not force:
+        effect = "replaces it" if found[0] == path else "writes a nearer one, which hides it"
+        raise UsageError(f"{os.path.relpath(found[0])} already exists; --force {effect}")
+    return [tree.real(place) for place in found]
+
+
+def _obstacle(pool: Pool, tables: Sequence[HostTable], facts: Stated, whole: bool) -> str:
+    if any(host.extent is Extent.FRAGMENT for host in pool.seen):
+        return "some files belong to no host that can be told"
+    if any(host.source is Source.FILES and host.recipe.facts.detected != facts.detected for host in pool.seen):
+        return "the name of a host's own file gives its host name"
+    if whole and len(tables) > _MOST_TABLES:
+        return "there are many hosts and no pattern fits them"
+    return ""
+
+
+def _proposal(path: str, text: str, pool: Pool, why_undeclared: str = "") -> Proposal:
+    try:
+        hosts = _read_through(path, text, pool).seen
+    except UsageError as error:
+        raise UsageError(f"nothing was written, because the file would not read back: {error}") from None
+    if any(path in host.master.configuration.files for host in hosts):
+        raise _read_by_condor(path)
+    return Proposal(path, text, pool, why_undeclared)
+
+
+def _read_by_condor(path: str) -> UsageError:
+    return UsageError(
+        f"HTCondor would read {os.path.relpath(path)} as configuration, and refuse it; run init in the folder above"
+    )
+
+
+def _reads_the_same(pool: Pool, path: str, text: str, names: Mapping[str, str], whole: bool) -> bool:
+    """`names` leads from each host's new name to its old one. Short of the whole folder, more may be unchecked."""
+    try:
+        again = _read_through(path, text, pool)
+    except UsageError:
+        return False
+    if {names.get(host.name): _traits(host) for host in again.seen} != {host.name: _traits(host) for host in pool.seen}:
+        return False
+    if whole and set(again.not_checked) != set(pool.not_checked):
+        return False
+    return _findings(again, names) == _findings(pool, {})
+
+
+def _traits(host: Host) -> tuple[object, ...]:
+    read = host.master.configuration
+    identity = (host.roles, host.group, host.extent, host.version, host.version_assumed, host.recipe.facts)
+    return (*identity, host.recipe.steps, read.files, read.gaps, host.service, host.sysctl, host.sysctl_lines)
+
+
+def _findings(pool: Pool, names: Mapping[str, str]) -> Counter[object]:
+    return Counter(
+        (each.rule, each.severity, each.message, each.locations, frozenset(names.get(one, one) for one in each.hosts))
+        for each in check_pool(pool).findings
+    )
+
+
+def _read_through(path: str, text: str, pool: Pool) -> Pool:
+    """The pool that `check` would find in the file's folder, were the file there."""
+    tree, given = _TreeWithSettings(path, text.encode()), [os.path.dirname(path)]
+    settings = find_settings(tree, given)
+    repository = Repository(Survey(tree, settings.exclusions), Statements(settings, {}, Stated()), given)
+    hosts = repository.with_system_files(repository.hosts())
+    stand_ins = (host for host in pool.hosts if host.extent is Extent.DEFAULTS)
+    return replace(pool, hosts=(*hosts, *stand_ins), not_checked=tuple(repository.not_checked()))
+
+
+class _TreeWithSettings(DiskTree):
+    def __init__(self, path: str, content: bytes) -> None:
+        super().__init__([os.path.dirname(path)])
+        self._path, self._content = path, content
+
+    def entry(self, path: str) -> Entry:
+        return Entry.FILE if path == self._path else super().entry(path)
+
+    def names(self, folder: str) -> list[str]:
+        names = super().names(folder)
+        return sorted({*names, FILE_NAME}, key=os.fsencode) if folder == os.path.dirname(self._path) else names
+
+    def read(self, path: str, *, keep: bool = True) -> bytes:
+        return self._content if path == self._path else super().read(path, keep=keep)
