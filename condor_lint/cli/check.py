@@ -6,6 +6,7 @@ from typing import Annotated, Optional
 import typer
 
 from condor_lint.checks.engine import check_pool
+from condor_lint.checks.rules import rule_book
 from condor_lint.cli.findings import (
     FailOn,
     FailOnOption,
@@ -15,6 +16,7 @@ from condor_lint.cli.findings import (
     IgnoreOption,
     OutputOption,
     Reporting,
+    RulesOption,
     SelectOption,
     exit_status,
     report_findings,
@@ -35,6 +37,7 @@ def check(
     output: OutputOption = None,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
+    rules: RulesOption = None,
     fail_on: FailOnOption = FailOn.WARNING,
     fail_on_unchecked: FailOnUncheckedOption = False,
     baseline: Annotated[
@@ -53,7 +56,6 @@ def check(
     ] = False,
 ) -> None:
     """Find what is wrong in a pool's configuration."""
-    wanted = selection(select, ignore)
     request = replace(request, paths=(*(paths or ()), *request.paths))
     if unsafe_fixes and not (fix or diff):
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
@@ -61,13 +63,16 @@ def check(
         raise UsageError("--diff prints a patch, so it takes no --format or --output")
     if diff and write_baseline:
         raise UsageError("--diff writes nothing, so it does not go with --write-baseline")
+    site = read_site(request)
+    book = rule_book(site.pool.policy, rules or ())
+    wanted = selection(select, ignore, book)
     if fix or diff:
         from condor_lint.cli.fixing import repair
 
-        repair(request, lambda edited: check_pool(read_pool(edited), wanted), write=not diff, unsafe=unsafe_fixes)
-    site = read_site(request)
+        repair(request, lambda each: check_pool(read_pool(each), wanted, book), write=not diff, unsafe=unsafe_fixes)
+        site = read_site(request)
     pool = site.pool
-    outcome = check_pool(pool, wanted)
+    outcome = check_pool(pool, wanted, book)
     if accepted := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
         from condor_lint.cli.baselines import against_baseline
 

@@ -4,19 +4,27 @@ from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rules import BUILT_IN, rule_book
+from condor_lint.cli.completion import complete_rules
+from condor_lint.cli.findings import RulesOption
 from condor_lint.cli.options import PlainFormat, PlainFormatOption
 from condor_lint.cli.output import print_document, print_lines, terminal
+from condor_lint.sources.settings import settings_at
 
 
 def explain(
-    rule_id: Annotated[Optional[str], typer.Argument(metavar="[RULE]", help="Default: list them all.")] = None,
+    rule_id: Annotated[
+        Optional[str], typer.Argument(metavar="[RULE]", help="Default: list them all.", autocompletion=complete_rules)
+    ] = None,
     output_format: PlainFormatOption = PlainFormat.TEXT,
+    pool: Annotated[str, typer.Option(metavar="PATH", help="The repository whose condor-lint.toml names rules.")] = ".",
+    site_rules: RulesOption = None,
 ) -> None:
     """Say what a rule means."""
     from condor_lint.report import explanations
 
-    rules = [rule(rule_id)] if rule_id else [rule(name) for name in rule_ids()]
+    book = BUILT_IN if rule_id in BUILT_IN.ids else rule_book(settings_at(pool).policy, site_rules or ())
+    rules = [book.rule(name) for name in ([rule_id] if rule_id else book.ids)]
     if output_format is PlainFormat.JSON:
         print_document(explanations.document(rules))
     elif rule_id:
