@@ -10,14 +10,18 @@ from condor_lint import __version__
 from condor_lint.cli.advise import advise
 from condor_lint.cli.check import check
 from condor_lint.cli.diagnose import diagnose
+from condor_lint.cli.diff import diff
 from condor_lint.cli.explain import explain
+from condor_lint.cli.init import init
 from condor_lint.cli.outages import outages
 from condor_lint.cli.output import print_message
 from condor_lint.cli.show import show
+from condor_lint.cli.test_rules import test_rules
+from condor_lint.cli.upgrade import upgrade
 from condor_lint.findings import UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check, show, outages, advise, diagnose, explain):
+for command in (check, show, outages, advise, upgrade, diff, diagnose, explain, test_rules, init):
     app.command()(command)
 
 
