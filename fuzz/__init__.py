@@ -1,0 +1,1 @@
+"""Fuzzing of the configuration, dump and log readers. See docs/robustness.md."""
