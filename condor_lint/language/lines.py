@@ -64,7 +64,11 @@ def decode(data: bytes) -> tuple[str, Flaw | None]:
             return "", Flaw(LoadFailure.ENCODING, message, fatal=False)
         message = "the file is encoded as UTF-16, which HTCondor cannot read; save it as UTF-8"
         return data.decode("utf-16-le", "replace"), Flaw(LoadFailure.ENCODING, message)
-    return data.decode("utf-8", "surrogateescape"), None
+    flaw = None
+    if b"\r" in data and b"\r" in (inner := data.strip()) and b"\n" not in inner:
+        message = "lines end in a carriage return (CR) alone, so HTCondor reads the file as one line; use LF or CRLF"
+        flaw = Flaw(LoadFailure.ENCODING, message, fatal=False)
+    return data.decode("utf-8", "surrogateescape"), flaw
 
 
 def look_alike(text: str) -> str | None:

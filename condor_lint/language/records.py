@@ -116,7 +116,7 @@ class LoadProblem:
     message: str  # names the cause
     origin: Origin
     subject: str = ""  # the template ("ROLE:Exeucte"), path or knob concerned
-    fatal: bool = True  # false only for a file that HTCondor silently reads as empty
+    fatal: bool = True  # false only for a file that HTCondor silently reads as empty, or as one line
 
 
 @dataclass(frozen=True)

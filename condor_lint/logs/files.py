@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import chain
 from typing import cast
 
 from condor_lint.findings import NotChecked, UsageError
@@ -56,7 +57,7 @@ def _walk(top: str, gaps: list[NotChecked]) -> Iterator[LogFile]:
 def read_blocks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
     """Every block ends in a newline. NULs, and the far end of a giant line, are dropped."""
     pending = b""
-    for chunk in _as_utf8(_chunks(log, gaps)):
+    for chunk in _with_line_feeds(_as_utf8(_chunks(log, gaps))):
         block = pending + (chunk.replace(b"\0", b"") if b"\0" in chunk else chunk)
         end = block.rfind(b"\n") + 1
         pending = block[end : end + LONGEST_LINE]
@@ -64,6 +65,13 @@ def read_blocks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
             yield block[:end]
     if pending:
         yield pending + b"\n"
+
+
+def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    old_mac = b"\n" not in first.rstrip() and b"\r" in first.rstrip()
+    for chunk in chain([first], chunks):
+        yield chunk.replace(b"\r", b"\n") if old_mac else chunk
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:

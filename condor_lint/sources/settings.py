@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from typing import Any
 from condor_lint.catalog import VersionError, parse_version
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import Severity, UsageError
+from condor_lint.language.lines import look_alike
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Goals, IgnoredPaths, Role, RulePolicy
 from condor_lint.sources import settings_schema
@@ -101,7 +103,19 @@ def parse_toml(content: bytes) -> _Table:
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"it is not valid TOML: {error}") from None
+        raise ValueError(f"it is not valid TOML: {error}{_unseen_cause(str(error), content)}") from None
+
+
+def _unseen_cause(message: str, content: bytes) -> str:
+    """The parser gives only a place, at which an editor may show nothing wrong."""
+    lines = content.decode("utf-8-sig").split("\n")
+    place = re.search(r"\(at line (\d+), column \d+\)$", message)
+    line = lines[int(place[1]) - 1].removesuffix("\r") if place else ""
+    if "\r" in line:
+        return "; lines end in a carriage return (CR) alone, and TOML needs LF or CRLF"
+    if character := look_alike(line):
+        return f"; the line holds {character}"
+    return f"; the line is {line[:100]!r}" if line else ""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ def validate(document: Mapping[str, Any]) -> None:
         known = list(error.schema["properties"])
         unknown = next(name for name in error.instance if name not in known)
         raise BadSetting([*key, unknown], f"unknown key; {_choices(unknown, known)}")
+    if rule in (1, "integer") and isinstance(error.instance, str) and re.fullmatch("[0-9]+", error.instance):
+        raise BadSetting(key, "it must be a whole number, without quotes")
     if error.validator == "enum":
         raise BadSetting(key, f"{error.instance!r} is not allowed; {_choices(str(error.instance), rule)}")
     if error.validator == "type":
