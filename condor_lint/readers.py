@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os.path
 import re
+from functools import lru_cache
 
 from condor_lint.catalog import Knob
 from condor_lint.findings import NotChecked
@@ -18,6 +19,13 @@ def listed(host: Host, name: str) -> list[str]:
     return _WORD.findall(reader_of(host, name).value(name).sketch.upper())
 
 
+@lru_cache(maxsize=1024)
+def members(host: Host, name: str) -> frozenset[str]:
+    """As `listed`, for a question that is asked once for each line of a file."""
+    return frozenset(listed(host, name))
+
+
+@lru_cache(maxsize=64)
 def running(host: Host) -> tuple[str, ...]:
     """The subsystems that read this host's configuration: those of its roles, then the rest of DAEMON_LIST."""
     started = _WORD.findall(host.master.value("DAEMON_LIST").sketch.upper())
@@ -44,7 +52,7 @@ def knob_of(host: Host, name: str) -> Knob | None:
     if knob:
         return knob
     for family, member in host.catalog.family_members(name):
-        if not family.listed_in or any(member in listed(host, names) for names in family.listed_in):
+        if not family.listed_in or any(member in members(host, names) for names in family.listed_in):
             return Knob(name, family.kind, readers=family.readers)
     return None
 

@@ -141,9 +141,8 @@ _GROUPS = (
 
 def closed_family_knob(name: str, version: Release) -> Knob | None:
     """The knob that an upper-case name is by rule in that version."""
-    for pattern, literals, group in _patterns():
-        # Compiling every pattern would take longer than loading the catalog.
-        if not all(literal in name for literal in literals) or (group.until and version >= group.until):
+    for pattern, group in _candidates(name):
+        if group.until and version >= group.until:
             continue
         if match := _regex(pattern).fullmatch(name):
             readers = [match["subsystem"]] if group.readers == _NAMED else group.readers.split()
@@ -153,7 +152,7 @@ def closed_family_knob(name: str, version: Release) -> Knob | None:
 
 def closed_family_end(name: str) -> Release | None:
     """The first release without the rule that makes this name, if it was ever withdrawn."""
-    for pattern, _, group in _patterns():
+    for pattern, group in _candidates(name):
         if group.until and _regex(pattern).fullmatch(name):
             return group.until
     return None
@@ -175,6 +174,16 @@ def common_closed_names(version: Release) -> Iterator[str]:
 @cache
 def _patterns() -> list[tuple[str, list[str], _Group]]:
     return [(pattern, re.split(r"<\w+>", pattern), group) for group in _GROUPS for pattern in group.patterns.split()]
+
+
+def _candidates(name: str) -> list[tuple[str, _Group]]:
+    """Compiling every pattern would take longer than loading the catalog."""
+    return [(pattern, group) for literal, pattern, group in _by_longest_literal() if literal in name]
+
+
+@cache
+def _by_longest_literal() -> list[tuple[str, str, _Group]]:
+    return [(max(literals, key=len), pattern, group) for pattern, literals, group in _patterns()]
 
 
 @cache

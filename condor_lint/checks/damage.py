@@ -15,7 +15,7 @@ from condor_lint.language import classad, typed
 from condor_lint.language.macros import mentions
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Reference, State, Value
 from condor_lint.pool import Daemon, Host
-from condor_lint.readers import listed, reader_of, running
+from condor_lint.readers import members, reader_of, running
 
 READERS: dict[Kind, tuple[str, Callable[[str, Version], float]]] = {
     Kind.INTEGER: ("an integer", typed.read_integer),
@@ -62,7 +62,7 @@ def in_force(line: Line) -> bool:
 
 def is_advertised(line: Line) -> bool:
     lists = (f"{daemon}_{suffix}" for daemon in _ADVERTISERS for suffix in ("ATTRS", "EXPRS"))
-    return any(line.name in listed(line.host, name) for name in lists)
+    return any(line.name in members(line.host, name) for name in lists)
 
 
 def runs_elsewhere(host: Host, knob: Knob) -> bool:

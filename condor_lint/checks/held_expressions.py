@@ -13,7 +13,7 @@ from condor_lint.checks.lines import Line
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Value
 from condor_lint.model import transforms
 from condor_lint.pool import Daemon
-from condor_lint.readers import listed
+from condor_lint.readers import members
 
 _LIST = re.compile(r"(?:SYSTEM_|(SLOT(?:_TYPE_)?[0-9]+)_)?(\w+)_(?:ATTRS|EXPRS)")
 _PER_SLOT = re.compile(r"(SLOT(?:_TYPE_)?[0-9]+)(?:_[0-9]+)?_(\w+)")
@@ -92,7 +92,7 @@ def _is_startd_attribute(line: Line) -> bool:
     if not match:
         return False
     lists = ("STARTD_ATTRS", "STARTD_EXPRS", f"{match[1]}_STARTD_ATTRS", f"{match[1]}_STARTD_EXPRS")
-    return any(match[2] in listed(host, name) for name in lists)
+    return any(match[2] in members(host, name) for name in lists)
 
 
 def _steps(line: Line) -> Iterator[Expression]:

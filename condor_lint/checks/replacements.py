@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os.path
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 
 from condor_lint.catalog import Kind as KnobKind
 from condor_lint.checks.folders import root_of, stray_copies
 from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.language.configuration import Configuration
 from condor_lint.language.records import Assignment
 from condor_lint.language.statements import Kind
+from condor_lint.language.syntax import ParsedFile
 from condor_lint.pool import Host, Pool
 from condor_lint.readers import configurations, split_prefix
 
@@ -43,7 +47,7 @@ def relation(pool: Pool, host: Host, earlier: Assignment, later: Assignment) -> 
 
 
 def replacers(pool: Pool, host: Host, assignment: Assignment) -> Sequence[Assignment]:
-    """The later lines that surely discard its value, in order; none if it survives for any daemon of the host.
+    """The first and last of the later lines that surely discard its value; none if it survives for any daemon.
 
     Stray copies and second readings of a file are left out: each has a rule of its own.
     """
@@ -55,26 +59,40 @@ def replacers(pool: Pool, host: Host, assignment: Assignment) -> Sequence[Assign
         history = configuration.assignments_to(assignment.name)
         if not history or history[-1] == assignment:
             return []
-        if assignment not in history:
+        turns, fresh = _turns(pool, configuration, assignment.name)
+        if assignment not in turns:
             continue
-        last = len(history) - history[::-1].index(assignment)
-        found = [
-            later
-            for later in history[last:]
-            if later.origin.file and later.origin.file not in copies
-            if not (later.extends or later.doubt or later in history[:last])
-        ]
-        if not found:
-            break
+        later = bisect_right(fresh, turns[assignment])
+        if later == len(fresh):
+            return []
+        found = [history[fresh[later]], history[fresh[-1]]]
     return found
+
+
+@lru_cache(maxsize=256)
+def _turns(pool: Pool, configuration: Configuration, name: str) -> tuple[dict[Assignment, int], list[int]]:
+    """The last turn of each line in a name's history, and the first turns of those that start the value afresh."""
+    copies = stray_copies(pool)
+    turns: dict[Assignment, int] = {}
+    fresh = []
+    for turn, line in enumerate(configuration.assignments_to(name)):
+        if line.origin.file and not (line.origin.file in copies or line.extends or line.doubt or line in turns):
+            fresh.append(turn)
+        turns[line] = turn
+    return turns, fresh
 
 
 def is_conditional(host: Host, assignment: Assignment) -> bool:
     """Whether the line stands inside an `if`."""
     origin = assignment.origin
     file = parsed(host, origin.file) if origin.file and origin.file in host.master.configuration.files else None
-    before = [each.kind for each in (file.statements if file else ()) if each.line < (origin.line or 0)]
-    return before.count(Kind.IF) > before.count(Kind.ENDIF)
+    opened, closed = (bisect_left(_lines_of(file, kind), origin.line or 0) for kind in (Kind.IF, Kind.ENDIF))
+    return opened > closed
+
+
+@lru_cache(maxsize=64)
+def _lines_of(file: ParsedFile | None, kind: Kind) -> list[int]:
+    return [statement.line for statement in (file.statements if file else ()) if statement.kind is kind]
 
 
 def is_collecting_list(host: Host, name: str) -> bool:

@@ -94,7 +94,7 @@ class Configuration:
         """The upper-case names that any statement refers to, even in a branch that was not taken."""
         return frozenset().union(*self._reading.mentioned)
 
-    @property
+    @cached_property
     def depends_on_daemon(self) -> bool:
         """Whether another daemon of the host may read other statements, or store other raw values."""
         return bool(self._reading.differing) or any(name.startswith("AUTO_USE_") for name in self._reading.history)

@@ -110,6 +110,13 @@ def _hidden(view: Listing) -> dict[str, Item]:
     return hidden
 
 
+def _around_own_name(item: Item) -> list[str]:
+    own = item.name.partition(".")[2] or item.name
+    if "$(" not in item.value or own not in item.value.upper():  # compiling a pattern for every name is slow
+        return [item.value]
+    return re.split(rf"(?i)\$\((?:{re.escape(own)}|{re.escape(item.name)})(?::[^()]*)?\)", item.value)
+
+
 def _assignments(site: Sequence[Item], built_in: Mapping[str, str]) -> tuple[Assignment, ...]:
     """Resolves what HTCondor resolves as it reads (expand_self_macro), where the listing still shows it.
 
@@ -118,8 +125,7 @@ def _assignments(site: Sequence[Item], built_in: Mapping[str, str]) -> tuple[Ass
     raws = dict(built_in)
     assignments: dict[str, Assignment] = {}
     for item in sorted(site, key=lambda item: "." in item.name):
-        own = re.escape(item.name.partition(".")[2] or item.name)
-        parts = re.split(rf"(?i)\$\((?:{own}|{re.escape(item.name)})(?::[^()]*)?\)", item.value)
+        parts = _around_own_name(item)
         earlier = raws.get(item.name, raws.get(item.name.partition(".")[2], ""))
         raw = raws[item.name] = earlier.join(parts) if len(earlier) * (len(parts) - 1) < _LONGEST else item.value
         operator = "@=" if "\n" in raw else "="
