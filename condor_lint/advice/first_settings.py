@@ -53,11 +53,12 @@ def propose(request: Request, *, force: bool) -> Proposal:
         text = settings_text(request.versions, facts, declared(tables))
         names = {name: host.name for table in tables for name, host in table.members}
         if _reads_the_same(pool, path, text, names, whole):
-            return _proposal(path, text, pool)
+            return Proposal(path, text, pool)
         why = "a list of hosts would not be read in quite the same way"
     text = settings_text(request.versions, facts, commented(tables, why))
     if whole or _reads_the_same(pool, path, text, {host.name: host.name for host in pool.seen}, whole):
-        return _proposal(path, text, pool, why)
+        _require_usable(path, text, pool)
+        return Proposal(path, text, pool, why)
     raise UsageError(
         f"{FILE_NAME} cannot describe these paths, because {why}; "
         "give init one folder, or name each host with --submit, --central or --execute"
@@ -95,14 +96,13 @@ def _obstacle(pool: Pool, tables: Sequence[HostTable], facts: Stated, whole: boo
     return ""
 
 
-def _proposal(path: str, text: str, pool: Pool, why_undeclared: str = "") -> Proposal:
+def _require_usable(path: str, text: str, pool: Pool) -> None:
     try:
         hosts = _read_through(path, text, pool).seen
     except UsageError as error:
         raise UsageError(f"nothing was written, because the file would not read back: {error}") from None
     if any(path in host.master.configuration.files for host in hosts):
         raise _read_by_condor(path)
-    return Proposal(path, text, pool, why_undeclared)
 
 
 def _read_by_condor(path: str) -> UsageError:
