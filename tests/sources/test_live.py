@@ -168,3 +168,8 @@ def test_the_unit_is_left_out_when_it_did_not_start_the_master(this_host, system
     this_host("use ROLE : Submit\n")
     write(system.root, {"proc/20/cgroup": "0::/user.slice\n"})
     assert read_live(Statements(Settings(), {}, Stated()), system).host.service == ()
+
+
+def test_the_bindings_show_a_knob_that_their_own_configuration_empties_too(this_host):
+    this_host("use ROLE : Submit\n")
+    assert live_host().master.value("USER_CONFIG_FILE").assignment.raw == ""

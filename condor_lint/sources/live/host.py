@@ -16,7 +16,7 @@ from condor_lint.readers import running
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.hosts import host_of
 from condor_lint.sources.dumps.listing import Listing, Setter, version_in
-from condor_lint.sources.live.children import Refusal
+from condor_lint.sources.live.reading import Refusal
 from condor_lint.sources.live.system import System
 from condor_lint.sources.live.through_bindings import Bindings
 from condor_lint.sources.live.tool import NAME, Tool, regular_file

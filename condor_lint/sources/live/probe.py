@@ -44,11 +44,8 @@ def main(subsystems: list[str]) -> None:
     for name in [name for name in os.environ if name.upper().startswith("_CONDOR_")]:
         del os.environ[name]
     os.environ["CONDOR_CONFIG"] = str(_BARE)
-    own = set(re.findall(r"^\w+", _BARE.read_text(), re.M))
-    stock = {
-        subsystem: {name: value for name, value in _view(htcondor, subsystem).items() if name not in own}
-        for subsystem in subsystems
-    }
+    own = dict.fromkeys(re.findall(r"^\w+", _BARE.read_text(), re.M))  # their stock values cannot be seen
+    stock = {subsystem: {**_view(htcondor, subsystem), **own} for subsystem in subsystems}
     with report:
         json.dump({"version": htcondor.version(), "views": views, "stock": stock}, report)
 

@@ -12,7 +12,7 @@ from condor_lint.findings import UsageError
 from condor_lint.language import bindings
 from condor_lint.language.records import Origin
 from condor_lint.sources.dumps.listing import Form, Item, Listing, version_in
-from condor_lint.sources.live.children import output_of
+from condor_lint.sources.live.reading import output_of
 
 NAME = "the htcondor2 module"
 _ORIGIN = Origin(label="this host")

@@ -15,7 +15,7 @@ from condor_lint.language.syntax import parse
 from condor_lint.sources.dumps.listing import Item, Listing, version_in
 from condor_lint.sources.dumps.parsing import parse_dumps
 from condor_lint.sources.dumps.recognition import decode, is_dump
-from condor_lint.sources.live.children import output_of
+from condor_lint.sources.live.reading import output_of
 
 NAME = "condor_config_val"
 

@@ -1,20 +1,17 @@
-"""Runs HTCondor's own reader in a child process, which may exit, hang or run commands."""
+"""What HTCondor's own reader printed, or why it failed."""
 
 from __future__ import annotations
 
 import os
 import re
-import signal
-import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from condor_lint.findings import HostPath, UsageError
 from condor_lint.language.records import LoadFailure, LoadProblem, Origin
+from condor_lint.sources.children import run_child
 
 TIMEOUT_VARIABLE = "CONDOR_LINT_LIVE_TIMEOUT"
 _DEFAULT_SECONDS = 30.0
-_MEMORY_BYTES = 2**31
 
 _INNER_PLACE = re.compile(r'^Config source Error "(.+?)", Line ([1-9][0-9]*)(?:, Include Depth [0-9]+)?: ?', re.M)
 _OUTER_PLACE = re.compile(r"^Configuration Error Line ([1-9][0-9]*) while reading [\w ]*?source (.+)$", re.M)
@@ -41,33 +38,18 @@ def output_of(reader: str, command: Sequence[str], environment: Mapping[str, str
     """Raises Refusal, Hang or UsageError."""
     seconds = _time_limit()
     try:
-        child = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={**os.environ, **(environment or {})},
-            start_new_session=True,
-        )
+        ended = run_child(command, seconds, environment=environment, own_session=True)
+    except TimeoutError:
+        raise Hang(
+            f"--live: {reader} did not finish in {seconds:g} s. Macros that refer to each other in a circle do "
+            f"that, as does an included command or a DNS look-up that hangs. Check the files by their path, "
+            f"or raise {TIMEOUT_VARIABLE}"
+        ) from None
     except OSError as error:
         raise UsageError(f"--live: {reader} cannot be started: {error.strerror}") from None
-    with child:
-        try:
-            _limit_memory(child.pid)
-            output, errors = child.communicate(timeout=seconds)
-        except BaseException as error:
-            with suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL)  # with the commands that the configuration started
-            if not isinstance(error, subprocess.TimeoutExpired):
-                raise
-            raise Hang(
-                f"--live: {reader} did not finish in {seconds:g} s. Macros that refer to each other in a circle do "
-                f"that, as does an included command or a DNS look-up that hangs. Check the files by their path, "
-                f"or raise {TIMEOUT_VARIABLE}"
-            ) from None
-    if child.returncode:
-        raise _failure(reader, child.returncode, errors.decode(errors="replace"))
-    return output
+    if ended.status:
+        raise _failure(reader, ended.status, ended.errors)
+    return ended.output
 
 
 def _time_limit() -> float:
@@ -75,14 +57,6 @@ def _time_limit() -> float:
     if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]+)?", text) or not float(text):
         raise UsageError(f"{TIMEOUT_VARIABLE}={text!r} is not a number of seconds")
     return float(text)
-
-
-def _limit_memory(pid: int) -> None:
-    """A macro cycle that adds text at each turn would fill the memory of a host that is running jobs."""
-    import resource
-
-    with suppress(OSError, ValueError):
-        resource.prlimit(pid, resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
 
 
 def _failure(reader: str, status: int, errors: str) -> Exception:
