@@ -9,9 +9,10 @@ from condor_lint.checks.problems import at
 from condor_lint.durations import spoken
 from condor_lint.model.eviction_readings import Eviction
 from condor_lint.model.survival import names
+from condor_lint.pool import Role
 from condor_lint.report.documents import Document, location_entry
 from condor_lint.report.terminal import Terminal
-from condor_lint.report.text import location_lines, some
+from condor_lint.report.text import hosts_of_role, location_lines
 
 
 def entries(classes: Sequence[EvictionClass]) -> list[Document]:
@@ -36,7 +37,7 @@ def entries(classes: Sequence[EvictionClass]) -> list[Document]:
 
 def render(classes: Sequence[EvictionClass], terminal: Terminal) -> Iterator[str]:
     for each in classes:
-        hosts = some(names(each.hosts)) or "a default execute host"
+        hosts = hosts_of_role(each.hosts, Role.EXECUTE)
         title = f"How long from its start a job runs undisturbed on {hosts}"
         yield from (terminal.paint(line, "bold") for line in terminal.wrap(title, hanging="    "))
         rows = [(eviction.trigger.label, _allowance(eviction)) for eviction in each.evictions]

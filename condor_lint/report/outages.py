@@ -12,11 +12,11 @@ from condor_lint.durations import spoken
 from condor_lint.findings import Location, NotChecked
 from condor_lint.model.bounds import Bounds, Scenario
 from condor_lint.model.survival import Limit, Outage, Status, names, weakest
-from condor_lint.pool import Pool
+from condor_lint.pool import Pool, Role
 from condor_lint.report import evictions, sums
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
 from condor_lint.report.terminal import Terminal
-from condor_lint.report.text import caveats, location_lines, scope, some
+from condor_lint.report.text import caveats, hosts_of_role, location_lines, scope
 
 _SAFE, _LUCK, _LOST = "#", "~", "."
 _NAME_WIDTH = max(len(scenario.value) for scenario in Scenario)
@@ -99,8 +99,8 @@ def bars(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
 
 
 def _heading(outage: Outage) -> str:
-    submit = some(names(side.host for side in outage.submit)) or "a default submit host"
-    execute = some(names(side.host for side in outage.execute)) or "a default execute host"
+    submit = hosts_of_role([side.host for side in outage.submit], Role.SUBMIT)
+    execute = hosts_of_role([side.host for side in outage.execute], Role.EXECUTE)
     jobs = f"Jobs ({outage.kind.name})" if outage.kind else "Jobs"
     return f"{jobs} from {submit}, running on {execute}"
 

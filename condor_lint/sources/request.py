@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from condor_lint.catalog import DEFAULT_VERSION
+from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Extent, Host, Pool, Role, Source, stock_host
@@ -19,6 +19,7 @@ from condor_lint.sources.running.query import Query
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
 from condor_lint.sources.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.survey import Survey
+from condor_lint.sources.system_files import SYSTEM_KINDS
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, boundary
 
 
@@ -79,29 +80,34 @@ def read_site(request: Request) -> Site:
 
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
-    hosts = repository.with_system_files(hosts)
-    if given or hosts or not (submit_files or piped or running):
-        _require_configuration(repository, hosts, request.allow_empty)
-    reported = [
-        statements.listed_host(name, [listing], Source.SAVED, roles)
-        for path, roles in piped.items()
-        for name, listing in piped_listings(path)
-    ]
+    for_reported = bool(piped or running) and not hosts and _are_system_files(survey, given)
+    if not for_reported:
+        hosts = repository.with_system_files(hosts)
+        if given or hosts or not (submit_files or piped or running):
+            _require_configuration(repository, hosts, request.allow_empty)
+    groups = {host.group for host in hosts}
+    group = min(groups) if len(groups) == 1 else ""
+    has_files = any(host.source is Source.FILES for host in hosts)
+    compared = []  # piped in beside files, and under no role: it stands for what runs
+    for path, roles in piped.items():
+        for name, listing in piped_listings(path):
+            hosts.append(replace(statements.listed_host(name, [listing], Source.SAVED, roles), group=group))
+            compared += hosts[-1:] if has_files and not (roles or listing.excerpt) else []
     live_assumptions: tuple[str, ...] = ()
     if request.live:
         from condor_lint.sources.live.host import read_live
 
         live = read_live(statements)
-        reported.append(live.host)
+        hosts.append(replace(live.host, group=group))
         live_assumptions = live.assumptions
-    groups = {host.group for host in hosts}
-    hosts += [replace(host, group=min(groups) if len(groups) == 1 else "") for host in reported]
     joined = None
-    if running:
+    if running or compared:
         from condor_lint.sources.running.joining import join
 
-        joined = join(hosts, request.collector, statements)
+        joined = join(hosts, request.collector, statements, compared)
         hosts = list(joined.hosts)
+    if for_reported:
+        hosts = repository.with_system_files(hosts)
     defaults = list(_stand_ins(hosts, statements))
     hosts += joined.stand_ins(defaults) if joined else defaults
     assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
@@ -111,6 +117,10 @@ def read_site(request: Request) -> Site:
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
     return Site(pool, settings, boundary(settings.path or (*named, os.getcwd())[0]))
+
+
+def _are_system_files(survey: Survey, paths: Sequence[str]) -> bool:
+    return all(survey.tree.entry(path) is Entry.FILE and survey.content(path).kind in SYSTEM_KINDS for path in paths)
 
 
 def _require_working_directory() -> None:
@@ -135,7 +145,10 @@ def _piped(request: Request) -> dict[str, frozenset[Role]]:
             if is_piped(text):
                 roles[text] = roles.get(text, frozenset()) | {role}
             elif any(map(is_piped, text.split(","))):
-                raise UsageError(f"--{role.value} {text}: piped output is a whole host; it takes no other layer")
+                raise UsageError(
+                    f"--{role.value} {text}: piped output is a whole host; it takes no other layer. "
+                    "Name a unit or sysctl file as a path of its own"
+                )
     return roles
 
 
@@ -172,7 +185,8 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
     if hosts:
         gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
         raise NoConfiguration(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
-    if templates := repository.unread(Kind.TEMPLATE):
+    skipped = repository.system_files.not_checked
+    if templates := repository.unread(Kind.TEMPLATE) or [path for path in skipped if "unrendered" in skipped[path].why]:
         names = listed(map(os.path.relpath, templates))
         raise NoConfiguration(f"only unrendered templates were found ({names}); render them and check the output")
     reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
@@ -183,6 +197,8 @@ def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_
         if survey.tree.entry(path) is Entry.FILE
     ]
     if reasons or not allow_empty:
+        units = map(os.path.relpath, repository.unread(Kind.SYSTEMD))
+        reasons = reasons or [f"{path} is not condor.service or a drop-in of it" for path in units]
         why = f" ({listed(reasons)})" if reasons else ""
         raise NoConfiguration(
             f"no HTCondor configuration was found in {listed(map(os.path.relpath, repository.given))}{why}; "
@@ -198,6 +214,12 @@ def _stand_ins(hosts: Sequence[Host], statements: Statements) -> Iterator[Host]:
         for role in Role:
             if role not in roles:
                 stated = statements.about(role.value, frozenset({role}))
-                version = stated.version or DEFAULT_VERSION
-                host = stock_host(role, version, version_assumed=stated.version is None, group=group)
+                version = stated.version or _reported_version(hosts, group)
+                host = stock_host(role, version or DEFAULT_VERSION, version_assumed=version is None, group=group)
                 yield replace(host, recipe=replace(host.recipe, facts=stated.facts), sysctl=stated.sysctl)
+
+
+def _reported_version(hosts: Sequence[Host], group: str) -> Version | None:
+    """The oldest that HTCondor itself gave: a better guide to the rest of a pool than the newest release is."""
+    reported = (host for host in hosts if host.source is not Source.FILES and not host.version_assumed)
+    return min((host.version for host in reported if host.group == group), default=None)

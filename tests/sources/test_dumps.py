@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from reported import shown
+from reported import bounds, shown
 from support import found, run
 
 from condor_lint.sources.request import Request, read_pool
@@ -162,3 +162,61 @@ def test_the_files_that_a_dump_names_are_never_fixed(repo):
     repo({"wn.txt": text.encode()})
     assert "misspelt-knob" in run("check", "wn.txt", "--fix", "--unsafe-fixes").out
     assert ((top / "real.md").read_text(), (top / "wn.txt").read_text()) == ("UPDATE_INTERVALL = 60\n", text)
+
+
+UNIT = "[Service]\nTasksMax=100"
+
+
+def test_a_dump_takes_a_unit_file_and_a_what_if(repo):
+    repo({"ap.txt": AP, "condor.service": UNIT})
+    what_if = ("--set", "submit:JOB_DEFAULT_LEASE_DURATION=2400")
+    document = run("check", "--submit", "ap.txt,condor.service", *what_if, "--format", "json").json
+    assert found(document, "processes-below-jobs")
+    assert not found(document, "lease-within-update-gap")
+
+
+def test_a_unit_file_beside_piped_output_belongs_to_that_host(repo, stdin):
+    repo({"condor.service": UNIT})
+    stdin(AP)
+    document = run("check", "-", "condor.service", "--format", "json").json
+    assert [host["name"] for host in document["hosts"]] == ["standard input"]
+    assert found(document, "processes-below-jobs")[0]["hosts"] == ["standard input"]
+
+
+def test_absent_roles_take_the_version_of_the_output(repo):
+    repo({"ap.txt": AP.replace("23.0.3", "8.8.17"), "ap/condor_config": AP.partition("\n")[2]})
+    assert bounds("--pool", "ap.txt") == bounds("--pool", "ap", "--condor-version", "8.8.17")
+    assert bounds("--pool", "ap.txt") != bounds("--pool", "ap.txt", "--condor-version", "execute=25.0")
+
+
+FILED = "DAEMON_LIST = MASTER SCHEDD\nJOB_DEFAULT_LEASE_DURATION = 3000\n"
+
+
+def drift(document):
+    return [(each["rule"], *each["knobs"]) for each in found(document) if each["rule"].startswith(("drift", "unman"))]
+
+
+@pytest.mark.parametrize("form", [summary, dump])
+def test_output_piped_in_beside_files_shows_their_drift(repo, stdin, form):
+    repo({"ap/condor_config": FILED})
+    stdin(form("DAEMON_LIST = MASTER SCHEDD", "JOB_DEFAULT_LEASE_DURATION = 4000", "MAX_JOBS_RUNNING = $(N:5)"))
+    assert sorted(drift(run("check", "ap", "-", "--format", "json").json)) == [
+        ("drifted-value", "JOB_DEFAULT_LEASE_DURATION"),
+        ("unmanaged-knob", "MAX_JOBS_RUNNING"),
+    ]
+
+
+def test_packaged_lines_and_other_programs_branches_are_no_drift_in_piped_output(repo, stdin):
+    repo({"ap/condor_config": f"{FILED}if $(IsSchedd)\nALIVE_INTERVAL = 100\nendif"})
+    stdin(dump(*FILED.splitlines(), "RELEASE_DIR = /usr"))
+    document = run("check", "ap", "-", "--format", "json").json
+    assert drift(document) == []
+    assert any("drift of ALIVE_INTERVAL" in each["what"] for each in document["not_checked"])
+
+
+@pytest.mark.parametrize("source", [["ap.txt"], ["--submit", "-"]])
+def test_output_in_a_file_or_under_a_role_is_one_more_host(repo, stdin, source):
+    repo({"ap/condor_config": FILED, "ap.txt": AP})
+    stdin(AP)
+    document = run("check", "ap", *source, "--format", "json").json
+    assert (len(document["hosts"]), drift(document)) == (2, [])

@@ -245,3 +245,18 @@ def test_progress_shows_on_a_terminal_only_and_is_erased(monkeypatch):
             seen += os.read(near, 1000)
     os.close(near)
     assert seen == b"\rReading hosts [##########----------] 1/2\x1b[K\r\x1b[K"
+
+
+def test_outages_does_not_call_an_unread_role_a_default_host():
+    assert "from an unread submit host" in run_against(pool(failure="it cannot be reached"), "outages").out
+
+
+def test_a_line_that_every_host_may_load_is_not_on_the_wrong_role():
+    shared = "JOB_DEFAULT_LEASE_DURATION = 3000\n"
+
+    def strays(daemons):
+        return [each for each in document(daemons)["findings"] if each["rule"] == "knob-on-wrong-role"]
+
+    assert strays(pool(execute=shared))
+    assert not strays(pool(execute=shared, submit=f"{shared}JOB_DEFAULT_LEASE_DURATION = 4000"))
+    assert not strays(pool(execute=shared, failure="it cannot be reached"))

@@ -14,9 +14,11 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
 from condor_lint.checks.unread import is_set, names_in_use, own_daemons, some_names, some_places
 from condor_lint.findings import Severity
-from condor_lint.language.records import Assignment
+from condor_lint.language.recipe import Given
+from condor_lint.language.records import Assignment, State
 from condor_lint.pool import ROLE_OF_DAEMON, Extent, Host, Pool, Role
 from condor_lint.readers import configurations, reader_of, running
+from condor_lint.sources.running.records import UnreadHost
 
 # More lines than this for one role are no slip of a single line: they are judged, and reported, together.
 _STRAY_LINES = 3
@@ -57,6 +59,15 @@ def _may_read(host: Host, assignment: Assignment) -> bool:
     )
 
 
+def _may_load_unseen(reader: Host, line: Line) -> bool:
+    """A host that reports only its values does not show a shared line that it overrides, or expands otherwise."""
+    if isinstance(reader, UnreadHost):
+        return True
+    value = reader_of(reader, line.assignment.name).value(line.name)
+    reported = any(isinstance(step, Given) for step in reader.recipe.steps[:1])
+    return reported and (value.assignment is not None or value.state is State.UNKNOWN)
+
+
 def _daemons_are_known(host: Host) -> bool:
     """A site's files that only add to DAEMON_LIST leave the rest of it to a file that was not seen."""
     lines = host.master.configuration.assignments_to("DAEMON_LIST")
@@ -94,6 +105,8 @@ def knob_on_wrong_role(pool: Pool) -> Results:
         values = (reader_of(host, assignment.name).value(line.name) for host in readers)
         if not line.wins or any(value.raw == line.value.raw or value.sketch == line.value.sketch for value in values):
             continue  # a harmless copy of what the reader has anyway
+        if any(_may_load_unseen(host, line) for host in readers):
+            continue
         if doubt := next(
             filter(None, (unseen(host, "whether the knobs of other roles are read") for host in hosts)), None
         ):

@@ -17,6 +17,7 @@ from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.dumps.parsing import parse_dumps
 from condor_lint.sources.dumps.recognition import decode, is_dump
 
+STANDARD_INPUT = "<stdin>"
 _EXAMPLE = "as in `ssh HOST condor_config_val -dump -verbose | condor-lint check -`"
 
 
@@ -51,7 +52,7 @@ def piped_listings(path: str) -> Iterator[tuple[str, Listing]]:
     if not is_dump(text := decode(data)):
         start = text.strip().splitlines()[0][:100]
         raise UsageError(f"{name} is not the output of condor_config_val -dump or -summary; it starts with {start!r}")
-    return saved_listings(HostPath("<stdin>" if name != path else path), data, name)
+    return saved_listings(HostPath(STANDARD_INPUT if name != path else path), data, name)
 
 
 # A pipe can be read once, and a command may read its pool several times.

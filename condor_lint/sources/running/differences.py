@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from condor_lint.catalog import Kind, Version
 from condor_lint.language import host_facts, typed
 from condor_lint.language.records import Assignment, Origin, State, Value
-from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host
+from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host, Source
 from condor_lint.readers import configurations, split_prefix
 from condor_lint.sources.dumps.defaults import literal
 from condor_lint.sources.running.packaged import is_packaged, security_values
@@ -50,6 +50,9 @@ def compare(files: Host, running: Host) -> Comparison:
     differences: list[Difference] = []
     unknown: dict[str, str] = {}
     for name in sorted(names - _NEVER_COMPARED):
+        if running.source is Source.SAVED and _is_conditional(name, files):
+            unknown[name] = "the files set it for some programs only, and the output is one program's"
+            continue
         views = list(_views(name, files, running))
         found = []
         for asked, ours, theirs in views:
@@ -74,6 +77,11 @@ def _in_place_of(files: Host, running: Host) -> Host:
     if not running.version_assumed:
         files = files.at_version(running.version)
     return replace(files, recipe=replace(files.recipe, facts=replace(facts, detected=tuple(detected.items()))))
+
+
+def _is_conditional(name: str, files: Host) -> bool:
+    readings = (*configurations(files), files.daemon("TOOL").configuration)
+    return len({reading.assignments_to(name) for reading in readings}) > 1
 
 
 def _views(name: str, files: Host, running: Host) -> Iterator[tuple[str, Daemon, Daemon]]:
@@ -108,6 +116,8 @@ def _same(filed: Value, actual: Value, running: Daemon) -> bool | None:
         return None
     if filed.state is not State.UNKNOWN and _equal(filed.text, actual.text, running.host, filed.name):
         return True
+    if filed.state is State.UNKNOWN and not filed.assignment and actual.assignment and not running.host.expanded:
+        return False  # a line that no file has, though a summary lacks the facts to work out the default
     if filed.state is State.UNKNOWN and (filed.assignment is None or filed.assignment.doubt):
         return None
     there = running.configuration.expand(filed.raw or "")

@@ -46,11 +46,11 @@ class Joined:
         return RunningPool(**parts, drift=self.drift, stranded=observed.stranded)
 
 
-def join(hosts: Sequence[Host], query: Query | None, statements: Statements) -> Joined:
-    """`hosts` are those that were read so far, this machine's among them."""
+def join(hosts: Sequence[Host], query: Query | None, statements: Statements, piped: Sequence[Host] = ()) -> Joined:
+    """`hosts` are those that were read so far. Among them are this machine, and the `piped` output of running hosts."""
     observed = observe(query, statements) if query else Observed()
-    running = [*(host for host in hosts if host.source is Source.LIVE), *observed.hosts]
-    others = [host for host in hosts if host.source is not Source.LIVE]
+    running = [*(host for host in hosts if host.source is Source.LIVE or host in piped), *observed.hosts]
+    others = [host for host in hosts if host not in running]
     filed = [host for host in others if host.source is Source.FILES and host.recipe.steps]
     in_repository = bool(filed)
     if query and not in_repository:  # this machine's disk then holds the only files
@@ -66,7 +66,9 @@ def join(hosts: Sequence[Host], query: Query | None, statements: Statements) -> 
         try:
             counterpart, comparison = match(host, filed, running)
         except Unmatched as why:
-            not_checked += [NotChecked(f"the drift of {host.name}", str(why))] if in_repository else []
+            adds_a_role = host in piped and all(host.roles.isdisjoint(each.roles) for each in filed)
+            if in_repository and not adds_a_role:
+                not_checked.append(NotChecked(f"the drift of {host.name}", str(why)))
             placed.append(replace(host, name=name))
             continue
         placed.append(_as_it_runs(name, host, comparison))

@@ -10,6 +10,7 @@ from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Lines, Recipe
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Host
+from condor_lint.sources.dumps.saved import STANDARD_INPUT, is_piped
 
 # condor_config.generic with the RPM and Debian patches (8.8.17 to 25.0.13), and Debian's own build of 23.9.6.
 _OF_THE_ROOT_FILE = re.compile(
@@ -24,9 +25,10 @@ _SECURITY = ("recommended_v9_0", "recommended")  # what 00-htcondor-9.0.config a
 def is_packaged(host: Host, line: Assignment) -> bool:
     """By its file where that is known; else by its name, or by the value that the packaged security template gives."""
     file = line.origin.file
-    if line.origin.line and file and not host.expanded:
-        in_root = str(file) == "/etc/condor/condor_config"
-        return bool(_FILE.fullmatch(file) or (in_root and _OF_THE_ROOT_FILE.fullmatch(line.name)))
+    if file and _FILE.fullmatch(file):
+        return True
+    if file and not (host.expanded or file == STANDARD_INPUT or is_piped(file)):
+        return str(file) == "/etc/condor/condor_config" and bool(_OF_THE_ROOT_FILE.fullmatch(line.name))
     expand = host.master.configuration.expand
     ours = expand(line.raw).sketch.split()
     return bool(_OF_THE_ROOT_FILE.fullmatch(line.name)) or any(
