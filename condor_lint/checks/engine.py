@@ -11,7 +11,7 @@ from typing import Union
 
 from condor_lint.checks import topics
 from condor_lint.checks.lines import Line, file_readers, loaders, parsed
-from condor_lint.checks.lone_file import with_lone_file_placed
+from condor_lint.checks.lone_file import is_lone_piece, with_lone_file_placed
 from condor_lint.checks.placeholders import allowing_for_placeholders
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
@@ -19,7 +19,7 @@ from condor_lint.checks.rules import RuleBook, rule_book
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
 from condor_lint.checks.silencing import RULE_IDS, silence
 from condor_lint.checks.tally import Tally
-from condor_lint.findings import Outcome
+from condor_lint.findings import Outcome, Severity
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Extent, Host, Pool, Unknown
 from condor_lint.readers import gaps_of
@@ -39,11 +39,14 @@ def check_pool(
 ) -> Outcome:
     """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
     book = book or rule_book(pool.policy)
+    piece = is_lone_piece(pool)
     pool = with_lone_file_placed(pool)
     tally = Tally(book, gaps_of(pool))
     checks = [check for check in (*all_checks(), *book.site_checks) if wanted(check.rule_id)]
     for results, hosts in _runs(pool, checks):
         for rule_id, result in results:
+            if piece and isinstance(result, Problem) and result.unproven:
+                result.severity = Severity.NOTE
             for each in allowing_for_placeholders(rule_id, result, hosts):
                 tally.add(rule_id, each, hosts)
     decided = {check.rule_id for check in checks} - tally.undecided_rules

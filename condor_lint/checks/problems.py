@@ -17,7 +17,8 @@ class Problem:
 
     `severity` lowers the rule's own. `by_version` says that another version of HTCondor would be judged
     otherwise, so that the finding can say when the version was only assumed. `hosts` is for a check of the whole pool,
-    to say which hosts are concerned.
+    to say which hosts are concerned. `missing` is the undefined macro that causes it: a file's problems with one such
+    macro are one finding. `unproven` says that nothing but its absence speaks for a mistake.
     """
 
     def __init__(
@@ -30,6 +31,8 @@ class Problem:
         by_version: bool = False,
         hosts: Sequence[Host] = (),
         fix: Fix | None = None,
+        missing: str = "",
+        unproven: bool = False,
     ) -> None:
         self.message = message
         self.places = places
@@ -39,6 +42,8 @@ class Problem:
         self.by_version = by_version
         self.hosts = hosts
         self.fix = fix
+        self.missing = missing
+        self.unproven = unproven
 
 
 def risk(worse_than_defaults: bool) -> Severity:

@@ -65,7 +65,9 @@ class Tally:
         assumed = next((host.version for host in hosts if host.version_assumed), None) if problem.by_version else None
         if assumed:
             message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
-        key = (rule.id, message, *map(_identity, places[:1]))
+        key: tuple[object, ...] = (rule.id, message, *map(_identity, places[:1]))
+        if problem.missing:
+            key = (rule.id, problem.missing, severity, *(place.file for place in places[:1]))
         cause = self._causes.setdefault(key, _Cause(rule, message, problem, severity, problem.fix))
         cause.fix = _agreed(cause.fix, problem.fix)
         cause.severity = max(cause.severity, severity, key=lambda level: level.rank)

@@ -21,6 +21,9 @@ from condor_lint.sources.tree import lineage
 ROOT_NAME = "condor_config"
 LOCAL_NAME = "condor_config.local"
 _PIECES = (Kind.CONFIGURATION, Kind.MACROS, Kind.TEMPLATE)
+_EARLIER_ROOT = re.compile(
+    rf"{ROOT_NAME}[._-](original|backup|bkp|previous|(.*[._-])?20[0-9]{{2}}([0-9]{{4}}|[._-].*)?)"
+)
 _INSTALLED = re.compile(r"/etc/condor(-ce)?/config\.d$")
 
 
@@ -85,6 +88,8 @@ class _Discovery:
     def _is_set_aside(self, path: str) -> bool:
         """A backup counts where its folder is read whole: by its number, or by the folder's name."""
         folder, name = os.path.split(path)
+        if _EARLIER_ROOT.fullmatch(name) and not naming.is_config_folder(folder):
+            return os.path.join(folder, ROOT_NAME) in self.survey.children(folder)[0]
         if not naming.is_backup(name) or naming.number_of(path):
             return False
         if name.startswith(ROOT_NAME) or not self._folder_hints(folder, reach=0):

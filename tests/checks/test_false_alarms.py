@@ -112,6 +112,31 @@ def test_file_whose_daemon_list_was_replaced_was_written_for_other_daemons(tmp_p
     assert [each["severity"] for each in found(check(tmp_path, files), "knob-on-wrong-role")] == ["note"]
 
 
+def test_undefined_macro_is_one_finding_for_a_file(tmp_path):
+    [finding] = found(check(tmp_path, execute="START = LoadAvg < $(LIMIT)\nPREEMPT = LoadAvg > 2 * $(LIMIT)"))
+    assert [place["line"] for place in finding["locations"]] == [2, 3]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("20-start.conf", "note"), ("start.conf", "warning")])
+def test_lone_file_that_is_named_as_a_piece_may_use_unseen_macros(tmp_path, name, severity):
+    document = check(tmp_path, {name: "START = LoadAvg < $(LIMIT)\n"})
+    assert [each["severity"] for each in found(document, "invalid-expression")] == [severity]
+
+
+def test_sites_counterpart_of_a_built_in_macro_is_no_misspelling(tmp_path):
+    assert rules(check(tmp_path, {"config.d/10-slots": "NUM_CPUS = $(VM_DETECTED_CORES)\n"})) == []
+
+
+def test_policy_emptied_by_a_long_removed_macro_is_noted(tmp_path):
+    assert len(found(check(tmp_path, execute="START = $(UWCS_START)"), "undefined-macro")) == 1
+
+
+@pytest.mark.parametrize(("ending", "hosts"), [("_original", 1), (".20210304", 1), ("_4_mar_2021", 1), (".wn2001", 2)])
+def test_earlier_root_file_is_no_host(tmp_path, ending, hosts):
+    text = "use ROLE : Execute\nLOCAL_CONFIG_DIR = /etc/condor/config.d\n"
+    assert len(check(tmp_path, {"condor_config": text, f"condor_config{ending}": text})["hosts"]) == hosts
+
+
 def test_file_among_others_may_use_their_macros(tmp_path):
     write(tmp_path, {"policy.conf": "START = LoadAvg < $(LIMIT)\n", "limits.conf": "LIMIT = 2\nNUM_CPUS = 2\n"})
     assert rules(run("check", tmp_path / "policy.conf", "--format", "json").json) == []

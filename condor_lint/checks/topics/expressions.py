@@ -77,6 +77,7 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
     others = [at(expression.listing, "lists it")] if expression.listing else []
     others += [at(empty.assignment)] if empty and empty.assignment else []
     remedy, fix = ("", None) if empty else _quoting(expression)
+    missing = empty.name if empty and not empty.assignment else ""
     expanded = len(expression.parts) > 1 and expression.holder is not Holder.AD
     return Problem(
         message,
@@ -87,6 +88,8 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
         severity=severity,
         by_version=bool(re.search(r"\b(from|HTCondor) [0-9]+\.[0-9]", cause)),
         fix=fix,
+        missing=missing,
+        unproven=bool(missing),
     )
 
 

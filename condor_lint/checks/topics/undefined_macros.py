@@ -82,6 +82,8 @@ def _near_name(line: Line, holder: Line, name: str) -> _Evidence | None:
     if meant is None or _siblings(name, meant):
         return None
     twin = latest.get(meant)
+    if not twin and name.endswith(f"_{meant}"):
+        return None  # the site's own counterpart of a built-in macro
     spelling = twin.spelling if twin else meant
     if meant == holder.assignment.name:
         return _Evidence("it is very like the name that the line extends", f"write $({spelling})")
@@ -110,8 +112,10 @@ def _without_evidence(line: Line, reference: Reference, damage: Damage | None) -
     if damage:
         # invalid-expression names the empty macro itself.
         return Severity.WARNING if damage.value.name != line.name or _is_typed(line) else None
-    if host.catalog.knob(name) or host.catalog.history(name):
+    if host.catalog.knob(name):
         return None  # a knob that is not set, such as FLOCK_FROM
+    if host.catalog.history(name):
+        return None if line.value.sketch.strip() else Severity.NOTE
     optional = name in _optional(host.catalog) or _is_list_item(line, reference) or _is_provided_for(line, name)
     return Severity.NOTE if optional or host.extent is not Extent.WHOLE else Severity.WARNING
 
@@ -166,6 +170,7 @@ def undefined_macro(line: Line) -> Results:
         written = re.search(rf"(?i)\$\({re.escape(name)}\)", holder.written)
         shown = written[0] if written else f"$({name})"
         cause = f"{shown} in {holder.spelling} is not defined, so it expands to nothing"
+        unproven = evidence is None
         evidence = evidence or _Evidence("", f"define it, or give it a fallback: {shown[:-1]}:value)")
         yield Problem(
             with_consequence(culprit, f"{cause}; {evidence.why}" if evidence.why else cause),
@@ -175,4 +180,6 @@ def undefined_macro(line: Line) -> Results:
             remedy=evidence.remedy,
             severity=severity,
             by_version=evidence.by_version,
+            missing=name,
+            unproven=unproven,
         )
