@@ -22,6 +22,7 @@ class Example:
 
     files: tuple[tuple[str, str], ...]
     version: str | None = None
+    to: str | None = None  # the target, for a rule of `upgrade`
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Rule:
     explanation: str
     remedy: str
     evidence: str = ""
+    command: str = "check"  # "upgrade" for a rule that compares two versions
     roles: tuple[Role, ...] = ()  # empty for every role
     since: Version | None = None
     until: Version | None = None  # the first release to which it no longer applies
@@ -126,6 +128,7 @@ def rule_from_table(rule_id: str, table: dict[str, Any]) -> Rule:
         explanation=table["explanation"].strip(),
         remedy=table["remedy"].strip(),
         evidence=table.get("evidence", "").strip(),
+        command=table.get("command", "check"),
         roles=tuple(Role(name) for name in table.get("roles", ())),
         since=_release(table.get("since")),
         until=_release(table.get("until")),
@@ -148,4 +151,4 @@ def _example(table: dict[str, Any]) -> Example:
         if role in table
     }
     running = {RUNNING_POOL: table["running"]} if "running" in table else {}
-    return Example(tuple({**files, **table.get("files", {}), **running}.items()), table.get("version"))
+    return Example(tuple({**files, **table.get("files", {}), **running}.items()), table.get("version"), table.get("to"))

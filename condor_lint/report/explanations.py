@@ -41,6 +41,8 @@ def listing(rules: Sequence[Rule], terminal: Terminal) -> Iterator[str]:
 
 def applicability(rule: Rule) -> str:
     parts = [f"Severity: up to {rule.severity.value}."]
+    if rule.command != "check":
+        parts.append(f"Reported by `{rule.command}`.")
     if rule.roles:
         parts.append(f"Roles: {', '.join(role.value for role in rule.roles)}.")
     if rule.since or rule.until:
@@ -52,8 +54,9 @@ def applicability(rule: Rule) -> str:
 
 
 def example_lines(example: Example) -> Iterator[str]:
+    version = f"{example.version}, upgraded to {example.to}" if example.to else example.version
     for path, content in example.files:
-        yield f"# {printable(path)}" + (f" (HTCondor {example.version})" if example.version else "")
+        yield f"# {printable(path)}" + (f" (HTCondor {version})" if version else "")
         yield from (printable(line) for line in content.rstrip("\n").split("\n"))
 
 

@@ -5,6 +5,7 @@ from fake_pool import check_running, daemons_in
 from support import found, run, write
 
 from condor_lint.checks import silencing
+from condor_lint.advice.upgrade.audit import RULES as UPGRADE_RULES
 from condor_lint.checks.engine import all_checks
 from condor_lint.checks.rules import RUNNING_POOL, rule, rule_ids
 
@@ -17,17 +18,19 @@ def examples(kind):
     ]
 
 
-def check(folder, files, version):
+def check(folder, files, version, to):
     """A submit file is checked only if it is named."""
     if running := files.pop(RUNNING_POOL, None):
         return check_running(folder, daemons_in(running), files)
     write(folder, files)
     named = (folder / name for name in files if name.endswith(".sub"))
-    return run("check", folder, *named, "--format", "json", *(("--condor-version", version) if version else ())).json
+    command = ("upgrade", "--to", to) if to else ("check",)
+    return run(*command, folder, *named, "--format", "json", *(("--condor-version", version) if version else ())).json
 
 
 def test_every_rule_has_a_check_and_every_check_a_rule():
-    assert {each.rule_id for each in all_checks()} | set(silencing.RULE_IDS) == set(rule_ids())
+    assert {each.rule_id for each in all_checks()} | {*silencing.RULE_IDS, *UPGRADE_RULES} == set(rule_ids())
+    assert set(UPGRADE_RULES) == {each for each in rule_ids() if rule(each).command == "upgrade"}
 
 
 @pytest.mark.parametrize("rule_id", rule_ids())
@@ -40,10 +43,10 @@ def test_rule_file_is_complete(rule_id):
 
 @pytest.mark.parametrize(("rule_id", "example"), examples("bad"))
 def test_rule_fires_on_its_bad_example(tmp_path, rule_id, example):
-    assert found(check(tmp_path, dict(example.files), example.version), rule_id)
+    assert found(check(tmp_path, dict(example.files), example.version, example.to), rule_id)
 
 
 @pytest.mark.parametrize(("rule_id", "example"), examples("good"))
 def test_good_example_is_quiet(tmp_path, rule_id, example):
-    document = check(tmp_path, dict(example.files), example.version)
+    document = check(tmp_path, dict(example.files), example.version, example.to)
     assert found(document, rule_id) + found(document) == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -17,6 +18,8 @@ from condor_lint.findings import Finding, Outcome
 from condor_lint.language.records import LoadProblem, Origin
 from condor_lint.pool import Host
 from condor_lint.readers import configurations
+
+_NAMED_RELEASE = re.compile(r"\b(?:no longer built in from|removed in) ([0-9]+)\.([0-9]+)\.([0-9]+)")
 
 
 def appearing(span: Span, changes: FindingChanges) -> Iterator[DatedFinding]:
@@ -37,7 +40,10 @@ def appearing(span: Span, changes: FindingChanges) -> Iterator[DatedFinding]:
         )
 
     for finding in changes.new:
+        # One rule may take over from another on the way, and then names the release at which the fault began.
+        named = (Version(*map(int, each)) for each in _NAMED_RELEASE.findall(finding.message))
         release = first_release(span.start, span.target, partial(is_there, finding))
+        release = min([release, *(each for each in named if each > span.start)])
         yield dated(replace(finding, remedy=finding.remedy or book.rule(finding.rule).remedy), release)
 
 

@@ -28,6 +28,7 @@ def site_values(step: Step, changes: Sequence[ValueChange], reported: Reported) 
     by_branch: dict[Origin, list[ValueChange]] = {condition: [] for condition in branches}
     by_template: dict[Origin, list[ValueChange]] = {}
     by_macro: dict[str, list[ValueChange]] = {}
+    respelt: list[ValueChange] = []
     for change in changes:
         if not _line(change) or _hidden_by_failure(step, change):
             continue
@@ -38,8 +39,10 @@ def site_values(step: Step, changes: Sequence[ValueChange], reported: Reported) 
             by_branch[branch].append(change)
         elif template:
             by_template.setdefault(template, []).append(change)
+        elif _is_respelt(change):
+            respelt.append(change)
         else:
-            by_macro.setdefault(root, []).append(change)
+            by_macro.setdefault(split_prefix(step.new, root)[1], []).append(change)
     for condition, group in by_branch.items():
         yield _branch(step, condition, branches[condition], group)
     for use, group in by_template.items():
@@ -47,6 +50,21 @@ def site_values(step: Step, changes: Sequence[ValueChange], reported: Reported) 
             yield _template(step, use, group)
     for macro, group in by_macro.items():
         yield from _macro(step, macro, group, reported)
+    if respelt:
+        problem = Problem(
+            "HTCondor prints these values in another case or spacing, which only a script that compares them notices",
+            *map(_changed_place, respelt),
+            remedy="none is needed",
+            severity=Severity.NOTE,
+        )
+        yield DatedProblem("changed-value", step.first_release(partial(_is_as_at_target, step, respelt[0])), problem)
+
+
+def _is_respelt(change: ValueChange) -> bool:
+    """A boolean that equals its default takes the default's spelling (config.cpp: insert_macro)."""
+    before, after = change.before.sketch, change.after.sketch
+    boolean = before.lower() == after.lower() and before.lower() in ("true", "false")
+    return boolean or (before != after and '"' not in before and before.split() == after.split())
 
 
 def _line(change: ValueChange) -> Assignment | None:
@@ -146,17 +164,19 @@ def _without_use(place: Location, use: Origin) -> str:
 
 
 def _macro(step: Step, macro: str, group: Sequence[ValueChange], reported: Reported) -> Iterator[DatedProblem]:
-    before, after = (host.catalog.defaults.get(macro) for host in (step.old, step.new))
+    names = (f"{group[0].subsystem}.{macro}", macro)
+    before, after = (next(filter(None, map(host.catalog.defaults.get, names)), None) for host in (step.old, step.new))
     doubt = unseen(step.new, macro)
     if before == after:
-        why, remedy = "the same text is read differently", "write the value that you mean in full"
+        why, remedy = "the same line is read differently", "write the value that you mean in full"
     elif not after:
         why, remedy = f"$({macro}) is no longer built in", f"define it first: {macro} = {before}"
     else:
         why = f"the built-in $({macro}) " + (f"goes from {brief(before)} to" if before else "becomes")
         why, remedy = f"{why} {brief(after)}", f"to keep the old value, define it first: {macro} = {before or ''}"
     severity = Severity.WARNING if before and not after and not doubt else Severity.NOTE
-    group = [change for change in group if not reported(_changed_place(change), severity)]
+    by_line = {_line(change): change for change in reversed(group) if not reported(_changed_place(change), severity)}
+    group = list(reversed(by_line.values()))
     if not group:
         return
     subject = f"{group[0].knob} changes" if len(group) == 1 else f"{len(group)} of the site's values change"
