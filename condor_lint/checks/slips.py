@@ -13,7 +13,8 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.findings import Fix, Location, Severity
 from condor_lint.language.records import State
 
-STRING_LITERAL = r'"(?:[^"\\\n]|\\.)*"'
+# Were an escaped quote a start, each one in an unclosed string would be followed to the end of the line.
+STRING_LITERAL = r'(?<!\\)"(?:[^"\\\n]|\\.)*"'
 
 _EXPANDED_LATER = re.compile(r"(JOB_TRANSFORM|JOB_ROUTER_(ROUTE|TRANSFORM)|SUBMIT_TEMPLATE|\w*AD_TRANSFORM)_(?!NAMES$)")
 _FOR_A_PROGRAM = re.compile(r"(?:^|_)(?:ARGS|ARGUMENTS|ENV|ENVIRONMENT|CMD|COMMAND|OPTIONS|OPTS)(?:_|$)|REGEX|MAPDATA")

@@ -31,7 +31,7 @@ _IN_SECONDS = re.compile(
     r"|BACKOFF_CEILING|BACKOFF_CONSTANT|NOCLAIM_SHUTDOWN)$"
 )
 _IN_MEGABYTES = re.compile(r"^(?:MEMORY|RESERVED_(?:MEMORY|DISK|SWAP))$|_MB$")
-_WITH_UNIT = re.compile(r"[0-9.]+ *[A-Za-z]+")
+_WITH_UNIT = re.compile(r"(?<![0-9.])[0-9.]+ *[A-Za-z]+")
 _SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([KMGT])", re.IGNORECASE)
 _BOOLEAN_WORD = re.compile(r"yes|no|on|off|enabled?|disabled?", re.IGNORECASE)
 

@@ -26,6 +26,8 @@ from condor_lint.language.macros import mentions
 from condor_lint.language.records import Reference
 from condor_lint.pool import Extent, Host, Role, Unknown
 
+_MOST_IN_ONE_VALUE = 50  # each is compared with every name of the host
+
 
 class _Evidence(NamedTuple):
     """What shows that a reference is a mistake."""
@@ -146,7 +148,10 @@ def undefined_macro(line: Line) -> Results:
     if not line.value.sketch.strip() and _is_empty_policy(line):
         return
     damage = damage_of(line)
-    for name, reference in {reference.name: reference for reference in undefined}.items():
+    by_name = {reference.name: reference for reference in undefined}
+    if len(by_name) > _MOST_IN_ONE_VALUE:
+        yield Unknown(f"further undefined macros in {line.name}", f"only the first {_MOST_IN_ONE_VALUE} are examined")
+    for name, reference in list(by_name.items())[:_MOST_IN_ONE_VALUE]:
         holder = next((part for part in parts(line.value) if name in mentions(part.written)), None)
         if holder is None:  # the name was put together from other macros, or stands in a line that a macro extends
             holder = reference.within or line.assignment
