@@ -60,9 +60,22 @@ def trial_logs() -> Iterator[bytes]:
         yield text
 
 
+def failed_connections() -> Iterator[bytes]:
+    """One lost job, and then nothing but a line that a diagnosis may need beside it."""
+    yield next(shadow_log(1))
+    for second in range(sys.maxsize):
+        stamp = time.strftime("%m/%d/%y %H:%M:%S", time.gmtime(1_700_000_000 + second))
+        line = f"{stamp} attempt to connect to <192.0.2.1:9618> failed: Connection refused (connect errno = 111).\n"
+        yield line.encode() * 10
+
+
+OTHER_LOGS = {"real": trial_logs, "failed-connections": failed_connections}
+KINDS = (*OTHER_LOGS, *LOST_EVERY)
+
+
 def measure(kind: str, megabytes: int) -> bool:
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
-        for part in trial_logs() if kind == "real" else shadow_log(LOST_EVERY[kind]):
+        for part in OTHER_LOGS[kind]() if kind in OTHER_LOGS else shadow_log(LOST_EVERY[kind]):
             log.write(part)
             if log.tell() >= megabytes * 10**6:
                 break
@@ -76,7 +89,7 @@ def measure(kind: str, megabytes: int) -> bool:
         wall = time.perf_counter() - began
     speed, memory = megabytes / (usage.ru_utime + usage.ru_stime), usage.ru_maxrss * 1024 / 10**6
     print(
-        f"{kind:12} {speed:4.0f} MB/s of CPU, {megabytes / wall:4.0f} by the clock; {memory:4.0f} MB; {first['mode']}"
+        f"{kind:18} {speed:4.0f} MB/s of CPU, {megabytes / wall:4.0f} by the clock; {memory:4.0f} MB; {first['mode']}"
     )
     return speed >= LEAST_SPEED and memory < MOST_MEMORY
 
@@ -84,7 +97,7 @@ def measure(kind: str, megabytes: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument("kinds", nargs="*", metavar="KIND", help=f"real, {', '.join(LOST_EVERY)}; default: all")
+    parser.add_argument("kinds", nargs="*", metavar="KIND", help=f"{', '.join(KINDS)}; default: all")
     options = parser.parse_args()
-    results = [measure(kind, options.megabytes) for kind in options.kinds or ("real", *LOST_EVERY)]
+    results = [measure(kind, options.megabytes) for kind in options.kinds or KINDS]
     sys.exit(0 if all(results) else 1)

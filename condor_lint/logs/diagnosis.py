@@ -44,6 +44,8 @@ class Reading:
     versions: tuple[str, ...]  # oldest first
     reconnects: int
     not_checked: tuple[NotChecked, ...]
+    follows_jobs: bool  # some log tells what became of running jobs
+    stopped_starter: bool  # a starter was told to stop, for a reason that its own log does not give
 
 
 def diagnose(paths: Sequence[str]) -> Reading:
@@ -57,7 +59,16 @@ def diagnose(paths: Sequence[str]) -> Reading:
     diagnoses, noticed = _conclude(tally)
     versions = sorted(tally.versions, key=lambda version: [int(part) for part in version.split(".")])
     reconnects = max(tally.reconnects.values(), default=0)
-    return Reading(diagnoses, noticed, tuple(logs), tuple(versions), reconnects, tuple(gaps))
+    return Reading(
+        diagnoses,
+        noticed,
+        tuple(logs),
+        tuple(versions),
+        reconnects,
+        tuple(gaps),
+        tally.follows_jobs,
+        tally.stopped_starter,
+    )
 
 
 def _read(log: LogFile, episodes: Episodes, gaps: list[NotChecked]) -> bool:

@@ -238,6 +238,8 @@ def _starter_killed_job(step: Step) -> None:
         # Before 8.3.2 a starter only logs its failed updates. A soft kill shows that the submit host is in touch.
         meaning = _UNDETECTED[MEDIUM] if soft else _CLAIM_LEASE[LOW]
         step.tally.add(meaning, failed, earlier["starter-write-failed"], line, job=job)
+    else:
+        step.tally.stopped_starter = True
 
 
 @_reads("alive-not-connected")

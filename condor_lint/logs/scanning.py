@@ -17,6 +17,7 @@ from condor_lint.logs.headers import DAY, HEADER, USUAL_HEADER, seconds_of
 from condor_lint.logs.signatures import Signature, signatures
 
 _LONGEST_RECORD = 8  # lines
+_MANY_IN_A_BLOCK = 100
 _QUOTING = re.compile(rb"(?:[ \t]*[>|](?=[ >|]|$))*\s*")
 
 
@@ -76,7 +77,14 @@ class Scanner:
     def _scan(self, block: bytes) -> Iterator[Line]:
         if not self.recognised:
             self.recognised = any(map(HEADER.match, block.split(b"\n", 200)[:200]))
-        return self._every_record(block) if self._number == 1 else self._anchored(block)
+        if self._number == 1:
+            yield from self._every_record(block)
+            return
+        if idle := _idle_floods(block):  # their last lines are still read, for what the next block may hold
+            tail = _record_start(block, block.rfind(b"\n", 0, -LONGEST_LINE) + 1)
+            yield from self._anchored(block[:tail], idle)
+            block = block[tail:]
+        yield from self._anchored(block, frozenset())
 
     def _every_record(self, block: bytes) -> Iterator[Line]:
         start = 0
@@ -89,8 +97,8 @@ class Scanner:
             self._number += block.count(b"\n", start, end)
             start = end
 
-    def _anchored(self, block: bytes) -> Iterator[Line]:
-        wanted = anchors(frozenset(self._muted))
+    def _anchored(self, block: bytes, idle: frozenset[str]) -> Iterator[Line]:
+        wanted = anchors(idle.union(self._muted))
         search, by_anchor, folded = wanted.pattern.search, wanted.signatures, block.translate(wanted.folding)
         usual_header, read_header = USUAL_HEADER.match, HEADER.match
         number, counted, end = self._number, 0, 0
@@ -132,6 +140,16 @@ class Scanner:
                 self.recognised = True
                 return Line(signature, self._path, number, self._series, b" ".join([first, *parts]), header, match)
         return None
+
+
+def _idle_floods(block: bytes) -> frozenset[str]:
+    return frozenset(
+        signature.name
+        for signature in signatures()
+        if signature.beside
+        and block.count(signature.anchor) > _MANY_IN_A_BLOCK
+        and not any(other.anchor in block for other in signatures() if other.name in signature.beside)
+    )
 
 
 @cache

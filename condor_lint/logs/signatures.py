@@ -45,6 +45,7 @@ class Signature:
     source: str
     versions: str
     meaning: Meaning | None
+    beside: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def signatures() -> tuple[Signature, ...]:
             Meaning(table["mode"], Effect(table["effect"]), Confidence[table["confidence"].upper()])
             if "mode" in table
             else None,
+            tuple(table.get("beside", ())),
         )
         for name, table in _tables("signatures.toml").items()
     )

@@ -44,6 +44,7 @@ class Tally:
     cases: dict[str, Case] = field(default_factory=dict)
     versions: set[str] = field(default_factory=set)
     follows_jobs: bool = False  # some log tells what became of running jobs, so a loss would have shown
+    stopped_starter: bool = False  # a starter was told to stop its job, and its log does not say why
     reconnects: Counter[str] = field(default_factory=Counter)  # by the daemon that logged them
     sightings: Counter[str] = field(default_factory=Counter)  # in the current file, by signature
     floods: list[tuple[Line, Meaning]] = field(default_factory=list)

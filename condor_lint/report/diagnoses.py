@@ -16,6 +16,11 @@ from condor_lint.report.terminal import Terminal, counted, printable, shorten, s
 from condor_lint.report.text import caveats, location_lines, some
 
 _LONGEST_QUOTE = 300
+_JOBS_UNSEEN = "unknown, perhaps none; these lines do not follow running jobs, so add the ShadowLog or a job event log"
+_STOPPED_STARTER = (
+    "a starter was told to stop its job. A normal end, an eviction and an expired claim look alike in its log; "
+    "the StartLog tells them apart."
+)
 
 
 def document(reading: Reading, pool: Pool | None) -> Document:
@@ -30,6 +35,7 @@ def document(reading: Reading, pool: Pool | None) -> Document:
         "logs": [shown_path(path) for path in reading.logs],
         "log_versions": list(reading.versions),
         "reconnects": reading.reconnects,
+        "follows_jobs": reading.follows_jobs,
         "not_checked": not_checked_entries((*reading.not_checked, *(pool.not_checked if pool else ()))),
     }
 
@@ -61,13 +67,15 @@ def _setting_entry(value: SiteValue) -> Document:
 
 def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
     for diagnosis in reading.diagnoses:
-        yield from _diagnosis_lines(diagnosis, pool, terminal)
+        yield from _diagnosis_lines(diagnosis, reading, pool, terminal)
         yield ""
     for seen in reading.noticed:
         where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
         yield from terminal.wrap(
             f"noticed: {seen.mode.summary} ({where}); the logs show no harm from it", hanging="    "
         )
+    if reading.stopped_starter and not (reading.diagnoses or reading.follows_jobs):
+        yield from terminal.wrap(f"noticed: {_STOPPED_STARTER}", hanging="    ")
     for why, gaps in groupby(sorted(reading.not_checked, key=lambda gap: gap.why), key=lambda gap: gap.why):
         yield from terminal.wrap(f"not checked: {some([gap.what for gap in gaps])}: {why}", hanging="    ")
     if pool:
@@ -75,7 +83,7 @@ def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[
     yield terminal.paint(_summary(reading, pool), "bold")
 
 
-def _diagnosis_lines(diagnosis: Diagnosis, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+def _diagnosis_lines(diagnosis: Diagnosis, reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
     mode = diagnosis.mode
     headline = f"{mode.name} ({diagnosis.confidence.name.lower()} confidence): {mode.summary}"
     yield from (terminal.paint(line, "bold") for line in terminal.wrap(headline, hanging="    "))
@@ -84,7 +92,7 @@ def _diagnosis_lines(diagnosis: Diagnosis, pool: Pool | None, terminal: Terminal
         for line in lines:
             yield f"    {terminal.paint(f'{line.line}:', 'dim')} {shorten(printable(line.text), _LONGEST_QUOTE)}"
     yield from terminal.wrap(mode.detail, "  ")
-    facts = [f"jobs hit: {_jobs(diagnosis)}"]
+    facts = [f"jobs hit: {_jobs(diagnosis, reading)}"]
     if diagnosis.lease:
         facts.append(f"job lease in the log: {diagnosis.lease} s ({spoken(diagnosis.lease)})")
     if diagnosis.explains:
@@ -98,9 +106,9 @@ def _diagnosis_lines(diagnosis: Diagnosis, pool: Pool | None, terminal: Terminal
     yield terminal.paint(f"  next: {mode.command}", "green")
 
 
-def _jobs(diagnosis: Diagnosis) -> str:
+def _jobs(diagnosis: Diagnosis, reading: Reading) -> str:
     if not diagnosis.jobs:
-        return "none that these logs show"
+        return "none that these logs show" if reading.follows_jobs else _JOBS_UNSEEN
     count = f"at least {diagnosis.jobs}" if diagnosis.more_jobs else str(diagnosis.jobs)
     named = diagnosis.job_ids[:5]
     return f"{count} ({', '.join(named)}{', ...' if diagnosis.jobs > len(named) else ''})" if named else count

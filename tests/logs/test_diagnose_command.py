@@ -165,3 +165,16 @@ def test_version_in_the_log_replaces_an_assumed_one(tmp_path):
         for stated in ((), ("--condor-version", "24.0"))
     ]
     assert limits == ["4096", "20000"]
+
+
+def test_a_log_that_follows_no_job_does_not_say_that_none_was_hit(tmp_path):
+    (tmp_path / "log").write_text("05/06/24 10:00:00     Failed to get reply from schedd\n")
+    assert "jobs hit: unknown" in run("diagnose", tmp_path).out
+
+
+def test_a_starters_last_lines_alone_ask_for_the_startds_log(tmp_path):
+    stopped = "05/06/24 10:09:00 ShutdownFast all jobs.\n"
+    (tmp_path / "excerpt").write_text(stopped)
+    (tmp_path / "whole").write_text(f"05/06/24 10:00:00 Starting a VANILLA universe job with ID: 4.0\n{stopped}")
+    assert "StartLog" in run("diagnose", tmp_path / "excerpt").out
+    assert run("diagnose", tmp_path / "whole").out.startswith("no diagnosis")

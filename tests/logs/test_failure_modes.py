@@ -3,6 +3,8 @@ import pytest
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.checks.rules import rule, rule_ids
 from condor_lint.logs.diagnosis import diagnose
+from condor_lint.logs.files import LogFile
+from condor_lint.logs.scanning import Scanner
 from condor_lint.logs.signatures import modes, signatures
 
 STARTED = "10:00:00 (pid:7) Starting a VANILLA universe job with ID: 4.0"
@@ -90,6 +92,14 @@ CASES = {
     ),
     "one failed claim": ([], [f"10:00:00 {UNCLAIMED.format('10.0.0.2')}"] * 8),
     "failed claims each cycle": (["stale-ads"], [f"10:0{n}:00 {UNCLAIMED.format('10.0.0.2')}" for n in range(3)]),
+    "descriptors near their end": (
+        ["descriptor-exhaustion"],
+        ["10:00:00 Delaying delivery of X to Y, because file descriptor safety level exceeded:  limit 3277"],
+    ),
+    "fast shutdown in retirement": (
+        ["retirement-cut-short"],
+        ["10:30:00 shutdown fast", f"10:30:00 {KILLING.format('Retiring')}"],
+    ),
     "slow fetch": (
         ["negotiation-stalled"],
         ["10:00:00 Phase 1:  Obtaining ads from collector ...", "10:30:00 Got ads: 9 public and 8 private"],
@@ -131,3 +141,20 @@ def test_data_names_only_real_modes_knobs_and_rules():
         assert {*mode.supersedes, *mode.explains} <= set(modes())
         assert all(catalog.knob(knob) or knob.endswith("_NOT_RESPONDING_TIMEOUT") for _, knob in mode.knobs)
         assert "--select" not in mode.command or mode.command.split()[-1] in rule_ids()
+
+
+@pytest.mark.parametrize("flood", range(3000, 6000, 500))
+def test_a_flood_of_failed_connections_hides_no_line_and_still_explains_a_failed_alive(tmp_path, flood):
+    refused = "10:15:00 attempt to connect to <10.0.0.1:9618> failed: Connection refused (connect errno = 111)."
+    lines = [*[refused] * flood, *BUSY_EXPIRY, *[refused] * 6000, NO_SCHEDD]
+    (tmp_path / "log").write_text("".join(f"05/06/24 {line}\n" for line in lines))
+    (found,) = diagnose([str(tmp_path)]).diagnoses
+    assert (found.mode.name, found.evidence[0].line) == ("claim-lease-expired", flood + 1)
+
+
+def test_a_flood_of_failed_connections_is_mostly_passed_over():
+    block = b"05/06/24 10:15:00 attempt to connect to <10.0.0.1:9618> failed: Connection refused\n" * 2000
+    scanner = Scanner(LogFile("log"), set())
+    _, later = (list(scanner.feed(block)) for _ in range(2))
+    assert len(later) < 100
+    assert later[-1].number == 3999
