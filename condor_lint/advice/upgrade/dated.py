@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from condor_lint.catalog import Version
@@ -27,7 +27,7 @@ class DatedFinding(Finding):
 def dated(finding: Finding, release: Version) -> DatedFinding:
     """`upgrade` writes no file, so the finding offers no repair."""
     message = finding.message if str(release) in finding.message else f"{finding.message} (from {release})"
-    return DatedFinding(**{**vars(finding), "message": message, "fix": None}, release=release)
+    return DatedFinding(**vars(replace(finding, message=message, fix=None)), release=release)
 
 
 def shown(value: Value) -> str:

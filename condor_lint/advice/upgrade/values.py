@@ -168,7 +168,7 @@ def _macro(step: Step, macro: str, group: Sequence[ValueChange], reported: Repor
     before, after = (next(filter(None, map(host.catalog.defaults.get, names)), None) for host in (step.old, step.new))
     doubt = unseen(step.new, macro)
     if before == after:
-        why, remedy = "the same line is read differently", "write the value that you mean in full"
+        why, remedy = "the new version adds to it, or reads the line otherwise", "check that the new value is wanted"
     elif not after:
         why, remedy = f"$({macro}) is no longer built in", f"define it first: {macro} = {before}"
     else:
