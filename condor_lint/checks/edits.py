@@ -8,6 +8,8 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate
 
 from condor_lint.findings import Edit, Fix
 from condor_lint.language.lines import as_meant
@@ -22,13 +24,19 @@ def source_of(host: Host, origin: Origin) -> Edit | None:
     if not (origin.file and origin.line and host.recipe.files):
         return None
     try:
-        lines = host.recipe.files.read(origin.file).split(b"\n")
+        lines, starts = _lines_and_starts(host.recipe.files.read(origin.file))
     except (Absent, OutOfReach):
         return None
     text = b"\n".join(lines[origin.line - 1 : origin.last_line or origin.line])
     if not text or b"\0" in text:
         return None
-    return Edit(origin.file, sum(len(line) + 1 for line in lines[: origin.line - 1]), text, text)
+    return Edit(origin.file, starts[origin.line - 1], text, text)
+
+
+@lru_cache(maxsize=8)
+def _lines_and_starts(content: bytes) -> tuple[list[bytes], list[int]]:
+    lines = content.split(b"\n")
+    return lines, list(accumulate((len(line) + 1 for line in lines), initial=0))
 
 
 def _bytes(text: str) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -99,13 +100,19 @@ def _serves_as_variable(host: Host, lost: Assignment, winner: Assignment) -> boo
     """Whether a macro of the site's is set, used, set again and used again, as in a program."""
     if knob_of(host, lost.name):
         return False
-    uses = [
-        each.origin.line or 0
-        for each in host.master.configuration.assignments
-        if each.origin.file == lost.origin.file and each.name != lost.name and lost.name in mentions(each.written)
-    ]
+    uses = _uses(host).get((lost.origin.file, lost.name), [])
     first, second = lost.origin.line or 0, winner.origin.line or 0
-    return any(first < line < second for line in uses) and any(line > second for line in uses)
+    return bisect_right(uses, first) < bisect_left(uses, second) and uses[-1] > second
+
+
+@lru_cache(maxsize=8)
+def _uses(host: Host) -> dict[tuple[str | None, str], list[int]]:
+    """By file and name, the lines on which another name's value refers to it, in order."""
+    lines: dict[tuple[str | None, str], list[int]] = {}
+    for each in host.master.configuration.assignments:
+        for name in mentions(each.written) - {each.name}:
+            lines.setdefault((each.origin.file, name), []).append(each.origin.line or 0)
+    return {key: sorted(found) for key, found in lines.items()}
 
 
 @lru_cache(maxsize=1)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Catalog, Kind, catalog_for
@@ -17,16 +17,17 @@ from condor_lint.checks.lines import Line, parsed, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.slips import is_expanded_later, is_read, places, with_consequence
-from condor_lint.checks.spelling import nearest
+from condor_lint.checks.spelling import Speller, speller_of
 from condor_lint.checks.topics.eviction import empty_startd_policy
 from condor_lint.checks.topics.preemption import empty_preemption_requirements
 from condor_lint.findings import Location, Severity
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.macros import mentions
-from condor_lint.language.records import Reference
-from condor_lint.pool import Extent, Host, Role, Unknown
+from condor_lint.language.records import Assignment, Reference
+from condor_lint.language.syntax import ParsedFile
+from condor_lint.pool import Daemon, Extent, Host, Role, Unknown
 
-_MOST_IN_ONE_VALUE = 50  # each is compared with every name of the host
+_MOST_IN_ONE_VALUE = 50  # each is looked for in every line that the value is made of
 
 
 class _Evidence(NamedTuple):
@@ -73,14 +74,22 @@ def _abbreviates(first: str, second: str) -> bool:
     return cut or sorted(ours) == sorted(theirs)
 
 
+@lru_cache(maxsize=8)
+def _defined(daemon: Daemon) -> tuple[dict[str, Assignment], Speller]:
+    """The last assignment to each name, and every name that has a value."""
+    latest = {each.name: each for each in daemon.configuration.assignments}
+    built_in = (known for known, default in daemon.host.catalog.defaults.items() if default)
+    return latest, speller_of(frozenset((*latest, *DETECTED, *built_in)))
+
+
 def _near_name(line: Line, holder: Line, name: str) -> _Evidence | None:
-    host, latest = line.host, {each.name: each for each in line.daemon.configuration.assignments}
+    host = line.host
     if host.catalog.knob(name):
         return None
-    built_in = (known for known, default in host.catalog.defaults.items() if default)
-    names = [each for each in dict.fromkeys((*latest, *DETECTED, *built_in)) if each not in (name, line.name)]
-    similar = [each for each in names if _abbreviates(name, each)]
-    meant = nearest(name, names) or next(iter(sorted(similar)), None)
+    latest, speller = _defined(line.daemon)
+    similar = (each for each in speller.reordered(name) + speller.with_a_word_respelt(name) if _abbreviates(name, each))
+    near = (*(each for _, each in speller.slips(name)), *sorted(similar))
+    meant = next((each for each in near if each not in (name, line.name)), None)
     if meant is None or _siblings(name, meant):
         return None
     twin = latest.get(meant)
@@ -97,9 +106,14 @@ def _near_name(line: Line, holder: Line, name: str) -> _Evidence | None:
 
 def _is_provided_for(line: Line, name: str) -> bool:
     """Whether the files test for the macro, or set it in a comment or in a branch that this host does not take."""
-    pattern = re.compile(rf"(?im)^[#\s]{{0,40}}{re.escape(name)}\s*@?=|\bdefined\s+{re.escape(name)}\b")
     files = (parsed(line.host, path) for path in line.daemon.configuration.files)
-    return any(pattern.search(text) for file in files if file for text in file.lines)
+    return any(name in _provided_for(file) for file in files if file)
+
+
+@lru_cache(maxsize=1024)
+def _provided_for(file: ParsedFile) -> frozenset[str]:
+    pattern = re.compile(r"(?i)^[#\s]{0,40}([\w./]+)\s*@?=|\bdefined\s+([\w./]+)")
+    return frozenset((found[1] or found[2]).upper() for text in file.lines for found in pattern.finditer(text))
 
 
 def _is_list_item(line: Line, reference: Reference) -> bool:
