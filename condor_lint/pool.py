@@ -18,6 +18,7 @@ from condor_lint.language.recipe import Lines, Recipe
 from condor_lint.language.records import Assignment, Origin, State, Value
 
 T = TypeVar("T")
+RuleFiles = tuple[tuple[str, bytes], ...]  # path and content
 
 
 class Role(Enum):
@@ -77,9 +78,13 @@ class Setting(Generic[T]):
         return self.source.name
 
     @property
+    def assignment(self) -> Assignment | None:
+        """The site's line that decides it, directly or through a macro that the default names."""
+        return self.source.assignment or next((ref.target for ref in self.source.references if ref.target), None)
+
+    @property
     def from_site(self) -> bool:
-        """Whether a line of the site's decides it, directly or through a macro that the default names."""
-        return self.source.assignment is not None or any(ref.target for ref in self.source.references)
+        return self.assignment is not None
 
 
 @dataclass(frozen=True)
@@ -246,6 +251,7 @@ class RulePolicy:
 
     severities: tuple[tuple[str, Severity | None], ...] = ()  # None turns the rule off
     ignores: tuple[IgnoredPaths, ...] = ()
+    rule_files: RuleFiles = ()  # the site's own rules travel with its pool, so that whatever checks it knows them
 
 
 @dataclass(frozen=True, eq=False)

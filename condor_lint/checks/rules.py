@@ -13,7 +13,6 @@ from condor_lint.catalog import Version
 from condor_lint.checks.registry import Check
 from condor_lint.findings import Severity, UsageError
 from condor_lint.pool import Role, RulePolicy
-from condor_lint.sources.settings import PolicyWithRules
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ BUILT_IN = RuleBook()
 
 def rule_book(policy: RulePolicy, paths: Sequence[str] = ()) -> RuleBook:
     """With the rules that condor-lint.toml names, and those under the paths. Raises UsageError."""
-    files = policy.rule_files if isinstance(policy, PolicyWithRules) else ()
+    files = policy.rule_files
     if not files and not paths:
         return BUILT_IN
     from condor_lint.checks.site.loading import load_book

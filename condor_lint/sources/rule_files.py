@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
+from condor_lint.pool import RuleFiles
 from condor_lint.sources.globs import matching
-from condor_lint.sources.settings import FILE_NAME, RuleFiles
+from condor_lint.sources.settings import FILE_NAME
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
 
 

@@ -14,7 +14,7 @@ from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import Severity, UsageError
 from condor_lint.language.lines import look_alike
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Goals, IgnoredPaths, Role, RulePolicy
+from condor_lint.pool import Goals, IgnoredPaths, Role, RuleFiles, RulePolicy
 from condor_lint.sources import settings_schema
 from condor_lint.sources.globs import Exclusions, matching
 from condor_lint.sources.options import Pairs, Stated
@@ -26,14 +26,6 @@ _EACH = "{each}"
 
 _Key = tuple[str, ...]
 _Table = Mapping[str, Any]
-RuleFiles = tuple[tuple[str, bytes], ...]  # path and content
-
-
-@dataclass(frozen=True)
-class PolicyWithRules(RulePolicy):
-    """The site's own rules travel with its pool, so that whatever checks the pool knows them."""
-
-    rule_files: RuleFiles = ()
 
 
 @dataclass(frozen=True)
@@ -149,7 +141,7 @@ class _Reader:
 
     def _policy(self) -> RulePolicy:
         severities, ignores = (self.document.get(key, {}).items() for key in ("severity", "ignore"))
-        return PolicyWithRules(
+        return RulePolicy(
             tuple((rule_id, None if level == "off" else Severity(level)) for rule_id, level in severities),
             tuple(IgnoredPaths(Exclusions(self.folder, (pattern,)).cover, frozenset(ids)) for pattern, ids in ignores),
             tuple(file for pattern in self.document.get("rules", ()) for file in self._rule_files(pattern)),
