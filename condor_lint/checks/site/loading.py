@@ -19,7 +19,8 @@ from condor_lint.checks.site.judging import SiteRule
 from condor_lint.checks.site.knobs import Macros
 from condor_lint.checks.site.operands import BadRule
 from condor_lint.findings import UsageError
-from condor_lint.pool import RuleFiles, parse_toml
+from condor_lint.pool import RuleFiles
+from condor_lint.sources.settings import parse_toml
 from condor_lint.sources.settings_schema import BadSetting
 
 T = TypeVar("T")
