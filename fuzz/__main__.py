@@ -50,7 +50,7 @@ def _try(harness: Harness, data: bytes, faults: Path) -> None:
             harness.exercise(data, Path(folder))
         except (Exception, Hang) as error:
             signal.setitimer(signal.ITIMER_PROF, 0)
-            place = traceback.extract_tb(error.__traceback__)[-1]
+            place = traceback.extract_tb(error.__traceback__)[-2 if isinstance(error, Hang) else -1]
             kept = faults / f"{type(error).__name__}-{Path(place.filename).stem}-{place.name.strip('<>')}.input"
             if not kept.exists() or len(data) < kept.stat().st_size:
                 kept.write_bytes(data)
