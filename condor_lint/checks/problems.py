@@ -58,8 +58,7 @@ def at(subject: Setting[Any] | Assignment | Origin, label: str = "") -> Location
     if isinstance(subject, Assignment):
         return _location(subject.origin, label, subject.name, f"{subject.spelling} = {subject.written}")
     role = ROLE_OF_DAEMON.get(subject.daemon.subsystem)
-    source = subject.source
-    assignment = source.assignment or next((ref.target for ref in source.references if ref.target), None)
+    source, assignment = subject.source, subject.assignment
     if assignment:
         origin, statement = assignment.origin, f"{assignment.spelling} = {assignment.written}"
     else:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple, Optional
 
 from condor_lint.catalog import Version
 from condor_lint.checks.problems import Problem, at
@@ -20,7 +20,7 @@ from condor_lint.model.outage_knobs import LEASE, OutageKnob
 from condor_lint.model.outages import Scenario, predict
 from condor_lint.model.readings import Side, read_execute, read_submit
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
-from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown, stock_host
+from condor_lint.pool import Extent, Pool, Role, Setting, Unknown, stock_host
 
 OUTAGE_NAMES = {
     Scenario.SUBMIT_RESTART: "a schedd restart",
@@ -31,6 +31,8 @@ OUTAGE_NAMES = {
 
 _CLEARLY_LESS = 3 / 4
 
+_predict = lru_cache(maxsize=4096)(predict)
+
 
 @dataclass(frozen=True)
 class Ends:
@@ -40,7 +42,7 @@ class Ends:
     execute: ExecuteTimers
 
     def safe(self, scenario: Scenario) -> float:
-        seconds = predict(scenario, self.submit, self.execute).safe_seconds
+        seconds = _predict(scenario, self.submit, self.execute).safe_seconds
         return math.inf if seconds is None else seconds
 
     def value(self, knob: OutageKnob) -> Any:
@@ -65,7 +67,6 @@ class Pairing:
 
     submit: Side[SubmitTimers]
     execute: Side[ExecuteTimers]
-    hosts: tuple[Host, ...]
     now: Ends
     stock: Ends
     lease: Lease | None  # None where it is in doubt
@@ -113,38 +114,99 @@ def tolerance(seconds: float) -> str:
     return "any length" if seconds == math.inf else spoken(int(seconds))
 
 
-def judge_pairings(pool: Pool, scenario: Scenario | None, judge: Callable[[Pairing], Problem | None]) -> Results:
-    """One problem for each line at fault: that of its worst pairing, with the hosts of them all."""
-    found: dict[tuple[object, ...], list[tuple[Problem, Pairing]]] = {}
-    for pairing in pairings(pool):
-        doubt = pairing.submit.doubt(scenario) or pairing.execute.doubt(scenario)
-        problem = None if doubt else judge(pairing)
-        if doubt:
+Judge = Callable[[Pairing], Optional[Problem]]
+_Lead = tuple[Optional[str], Optional[int], str]  # file, line and knob
+
+
+class _Member(NamedTuple):
+    """A side, with the file and line of each setting at which a judge may point."""
+
+    turn: int
+    side: Side[Any]
+    lines: tuple[tuple[str | None, int | None], ...]
+
+
+class _Fault(NamedTuple):
+    """Hosts whose problem has one line at fault."""
+
+    mildness: tuple[int, float]
+    turn: tuple[int, int, int]
+    submits: list[_Member]
+    executes: list[_Member]
+
+
+def judge_pairings(pool: Pool, scenario: Scenario | None, judge: Judge) -> Results:
+    """One problem for each line at fault: that of its worst pairing, with the hosts of them all.
+
+    Hosts that have equal settings in different files are judged once. So a judge points only at the settings of its
+    pairing and at sysctl lines, and its verdict does not depend on where they stand.
+    """
+    found: dict[_Lead, list[_Fault]] = {}
+    for group, submits, executes in _classes(pool):
+        pairing = _paired(submits[0], executes[0])
+        if doubt := pairing.submit.doubt(scenario) or pairing.execute.doubt(scenario):
             yield doubt
-        elif problem:
-            lead = min(problem.places, key=lambda place: place.file is None)
-            found.setdefault((lead.file, lead.line, lead.knob), []).append((problem, pairing))
-    for same in found.values():
-        worst, _ = min(same, key=lambda each: _mildness(each[0], each[1], scenario or Scenario.SUBMIT_RESTART))
-        worst.hosts = [host for _, pairing in same for host in pairing.hosts]
-        yield worst
+        elif problem := judge(pairing):
+            mildness = -(problem.severity or Severity.ERROR).rank, pairing.now.safe(scenario or Scenario.SUBMIT_RESTART)
+            for lead, near, far in _by_lead(_lead(problem), submits, executes, judge):
+                found.setdefault(lead, []).append(_Fault(mildness, (group, near[0].turn, far[0].turn), near, far))
+    for faults in found.values():
+        faults.sort(key=lambda fault: fault.turn)
+        worst = min(faults, key=lambda fault: fault.mildness)
+        if problem := judge(_paired(worst.submits[0], worst.executes[0])):
+            problem.hosts = [member.side.host for fault in faults for member in (*fault.submits, *fault.executes)]
+            yield problem
 
 
-def _mildness(problem: Problem, pairing: Pairing, scenario: Scenario) -> tuple[int, float]:
-    return -(problem.severity or Severity.ERROR).rank, pairing.now.safe(scenario)
+def _lead(problem: Problem) -> _Lead:
+    place = min(problem.places, key=lambda place: place.file is None)
+    return place.file, place.line, place.knob
+
+
+def _by_lead(
+    lead: _Lead, submits: list[_Member], executes: list[_Member], judge: Judge
+) -> list[tuple[_Lead, list[_Member], list[_Member]]]:
+    """`lead` is the first pair's line at fault. It belongs to one side, whose other hosts may each have their own."""
+
+    def moves(submit: _Member, execute: _Member) -> bool:
+        problem = judge(_paired(submit, execute))
+        return problem is not None and _lead(problem) != lead
+
+    near, far = _by_line(lead, submits), _by_line(lead, executes)
+    if len(near) > 1 and moves(near[1][1][0], executes[0]):
+        return [(own, members, executes) for own, members in near]
+    if len(far) > 1 and moves(submits[0], far[1][1][0]):
+        return [(own, submits, members) for own, members in far]
+    return [(lead, submits, executes)]
+
+
+def _by_line(lead: _Lead, members: list[_Member]) -> list[tuple[_Lead, list[_Member]]]:
+    """Groups them by the line that does for each what `lead` does for the first."""
+    file, line, knob = lead
+    groups: dict[_Lead, list[_Member]] = {}
+    if file and (file, line) in members[0].lines:
+        index = members[0].lines.index((file, line))
+        for member in members:
+            groups.setdefault((*member.lines[index], knob), []).append(member)
+    return list(groups.items())
 
 
 @lru_cache(maxsize=1)
-def pairings(pool: Pool) -> tuple[Pairing, ...]:
-    return tuple(
-        pairing
-        for group in pool.groups()
+def _classes(pool: Pool) -> list[tuple[int, list[_Member], list[_Member]]]:
+    """Each class of submit hosts with each class of execute hosts, after the number of their group."""
+    return [
+        (number, submits, executes)
+        for number, group in enumerate(pool.groups())
         for submits, executes in product(
-            _alike(_submit_sides(group)),
-            _alike(read_execute(host) for host in group.of(Role.EXECUTE)),
+            _alike(_submit_sides(group)), _alike(map(read_execute, group.of(Role.EXECUTE)))
         )
-        for pairing in _paired(submits, executes)
-    )
+        if not (_is_stock(submits[0].side) and _is_stock(executes[0].side))
+    ]
+
+
+def _is_stock(side: Side[Any]) -> bool:
+    of_job = side.lease and any(lease.source is Source.SUBMIT_FILE for lease in side.lease.leases)
+    return not of_job and side.host.extent is Extent.DEFAULTS
 
 
 def _submit_sides(pool: Pool) -> Iterator[Side[SubmitTimers]]:
@@ -153,26 +215,35 @@ def _submit_sides(pool: Pool) -> Iterator[Side[SubmitTimers]]:
     yield from (read_submit(*each[:2]) for each in own_leases(pool) if not isinstance(each, Unknown))
 
 
-def _alike(sides: Iterable[Side[Any]]) -> Iterable[list[Side[Any]]]:
-    classes: dict[tuple[object, ...], list[Side[Any]]] = {}
-    for side in sides:
-        origins = (setting.source for setting in side.by_field.values())
-        doubts = (str(doubt.unknown) for doubt in side.doubts)
-        classes.setdefault((side.timers, side.host.sysctl_lines, *origins, *doubts), []).append(side)
+def _alike(sides: Iterable[Side[Any]]) -> Iterable[list[_Member]]:
+    """Sides are alike if they differ only in where their lines stand."""
+    classes: dict[tuple[object, ...], list[_Member]] = {}
+    for turn, side in enumerate(sides):
+        host, leases = side.host, side.lease.leases if side.lease else ()
+        settings = (*side.by_field.values(), *(lease.setting for lease in leases))
+        assignments = (*(setting.assignment for setting in settings), *host.sysctl_lines)
+        lines = tuple((each.origin.file, each.origin.line) if each else (None, None) for each in assignments)
+        key = (
+            side.timers,
+            host.extent,
+            host.sysctl,
+            tuple((str(doubt.unknown), doubt.scenarios) for doubt in side.doubts),
+            tuple(lease.source for lease in leases),
+            tuple(setting.name for setting in settings),
+            tuple((line.name, line.raw) for line in host.sysctl_lines),
+            tuple(line[0] and lines.index(line) for line in lines),
+        )
+        classes.setdefault(key, []).append(_Member(turn, side, lines))
     return classes.values()
 
 
-def _paired(submits: list[Side[SubmitTimers]], executes: list[Side[ExecuteTimers]]) -> Iterator[Pairing]:
+def _paired(near: _Member, far: _Member) -> Pairing:
     """A lease of 0, or none, is a fault of its own, and hides no short lease that other jobs get."""
-    submit, execute = submits[0], executes[0]
-    hosts = (*(side.host for side in submits), *(side.host for side in executes))
-    of_job = submit.lease and any(lease.source is Source.SUBMIT_FILE for lease in submit.lease.leases)
-    if not of_job and all(host.extent is Extent.DEFAULTS for host in hosts):
-        return
+    submit, execute = near.side, far.side
     index = next((index for index, timers in enumerate(submit.timers) if timers.job_lease), 0)
     now = Ends(submit.timers[index], execute.timers[0])
     lease = submit.lease.leases[index] if submit.lease else None
-    yield Pairing(submit, execute, hosts, now, stock_ends(submit.host.version, execute.host.version), lease)
+    return Pairing(submit, execute, now, stock_ends(submit.host.version, execute.host.version), lease)
 
 
 @cache
