@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from condor_lint.cli.main import app
+from condor_lint.cli.app import app
 from condor_lint.findings import UsageError
 
 HOME = Path(__file__).parent

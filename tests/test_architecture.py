@@ -8,7 +8,7 @@ from support import ROOT
 PACKAGE = ROOT / "condor_lint"
 # A part may import only from itself and from the layers before its own.
 LAYERS = [
-    {"__init__", "findings", "durations", "catalog"},
+    {"__init__", "findings", "durations", "progress", "catalog"},
     {"language"},
     {"pool"},
     {"readers"},

@@ -22,6 +22,7 @@ from condor_lint.checks.tally import Tally
 from condor_lint.findings import Outcome, Severity
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Extent, Host, Pool, Unknown
+from condor_lint.progress import tracked
 from condor_lint.readers import gaps_of
 
 _Results = list[tuple[str, Union[Problem, Unknown]]]
@@ -65,12 +66,12 @@ def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Seque
             yield from _shared(run, Kin(members, everyone[number].varying))
 
     line_checks = [check for check in checks if check.scope is Scope.LINE]
-    for assignment, hosts in loaders(pool).items():
+    for assignment, hosts in tracked(loaders(pool).items(), "Checking lines"):
         yield from for_readers(partial(_run_line, line_checks, assignment), hosts)
     file_checks = [check for check in checks if check.scope is Scope.FILE]
-    for path, hosts in file_readers(pool).items():
+    for path, hosts in tracked(file_readers(pool).items(), "Checking files"):
         yield from for_readers(partial(_run_file, file_checks, path), hosts)
-    for check in checks:
+    for check in tracked(checks, "Checking the pool"):
         if check.scope is Scope.POOL:
             yield _run(check, pool), pool.seen or pool.hosts
         goals = (pool.goals,) if check.with_goals else ()

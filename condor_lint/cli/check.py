@@ -5,28 +5,19 @@ from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import rule_book
-from condor_lint.cli.findings import (
-    FailOn,
+from condor_lint.cli.checking import run_check
+from condor_lint.cli.finding_options import (
     FailOnOption,
     FailOnUncheckedOption,
-    Format,
     FormatOption,
     IgnoreOption,
     OutputOption,
-    Reporting,
     RulesOption,
     SelectOption,
-    exit_status,
-    report_findings,
-    selection,
 )
+from condor_lint.cli.findings import FailOn, Format, Reporting
 from condor_lint.cli.options import Strings, reads_pool
-from condor_lint.cli.output import print_message
-from condor_lint.findings import UsageError
-from condor_lint.report import text
-from condor_lint.sources.request import Request, read_pool, read_site
+from condor_lint.sources.request import Request
 
 
 @reads_pool
@@ -57,28 +48,17 @@ def check(
 ) -> None:
     """Find what is wrong in a pool's configuration."""
     request = replace(request, paths=(*(paths or ()), *request.paths))
-    if unsafe_fixes and not (fix or diff):
-        raise UsageError("--unsafe-fixes goes with --fix or --diff")
-    if diff and (output_format is not Format.TEXT or output):
-        raise UsageError("--diff prints a patch, so it takes no --format or --output")
-    if diff and write_baseline:
-        raise UsageError("--diff writes nothing, so it does not go with --write-baseline")
-    site = read_site(request)
-    book = rule_book(site.pool.policy, rules or ())
-    wanted = selection(select, ignore, book)
-    if fix or diff:
-        from condor_lint.cli.fixing import repair
-
-        repair(request, lambda each: check_pool(read_pool(each), wanted, book), write=not diff, unsafe=unsafe_fixes)
-        site = read_site(request)
-    pool = site.pool
-    outcome = check_pool(pool, wanted, book)
-    if accepted := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
-        from condor_lint.cli.baselines import against_baseline
-
-        outcome = against_baseline(outcome, accepted, site.root, wanted, renew=bool(write_baseline))
-    reporting = Reporting("check", output_format, fail_on, fail_on_unchecked, output)
-    if diff:
-        print_message(text.summary(outcome, pool))
-        raise exit_status(outcome, reporting)
-    report_findings(outcome, pool, reporting)
+    status = run_check(
+        request,
+        Reporting("check", output_format, fail_on, fail_on_unchecked, output),
+        select=select or (),
+        ignore=ignore or (),
+        rules=rules or (),
+        baseline=baseline,
+        write_baseline=write_baseline,
+        no_baseline=no_baseline,
+        fix=fix,
+        diff=diff,
+        unsafe_fixes=unsafe_fixes,
+    )
+    raise typer.Exit(status)

@@ -7,7 +7,8 @@ import typer
 
 from condor_lint.checks.engine import check_pool
 from condor_lint.checks.rules import BUILT_IN, rule_book
-from condor_lint.cli.findings import FailOn, FailOnOption, IgnoreOption, RulesOption, SelectOption, selection
+from condor_lint.cli.finding_options import FailOnOption, IgnoreOption, RulesOption, SelectOption
+from condor_lint.cli.findings import FailOn, selection
 from condor_lint.cli.options import reads_pool
 from condor_lint.cli.output import print_document, print_lines, print_report, terminal
 from condor_lint.findings import Outcome, Severity, UsageError

@@ -6,7 +6,7 @@ import typer
 
 from condor_lint.checks.rules import BUILT_IN, rule_book
 from condor_lint.cli.completion import complete_rules
-from condor_lint.cli.findings import RulesOption
+from condor_lint.cli.finding_options import RulesOption
 from condor_lint.cli.options import PlainFormat, PlainFormatOption
 from condor_lint.cli.output import print_document, print_lines, terminal
 from condor_lint.sources.settings import settings_at

@@ -1,17 +1,13 @@
-"""What every command that reports findings shares: its options, the printing in each format, and the exit status."""
+"""What every command that reports findings shares: the printing in each format, and the exit status."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Annotated, Optional
-
-import typer
+from typing import Optional
 
 from condor_lint.checks.lines import file_readers
 from condor_lint.checks.rules import BUILT_IN, RuleBook, require_known
-from condor_lint.cli.completion import complete_rules
-from condor_lint.cli.options import Strings
 from condor_lint.cli.output import print_lines, print_message, print_report, terminal
 from condor_lint.findings import Outcome, Severity, UsageError
 from condor_lint.pool import Pool
@@ -38,25 +34,6 @@ class Format(str, Enum):
     MARKDOWN = "markdown"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", help="How to print the findings.")]
-OutputOption = Annotated[
-    Optional[str], typer.Option("--output", metavar="FILE", help="Write that format to a file, and print the text.")
-]
-SelectOption = Annotated[
-    Strings, typer.Option(metavar="RULE[,RULE...]", help="Report only these rules.", autocompletion=complete_rules)
-]
-IgnoreOption = Annotated[
-    Strings, typer.Option(metavar="RULE[,RULE...]", help="Leave these rules out.", autocompletion=complete_rules)
-]
-RulesOption = Annotated[
-    Strings, typer.Option("--rules", metavar="PATH", help="A file or folder of the site's own rules. Repeatable.")
-]
-FailOnOption = Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")]
-FailOnUncheckedOption = Annotated[
-    bool, typer.Option("--fail-on-unchecked", help="Exit 1 if anything could not be checked.")
-]
-
-
 @dataclass(frozen=True)
 class Reporting:
     """What the user asked of the report."""
@@ -76,7 +53,9 @@ class Supplement:
     lines: Callable[[Terminal], Iterable[str]]
 
 
-def selection(select: Strings, ignore: Strings, book: RuleBook = BUILT_IN) -> Callable[[str], bool]:
+def selection(
+    select: Optional[Sequence[str]], ignore: Optional[Sequence[str]], book: RuleBook = BUILT_IN
+) -> Callable[[str], bool]:
     selected, ignored = (
         {name.strip() for item in given or () for name in item.split(",")} for given in (select, ignore)
     )
@@ -85,10 +64,8 @@ def selection(select: Strings, ignore: Strings, book: RuleBook = BUILT_IN) -> Ca
     return lambda rule_id: rule_id not in ignored and (not selected or rule_id in selected)
 
 
-def report_findings(
-    outcome: Outcome, pool: Pool, reporting: Reporting, supplement: Optional[Supplement] = None
-) -> None:
-    """Prints the findings and ends the command with their exit status."""
+def report_findings(outcome: Outcome, pool: Pool, reporting: Reporting, supplement: Optional[Supplement] = None) -> int:
+    """Prints the findings and returns their exit status."""
     more = supplement or Supplement(dict, lambda terminal: ())
     output = None if reporting.output == "-" else reporting.output
     if output is not None:
@@ -103,7 +80,7 @@ def report_findings(
             # A list of issues has no place for these.
             closing = (*more.lines(UNWRAPPED), *text.caveats(pool, (), UNWRAPPED), text.summary(outcome, pool))
             print_message("\n".join(closing))
-    raise exit_status(outcome, reporting)
+    return exit_status(outcome, reporting)
 
 
 def _report(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement) -> str:
@@ -153,6 +130,6 @@ def _save(path: str, report: str, pool: Pool) -> None:
     write_files({path: report.encode(errors="backslashreplace")})
 
 
-def exit_status(outcome: Outcome, reporting: Reporting) -> typer.Exit:
+def exit_status(outcome: Outcome, reporting: Reporting) -> int:
     unchecked = reporting.fail_on_unchecked and bool(outcome.not_checked)
-    return typer.Exit(int(outcome.reaches(Severity(reporting.fail_on.value)) or unchecked))
+    return int(outcome.reaches(Severity(reporting.fail_on.value)) or unchecked)

@@ -1,57 +1,53 @@
-"""The `condor-lint` command."""
+"""The `condor-lint` command. It loads no more than the run needs."""
 
+import atexit
+import gc
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-from condor_lint import __version__
-from condor_lint.cli.advise import advise
-from condor_lint.cli.check import check
-from condor_lint.cli.diagnose import diagnose
-from condor_lint.cli.diff import diff
-from condor_lint.cli.explain import explain
-from condor_lint.cli.init import init
-from condor_lint.cli.outages import outages
-from condor_lint.cli.output import print_message
-from condor_lint.cli.show import show
-from condor_lint.cli.test_rules import test_rules
-from condor_lint.cli.upgrade import upgrade
-from condor_lint.findings import UsageError
-
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check, show, outages, advise, upgrade, diff, diagnose, explain, test_rules, init):
-    app.command()(command)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"condor-lint {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
-    ] = False,
-) -> None:
-    """Check an HTCondor pool's configuration, and predict what outages do to its running jobs."""
+_INTERRUPTED = 130  # as typer has it
+# A run builds objects and keeps them, so looking for garbage as often as Python does by default finds none.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> None:
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 100)
+    atexit.register(gc.freeze)  # spares the last collection
     try:
-        app(prog_name="condor-lint")
-    except UsageError as error:
-        _give_up(str(error))
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except Exception as error:
-        # Exit status 1 means findings, so a fault of ours must not end in Python's own status.
-        if os.environ.get("CONDOR_LINT_DEBUG"):
-            raise
-        _give_up(f"internal error, please report it: {error!r} (CONDOR_LINT_DEBUG=1 shows the traceback)")
+        _give_up(error)
+    finally:
+        gc.set_threshold(*usual)
 
 
-def _give_up(message: str) -> None:
+def _run(arguments: list[str]) -> None:
+    from condor_lint.report.progress import showing_progress
+
+    with showing_progress():
+        if arguments[:1] == ["check"]:
+            from condor_lint.cli.plain_check import plain_check
+
+            if check := plain_check(arguments[1:]):
+                sys.exit(check())
+        from condor_lint.cli.app import app
+
+        app(prog_name="condor-lint")
+
+
+def _give_up(error: Exception) -> None:
+    """Exit status 1 means findings, so a fault of ours must not end in Python's own status."""
+    from condor_lint.cli.output import print_message
+    from condor_lint.findings import UsageError
+
+    if isinstance(error, UsageError):
+        message = str(error)
+    elif os.environ.get("CONDOR_LINT_DEBUG"):
+        raise error
+    else:
+        message = f"internal error, please report it: {error!r} (CONDOR_LINT_DEBUG=1 shows the traceback)"
     print_message(f"condor-lint: {message}")
     sys.exit(2)

@@ -6,20 +6,15 @@ from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.cli.findings import (
-    FailOn,
+from condor_lint.cli.finding_options import (
     FailOnOption,
     FailOnUncheckedOption,
-    Format,
     FormatOption,
     IgnoreOption,
     OutputOption,
-    Reporting,
     SelectOption,
-    Supplement,
-    report_findings,
-    selection,
 )
+from condor_lint.cli.findings import FailOn, Format, Reporting, Supplement, report_findings, selection
 from condor_lint.cli.options import Strings, reads_pool
 from condor_lint.pool import Role
 from condor_lint.sources.request import Request, read_pool
@@ -46,7 +41,7 @@ def upgrade(
     target, wanted = parse_target(to), selection(select, ignore)
     pool = read_pool(replace(request, paths=(*(paths or ()), *request.paths)))
     result = audit(span_of(pool, target, only), wanted)
-    report_findings(
+    status = report_findings(
         result.outcome,
         result.span.before,
         Reporting("upgrade", output_format, fail_on, fail_on_unchecked, output),
@@ -54,3 +49,4 @@ def upgrade(
             partial(upgrades.keys, result, with_findings=output_format is Format.JSON), partial(upgrades.lines, result)
         ),
     )
+    raise typer.Exit(status)

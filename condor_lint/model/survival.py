@@ -18,6 +18,7 @@ from condor_lint.model.readings import Doubt, Side, Timers, read_execute, read_s
 from condor_lint.model.service import kernel_setting
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Extent, Host, JobKind, Pool, Role, Setting, Unknown
+from condor_lint.progress import tracked
 from condor_lint.readers import configurations
 
 KERNEL_KEEPALIVE = "net.ipv4.tcp_keepalive_time"
@@ -77,7 +78,7 @@ def outages(pool: Pool, job: Job = ORDINARY_JOB) -> tuple[Outage, ...]:
         for group in pool.groups()
         for submit, execute in product(
             _classes(_submit_side(host, job) for host in group.of(Role.SUBMIT)),
-            _classes(_loading(read_execute(host)) for host in group.of(Role.EXECUTE)),
+            _classes(_loading(read_execute(host)) for host in tracked(group.of(Role.EXECUTE), "Reading timers")),
         )
         for scenario in Scenario
     )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from condor_lint.language.recipe import File, Folder, RootFile
 from condor_lint.pool import Role
+from condor_lint.progress import tracked
 from condor_lint.sources import naming
 from condor_lint.sources.content import Kind
 from condor_lint.sources.drafts import Draft, Layer, Reader
@@ -53,7 +54,7 @@ class _Discovery:
         return self.reader.survey
 
     def run(self, files: Sequence[str]) -> list[Draft]:
-        candidates = [path for path in files if self._is_candidate(path)]
+        candidates = [path for path in tracked(files, "Reading files") if self._is_candidate(path)]
         roots = self._roots(candidates)
         machines = self._machines(roots, candidates)
         self._follow_includes_and_links([path for path in candidates if path not in roots])
@@ -103,7 +104,7 @@ class _Discovery:
             for path in candidates
             if is_root(self.survey, path) or (self.given == {path} and self.survey.content(path).local_sources)
         ]
-        for path in sorted(possible, key=lambda path: os.path.basename(path) != ROOT_NAME):
+        for path in tracked(sorted(possible, key=lambda path: os.path.basename(path) != ROOT_NAME), "Reading hosts"):
             if path not in self.read_by_another:
                 self.read_by_another |= self.reader.read(Draft(path, (RootFile(path),))).visited - {path}
         return dict.fromkeys(path for path in possible if path not in self.read_by_another)

@@ -11,6 +11,7 @@ from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.recipe import Recipe
 from condor_lint.pool import Extent, Host, Role, Source
+from condor_lint.progress import tracked
 from condor_lint.sources import naming
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.content import Kind
@@ -112,7 +113,7 @@ class Repository:
 
     def hosts(self) -> list[Host]:
         """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
-        hosts = [self.declared_host(declared) for declared in self._declared_here()]
+        hosts = [self.declared_host(declared) for declared in tracked(list(self._declared_here()), "Reading hosts")]
         return hosts or self._with_dumps(self._discovered())
 
     def _with_dumps(self, hosts: Sequence[Host]) -> list[Host]:

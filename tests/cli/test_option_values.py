@@ -3,7 +3,7 @@ from inspect import signature
 
 from support import run, write
 
-from condor_lint.cli.main import app
+from condor_lint.cli.app import app
 
 
 def test_default_of_a_choice_equals_its_text_as_the_click_of_python_3_9_requires():

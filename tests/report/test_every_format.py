@@ -83,7 +83,7 @@ def test_it_stays_text_in_other_commands_and_in_errors(marked_up, arguments):
 
 def test_output_does_not_depend_on_the_hash_seed():
     program = (
-        "from condor_lint.cli.main import app\n"
+        "from condor_lint.cli.app import app\n"
         f"for name in {FORMATS}:\n"
         "    app(['check', 'incident-a', 'incident-c', 'three-roles', '--format', name], standalone_mode=False)"
     )
