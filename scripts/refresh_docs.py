@@ -4,7 +4,8 @@
 - In a `console` block, the output below a `$ condor-lint` line, where the block shows any.
 - What stands between `<!-- output of: COMMAND -->` and `<!-- end -->`.
 
-A command runs in the folder of an example's README, and otherwise at the top of the checkout.
+A command runs in the folder of an example's README, or of the example that its page is named after, and otherwise at
+the top of the checkout.
 """
 
 from __future__ import annotations
@@ -30,7 +31,8 @@ def pages() -> list[Path]:
 def refreshed(page: Path) -> str:
     if page == ROOT / "docs" / "rules.md":
         return rule_reference.page()
-    folder = page.parent if page.name == "README.md" else ROOT
+    example = ROOT / "examples" / page.stem
+    folder = page.parent if page.name == "README.md" else example if example.is_dir() else ROOT
 
     def with_output(found: re.Match[str]) -> str:
         return found[1] + _output(found[2], folder) + found[3]
