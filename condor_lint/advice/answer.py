@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from condor_lint.model.outage_knobs import Applies
+from condor_lint.model.knobs import Applies
 from condor_lint.model.survival import Outage
 from condor_lint.pool import Host, Pool, Role, Setting
 

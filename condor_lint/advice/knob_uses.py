@@ -13,7 +13,8 @@ from condor_lint.model import ads
 from condor_lint.model.capacity_knobs import CAPACITY_KNOBS
 from condor_lint.model.eviction_knobs import EVICTION_KNOBS
 from condor_lint.model.job_lease import ATTRIBUTE
-from condor_lint.model.outage_knobs import KNOBS, LEASE, Applies, OutageKnob
+from condor_lint.model.knobs import Applies, ModelledKnob
+from condor_lint.model.outage_knobs import LEASE, OUTAGE_KNOBS
 from condor_lint.pool import Host, Role, Setting
 
 LEASE_MACROS = (ATTRIBUTE.upper(), "JOB_LEASE_DURATION")
@@ -42,7 +43,7 @@ class Use:
     reader: str
     applies: Applies
     effect: str = ""  # completes "NAME ..."
-    knob: OutageKnob | None = None
+    knob: ModelledKnob | None = None
 
     @property
     def is_lease(self) -> bool:
@@ -60,7 +61,7 @@ _FRESH = "decides how often the daemon sends its ad, and an expired ad ends no r
 
 
 def _all_uses() -> Iterator[Use]:
-    for topic, knobs in ((Topic.OUTAGE, KNOBS), (Topic.CAPACITY, CAPACITY_KNOBS)):
+    for topic, knobs in ((Topic.OUTAGE, OUTAGE_KNOBS), (Topic.CAPACITY, CAPACITY_KNOBS)):
         yield from (Use(topic, knob.names, knob.role, knob.reader, knob.applies, knob=knob) for knob in knobs)
     for name in LEASE_MACROS:
         yield Use(Topic.OUTAGE, (name,), LEASE.role, LEASE.reader, LEASE.applies, knob=LEASE)

@@ -7,7 +7,8 @@ from typing import Any
 
 from condor_lint.checks.survival import Ends, Pairing
 from condor_lint.model.job_lease import ATTRIBUTE, JobLease, Lease, Source
-from condor_lint.model.outage_knobs import LEASE, OutageKnob
+from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage_knobs import LEASE
 from condor_lint.pool import Role, Setting
 
 _ROUND = 300
@@ -33,13 +34,13 @@ def give_lease(job_lease: JobLease, lease: Lease, seconds: int) -> str:
     return f"on submit, {change} (jobs already queued keep their lease)"
 
 
-def restore(pairing: Pairing, knobs: Iterable[OutageKnob]) -> str:
+def restore(pairing: Pairing, knobs: Iterable[ModelledKnob]) -> str:
     """Puts knobs back to their defaults."""
     knobs = list(knobs)
     return changes_to(pairing, pairing.now.taking(pairing.stock, knobs), knobs)
 
 
-def cure(pairing: Pairing, culprits: Iterable[OutageKnob], cured: Callable[[Ends], bool]) -> str:
+def cure(pairing: Pairing, culprits: Iterable[ModelledKnob], cured: Callable[[Ends], bool]) -> str:
     """Puts the culprits back to their defaults, one by one, and then lengthens the lease, until `cured` holds."""
     ends, used = pairing.now, []
     for knob in culprits:
@@ -55,7 +56,7 @@ def cure(pairing: Pairing, culprits: Iterable[OutageKnob], cured: Callable[[Ends
     return changes_to(pairing, ends, used)
 
 
-def changes_to(pairing: Pairing, ends: Ends, knobs: Iterable[OutageKnob]) -> str:
+def changes_to(pairing: Pairing, ends: Ends, knobs: Iterable[ModelledKnob]) -> str:
     changes = []
     for knob in sorted(dict.fromkeys(knobs), key=lambda knob: knob is LEASE):
         setting, value = pairing.setting(knob), ends.value(knob)

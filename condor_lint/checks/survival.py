@@ -16,7 +16,8 @@ from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
 from condor_lint.model.job_lease import Lease, Source
 from condor_lint.model.jobs import own_leases
-from condor_lint.model.outage_knobs import LEASE, OutageKnob
+from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage_knobs import LEASE
 from condor_lint.model.outages import Scenario, predict
 from condor_lint.model.readings import Side, read_execute, read_submit
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
@@ -45,15 +46,15 @@ class Ends:
         seconds = _predict(scenario, self.submit, self.execute).safe_seconds
         return math.inf if seconds is None else seconds
 
-    def value(self, knob: OutageKnob) -> Any:
+    def value(self, knob: ModelledKnob) -> Any:
         return getattr(self.submit if knob.role is Role.SUBMIT else self.execute, knob.field)
 
-    def with_value(self, knob: OutageKnob, value: Any) -> Ends:
+    def with_value(self, knob: ModelledKnob, value: Any) -> Ends:
         if knob.role is Role.SUBMIT:
             return replace(self, submit=replace(self.submit, **{knob.field: value}))
         return replace(self, execute=replace(self.execute, **{knob.field: value}))
 
-    def taking(self, other: Ends, knobs: Iterable[OutageKnob]) -> Ends:
+    def taking(self, other: Ends, knobs: Iterable[ModelledKnob]) -> Ends:
         """These timers with the other's values for some knobs."""
         ends = self
         for knob in knobs:
@@ -71,21 +72,21 @@ class Pairing:
     stock: Ends
     lease: Lease | None  # None where it is in doubt
 
-    def setting(self, knob: OutageKnob) -> Setting[Any] | None:
+    def setting(self, knob: ModelledKnob) -> Setting[Any] | None:
         if knob is LEASE:
             return self.lease.setting if self.lease else None
         return (self.submit.by_field if knob.role is Role.SUBMIT else self.execute.by_field).get(knob.field)
 
-    def changed(self, knobs: Iterable[OutageKnob]) -> list[OutageKnob]:
+    def changed(self, knobs: Iterable[ModelledKnob]) -> list[ModelledKnob]:
         """Those that a line of the site's moves from their default."""
         return [knob for knob in knobs if self.setting(knob) and self.now.value(knob) != self.stock.value(knob)]
 
-    def harmful(self, scenario: Scenario, knobs: Iterable[OutageKnob]) -> list[OutageKnob]:
+    def harmful(self, scenario: Scenario, knobs: Iterable[ModelledKnob]) -> list[ModelledKnob]:
         """Those whose value would on its own make a stock pool less safe, the worst first."""
         alone = {knob: self.stock.taking(self.now, [knob]).safe(scenario) for knob in self.changed(knobs)}
         return sorted((knob for knob in alone if alone[knob] < self.stock.safe(scenario)), key=alone.__getitem__)
 
-    def places(self, labels: dict[OutageKnob, str], first: Sequence[OutageKnob] = ()) -> list[Location]:
+    def places(self, labels: dict[ModelledKnob, str], first: Sequence[ModelledKnob] = ()) -> list[Location]:
         settings = ((self.setting(knob), labels[knob]) for knob in dict.fromkeys((*first, *labels)))
         return [at(setting, label) for setting, label in settings if setting]
 

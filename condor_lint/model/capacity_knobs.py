@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from condor_lint.catalog import Version
-from condor_lint.model.outage_knobs import Applies, OutageKnob
+from condor_lint.model.knobs import Applies, ModelledKnob
 from condor_lint.pool import Role
 
 
-def _knob(name: str, role: Role, reader: str, applies: Applies, since: Version | None = None) -> OutageKnob:
+def _knob(name: str, role: Role, reader: str, applies: Applies, since: Version | None = None) -> ModelledKnob:
     specific = f"{reader}_{name}" if name == "MAX_FILE_DESCRIPTORS" else None
-    return OutageKnob(name, role, reader, "", applies, frozenset(), specific, since)
+    return ModelledKnob(name, role, reader, "", applies, frozenset(), specific, since)
 
 
 _SUBMIT, _CENTRAL, _EXECUTE = Role.SUBMIT, Role.CENTRAL, Role.EXECUTE

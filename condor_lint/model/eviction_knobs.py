@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from condor_lint.model.outage_knobs import Applies, OutageKnob
+from condor_lint.model.knobs import Applies, ModelledKnob
 from condor_lint.pool import ROLE_OF_DAEMON
 
 
-def _knob(name: str, reader: str, applies: Applies, effect: str) -> OutageKnob:
-    return OutageKnob(name, ROLE_OF_DAEMON[reader], reader, "", applies, frozenset(), effect=effect)
+def _knob(name: str, reader: str, applies: Applies, effect: str) -> ModelledKnob:
+    return ModelledKnob(name, ROLE_OF_DAEMON[reader], reader, "", applies, frozenset(), effect=effect)
 
 
 _RECONFIG = Applies.RECONFIG

@@ -11,7 +11,8 @@ from condor_lint.catalog import Version
 from condor_lint.language.records import State
 from condor_lint.model.bounds import Scenario
 from condor_lint.model.job_lease import ORDINARY_JOB, Job, JobLease, job_lease
-from condor_lint.model.outage_knobs import KNOBS, LEASE, LOSING, OutageKnob
+from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage_knobs import LEASE, LOSING, OUTAGE_KNOBS
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Daemon, Host, Role, Setting, Unknown
 
@@ -93,7 +94,7 @@ def _read(host: Host, role: Role, defaults: Timers) -> Side[Timers]:
     by_field: dict[str, Setting[Any]] = {}
     settings: dict[str, Setting[Any]] = {}
     doubts = []
-    for knob in KNOBS:
+    for knob in OUTAGE_KNOBS:
         if knob.role is not role or knob is LEASE or not knob.read_by(host.version):
             continue
         try:
@@ -115,13 +116,13 @@ def _read(host: Host, role: Role, defaults: Timers) -> Side[Timers]:
     return Side(host, (replace(defaults, **values),), by_field, settings, doubts=tuple(doubts))
 
 
-def _reader(host: Host, knob: OutageKnob) -> Daemon:
+def _reader(host: Host, knob: ModelledKnob) -> Daemon:
     if knob.reader == "SHARED_PORT" and not host.daemon("STARTD").boolean("USE_SHARED_PORT", False).value:
         return host.daemon("STARTD")
     return host.daemon(knob.reader)
 
 
-def _setting(daemon: Daemon, knob: OutageKnob, default: float | None) -> Setting[Any]:
+def _setting(daemon: Daemon, knob: ModelledKnob, default: float | None) -> Setting[Any]:
     """The type of the default says how HTCondor reads the knob."""
     name = next((name for name in knob.names if daemon.value(name).state is not State.UNDEFINED), knob.name)
     value = daemon.value(name)

@@ -3,7 +3,7 @@ from support import run, write
 
 from condor_lint.model.capacity_knobs import CAPACITY_KNOBS
 from condor_lint.model.eviction_knobs import EVICTION_KNOBS
-from condor_lint.model.outage_knobs import KNOBS
+from condor_lint.model.outage_knobs import OUTAGE_KNOBS
 
 LEASE = "JOB_DEFAULT_LEASE_DURATION"
 ALIVES = "MAX_CLAIM_ALIVES_MISSED"
@@ -87,7 +87,7 @@ def test_more_vacate_time_is_traded_against_retirement(tmp_path):
     assert advise(tmp_path, "MachineMaxVacateTime", execute="MAXJOBRETIREMENTTIME = 7200")["verdict"] == "trade-off"
 
 
-@pytest.mark.parametrize("name", sorted({knob.name for knob in (*KNOBS, *EVICTION_KNOBS, *CAPACITY_KNOBS)}))
+@pytest.mark.parametrize("name", sorted({knob.name for knob in (*OUTAGE_KNOBS, *EVICTION_KNOBS, *CAPACITY_KNOBS)}))
 def test_every_knob_of_the_model_is_answered_by_the_model(tmp_path, name):
     answer = advise(tmp_path, name)
     assert "not modelled" not in answer["reason"] and "no knob named" not in answer["reason"]

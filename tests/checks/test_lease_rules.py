@@ -9,7 +9,7 @@ from support import pool_of
 from condor_lint.checks.engine import all_checks, check_pool
 from condor_lint.checks.rules import rule
 from condor_lint.findings import Severity
-from condor_lint.model.outage_knobs import KNOBS
+from condor_lint.model.outage_knobs import OUTAGE_KNOBS
 from condor_lint.pool import Pool, Role
 
 MODULES = ("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads")
@@ -213,6 +213,6 @@ def test_a_longer_upload_timeout_is_not_called_short(tmp_path, seconds):
 
 @pytest.mark.parametrize("value", [0, -1, 1, 2**31 - 1, "1e400", "soon"])
 def test_no_extreme_value_stops_the_rules(value):
-    for name in {name for knob in KNOBS for name in knob.names} | {"CLASSAD_LIFETIME", "UPDATE_INTERVAL"}:
+    for name in {name for knob in OUTAGE_KNOBS for name in knob.names} | {"CLASSAD_LIFETIME", "UPDATE_INTERVAL"}:
         pool = Pool(tuple(host_with(f"{name} = {value}", role=role.value) for role in Role))
         assert all(finding.locations for finding in findings(pool)), name

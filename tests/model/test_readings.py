@@ -5,7 +5,7 @@ from lease_support import host_with
 
 from condor_lint.model import ads
 from condor_lint.model.job_lease import Job
-from condor_lint.model.outage_knobs import KNOBS
+from condor_lint.model.outage_knobs import OUTAGE_KNOBS
 from condor_lint.model.outages import Scenario, predict
 from condor_lint.model.readings import execute_side, submit_side
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
@@ -23,7 +23,7 @@ def test_a_stock_host_has_the_default_timers(version):
 @pytest.mark.parametrize(("role", "timers"), [(Role.SUBMIT, SubmitTimers), (Role.EXECUTE, ExecuteTimers)])
 def test_every_timer_is_read_from_somewhere(role, timers):
     wanted = {field.name for field in fields(timers) if not field.name.startswith("tcp_")} - {"version", "parallel"}
-    assert {knob.field for knob in KNOBS if knob.role is role} == wanted
+    assert {knob.field for knob in OUTAGE_KNOBS if knob.role is role} == wanted
 
 
 def test_each_knob_is_read_as_its_own_daemon_sees_it():
@@ -75,7 +75,7 @@ def test_a_bad_value_spoils_only_the_scenarios_that_need_it():
 @pytest.mark.parametrize("version", ["8.2", "8.8", "25.0"])
 def test_no_scenario_depends_on_a_knob_that_the_table_denies_it(version, lease):
     release = host_with(version=version).version
-    for knob in KNOBS:
+    for knob in OUTAGE_KNOBS:
         for value in (0, 1, 30, 9000):
             change = {knob.field: value}
             submit = SubmitTimers(release, **{"job_lease": lease, **(change if knob.role is Role.SUBMIT else {})})

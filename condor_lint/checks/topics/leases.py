@@ -10,7 +10,8 @@ from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
 from condor_lint.model.claim import effective_alive_interval, stamp_age
 from condor_lint.model.hang import hang_kill_window, restart_backoff, survives_hang_kill
-from condor_lint.model.outage_knobs import LEASE, OutageKnob, knob_for
+from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.outages import Scenario
 from condor_lint.model.partition import detects_within_lease
 from condor_lint.pool import Extent, Pool, Role
@@ -26,14 +27,14 @@ WANT_CORE = knob_for(Role.SUBMIT, "not_responding_want_core")
 BACKOFF = knob_for(Role.SUBMIT, "master_backoff_constant")
 
 
-def restart_culprits(pairing: Pairing) -> list[OutageKnob]:
+def restart_culprits(pairing: Pairing) -> list[ModelledKnob]:
     """The site's lines that leave a job with a lease less time for a restart than the defaults do."""
     if not pairing.now.submit.job_lease or pairing.now.safe(RESTART) >= pairing.stock.safe(RESTART):
         return []
     return pairing.harmful(RESTART, (LEASE, UPDATE, ALIVE, QUEUE_UPDATE))
 
 
-def _restart_places(pairing: Pairing, culprits: list[OutageKnob]) -> list[Location]:
+def _restart_places(pairing: Pairing, culprits: list[ModelledKnob]) -> list[Location]:
     submit, execute = pairing.now.submit, pairing.now.execute
     labels = {
         LEASE: pairing.lease_label,
@@ -45,7 +46,7 @@ def _restart_places(pairing: Pairing, culprits: list[OutageKnob]) -> list[Locati
     return pairing.places(labels, culprits)
 
 
-def _restart_remedy(pairing: Pairing, culprits: list[OutageKnob]) -> str:
+def _restart_remedy(pairing: Pairing, culprits: list[ModelledKnob]) -> str:
     def cured(ends: Ends) -> bool:
         return ends.safe(RESTART) >= pairing.stock.safe(RESTART)
 

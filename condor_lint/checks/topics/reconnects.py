@@ -9,7 +9,8 @@ from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_pool, check_roles
 from condor_lint.checks.survival import OUTAGE_NAMES, Pairing, clearly_less, judge_pairings, longer_than, tolerance
 from condor_lint.durations import spoken
-from condor_lint.model.outage_knobs import LEASE, OutageKnob, knob_for
+from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.outages import Scenario
 from condor_lint.model.patience import CLEANUP_DELAY, CLEANUP_RETRIES, cleanup_patience
 from condor_lint.pool import Host, Pool, Role
@@ -30,7 +31,7 @@ def _lowered(value: int, default: int) -> bool:
 
 def _margin_lost(
     pool: Pool,
-    knobs: tuple[OutageKnob, ...],
+    knobs: tuple[ModelledKnob, ...],
     suspect: Callable[[int, int], bool],
     label: Callable[[int], str],
     detail: str,
