@@ -1,6 +1,6 @@
-"""Compare the evaluator with recorded answers of condor_config_val.
+"""Compares the evaluator with recorded answers of condor_config_val.
 
-Usage: check_language_answers.py CASES ANSWERS
+    python -m scripts.check_language_answers CASES ANSWERS
 
 Each line of ANSWERS is a JSON object: `file` (in the folder CASES), `version`, `args`, `knob`, `result` (value,
 undefined, load-fails, aborts or hangs), and where they apply `value` and `env`. In a value, a byte that is

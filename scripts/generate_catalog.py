@@ -7,13 +7,14 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from catalog_generator.history import knob_history
-from catalog_generator.mentions import Mentions, read_mentions
-from catalog_generator.output import write_history, write_releases, write_rows
-from catalog_generator.overrides import DOCUMENTED_ONLY
-from catalog_generator.repository import Release, Repository
-from catalog_generator.scan import Scan, scan_release
-from catalog_generator.table import Table, read_table
+from scripts.catalog_generator.attributes import attribute_names
+from scripts.catalog_generator.history import knob_history
+from scripts.catalog_generator.mentions import Mentions, read_mentions
+from scripts.catalog_generator.output import write_history, write_releases, write_rows
+from scripts.catalog_generator.overrides import DOCUMENTED_ONLY
+from scripts.catalog_generator.repository import Release, Repository
+from scripts.catalog_generator.scan import Scan, scan_release
+from scripts.catalog_generator.table import Table, read_table
 
 # The newest release of each of these is scanned, and so is the newest of all.
 SCANNED = ((8, 8), (9, 0), (10, 0), (10, 1, 0), (23, 0), (23, 9), (24, 0), (25, 0), (25, 7))
@@ -57,8 +58,10 @@ def main() -> None:
     try:
         scans = {release: scan_release(repository, release) for release in scanned_releases(repository.releases)}
         tables = {release: read_table(repository, release) for release in repository.releases}
+        attributes = {name for release in scans for name in attribute_names(repository, release)}
         arguments.output.mkdir(parents=True, exist_ok=True)
         write_catalog(arguments.output, tables, read_mentions(repository), scans)
+        write_rows(arguments.output / "attributes.tsv", "name", [(name,) for name in sorted(attributes)])
     finally:
         repository.close()
 

@@ -1,4 +1,4 @@
-"""Scores `diagnose` on the kept logs of lab trials: python scripts/score_diagnoses.py FOLDER.
+"""Scores `diagnose` on the kept logs of lab trials: python -m scripts.score_diagnoses FOLDER.
 
 FOLDER holds a folder for each trial, with its logs and its result.json. What is expected comes from the result alone:
 what was done to the pool, the settings, and whether the job survived. Exits 1 if a trial is misread.

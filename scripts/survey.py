@@ -1,6 +1,6 @@
 """Checks every subfolder of a folder of real configurations, and says what changed since the last run.
 
-python scripts/survey.py FOLDER [--record FILE] [--notes]
+    python -m scripts.survey FOLDER [--record FILE] [--notes]
 
 Each subfolder is one site, checked in a process of its own. The record quotes the sites' text, so by default it is kept
 in the user's cache, not in the project. Exits 1 if a site crashes or anything changed, and 2 if the survey cannot run.

@@ -6,14 +6,13 @@ import re
 from collections.abc import Mapping
 
 from condor_lint.catalog.closed_families import closed_family_knob
-
-from .knobs import knob_rows
-from .mentions import Mentions
-from .output import Row
-from .overrides import DOCUMENTED_ONLY
-from .repository import OLDEST, Release
-from .scan import Scan
-from .table import Table
+from scripts.catalog_generator.knobs import knob_rows
+from scripts.catalog_generator.mentions import Mentions
+from scripts.catalog_generator.output import Row
+from scripts.catalog_generator.overrides import DOCUMENTED_ONLY
+from scripts.catalog_generator.repository import OLDEST, Release
+from scripts.catalog_generator.scan import Scan
+from scripts.catalog_generator.table import Table
 
 _MACRO = re.compile(r"\$\(([A-Za-z]\w+)[):]")
 

@@ -8,12 +8,11 @@ from functools import cache
 
 from condor_lint.catalog import Kind
 from condor_lint.catalog.closed_families import closed_family_knob
-
-from .output import Row
-from .overrides import EXPRESSIONS, SUBSYSTEMS_BY_PATH, TAKES_WORDS
-from .repository import OLDEST
-from .scan import Read, Scan
-from .table import Entry, Table
+from scripts.catalog_generator.output import Row
+from scripts.catalog_generator.overrides import EXPRESSIONS, SUBSYSTEMS_BY_PATH, TAKES_WORDS
+from scripts.catalog_generator.repository import OLDEST
+from scripts.catalog_generator.scan import Read, Scan
+from scripts.catalog_generator.table import Entry, Table
 
 _ANY = "*"
 _EXPRESSIONS = frozenset(" ".join(EXPRESSIONS.values()).split())

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from .cpp import without_comments
-from .repository import Release, Repository
+from scripts.catalog_generator.cpp import without_comments
+from scripts.catalog_generator.repository import Release, Repository
 
 _QUOTED = re.compile(r'"([A-Za-z][A-Za-z0-9_]+)"')
 _ASKED = re.compile(r'param(?<!\wparam)(?:_integer|_boolean\w*|_double|_longlong)?\s*\(\s*(?:\w+\s*,\s*)?"([A-Z]\w+)"')

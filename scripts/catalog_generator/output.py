@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from .repository import Release
+from scripts.catalog_generator.repository import Release
 
 Row = tuple[str, ...]
 

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from condor_lint.catalog import Kind
-
-from . import cpp
-from .mentions import is_compiled, is_shipped
-from .overrides import READS_NO_KNOBS
-from .repository import Release, Repository
+from scripts.catalog_generator import cpp
+from scripts.catalog_generator.mentions import is_compiled, is_shipped
+from scripts.catalog_generator.overrides import READS_NO_KNOBS
+from scripts.catalog_generator.repository import Release, Repository
 
 _READERS = re.compile(
     r"\b(param(?:_integer|_integer_c|_longlong|_double|_boolean|_boolean_int|_boolean_crufty|_true|_false|_defined\w*|_or_except"

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from .overrides import LINUX_BUILD_MACROS
-from .repository import Release, Repository
+from scripts.catalog_generator.overrides import LINUX_BUILD_MACROS
+from scripts.catalog_generator.repository import Release, Repository
 
 _TITLE = re.compile(r"\s*\[([$\w.]+)\]")
 _PROPERTY = re.compile(r"\s*([\w-]+)\s*(?:= *(.*)|: *([@_A-Za-z]+))")

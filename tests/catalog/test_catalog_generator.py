@@ -2,11 +2,9 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-SCRIPT = Path(__file__).parents[2] / "scripts" / "generate_catalog.py"
+from support import ROOT
 
 TABLE = """\
 [RANGED]
@@ -45,7 +43,8 @@ void configure() {
 
 
 def generate(clone, output):
-    return subprocess.run([sys.executable, SCRIPT, clone, "--output", output], capture_output=True, text=True)
+    command = [sys.executable, "-m", "scripts.generate_catalog", clone, "--output", output]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -72,12 +71,14 @@ def generated(tmp_path_factory):
         {
             "condor_utils/param_info.in": TABLE,
             "condor_utils/condor_config.cpp": shared,
+            "condor_includes/condor_attributes.h": '#define ATTR_OLD "OldName"\n',
             "condor_startd.V6/main.cpp": STARTD,
         },
     )
     release(
         "V9_4_0 V10_0_9 V10_1_0 v23.0.28 v23.9.6 v24.0.23 v25.0.13 v25.7.2",
         {
+            "condor_includes/condor_attributes.h": '#define ATTR_NEW "NewName"\n',
             "condor_utils/param_info.in": TABLE.replace("default=5", "default=6"),
             "condor_startd.V6/main.cpp": STARTD.replace('param_boolean("STRICT", true);', ""),
         },
@@ -109,6 +110,14 @@ def test_a_default_changes_at_the_exact_release(generated):
 
 def test_a_template_loses_its_comments(generated):
     assert generated["templates"] == [["ROLE:Tiny", "8.8.17-", "A = 1"]]
+
+
+def test_attributes_are_those_of_any_scanned_release(generated):
+    assert generated["attributes"] == [["newname"], ["oldname"]]
+
+
+def test_one_run_writes_every_table(generated):
+    assert set(generated) == {path.stem for path in (ROOT / "condor_lint/catalog/data").glob("*.tsv")}
 
 
 def test_a_path_that_is_no_clone_is_refused(tmp_path):
