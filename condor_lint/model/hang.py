@@ -29,6 +29,9 @@ _CORE_DUMP_WAIT = 600
 _QUEUE_TIMEOUT = 300  # qmgr_job_updater.cpp: SHADOW_QMGMT_TIMEOUT; 23.9.6
 _STALLS_PER_RECONNECT = 4  # The trials show three between two reconnects; a periodic update can add one.
 
+# Where a host does not set these, `Side.settings` gives NOT_RESPONDING_TIMEOUT under their names.
+_SCHEDD_TIMEOUT, _SHADOW_TIMEOUT = "SCHEDD_NOT_RESPONDING_TIMEOUT", "SHADOW_NOT_RESPONDING_TIMEOUT"
+
 _UNRESPONSIVE = "schedd-unresponsive"
 _SLACK = Term("slack", SLACK)
 
@@ -81,11 +84,6 @@ def hang(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
     return bounds(shortest(_kill_safe(submit, execute), *reached), _lost(submit, execute))
 
 
-def _kill_knobs(submit: SubmitTimers) -> tuple[str, ...]:
-    own_knob = submit.schedd_not_responding_timeout != submit.shadow_not_responding_timeout
-    return ("SCHEDD_NOT_RESPONDING_TIMEOUT" if own_knob else "NOT_RESPONDING_TIMEOUT",)
-
-
 def _earliest(label: str, timeout: int, knobs: tuple[str, ...], mode: str) -> Term:
     shortened = timeout - _fuzz(timeout)
     seconds = _earliest_kill(shortened)
@@ -96,7 +94,7 @@ def _earliest(label: str, timeout: int, knobs: tuple[str, ...], mode: str) -> Te
 def _latest(submit: SubmitTimers) -> Term:
     timeout, latest = submit.schedd_not_responding_timeout, hang_kill_window(submit).latest
     formula = f"{timeout} + {_fuzz(timeout)} at random + {latest - timeout - _fuzz(timeout)} until the master acts"
-    return Term("master kills the schedd, at the latest", latest, formula, _kill_knobs(submit))
+    return Term("master kills the schedd, at the latest", latest, formula, (_SCHEDD_TIMEOUT,))
 
 
 def _kill_safe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
@@ -107,7 +105,7 @@ def _kill_safe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
         back = total("new schedd is up", _latest(submit), backoff)
         formula = f"{figure(back.seconds)} <= {figure(restart.seconds)}"
         return Term("safe: the lease outlasts the master's kill", NEVER, formula, parts=(back, restart))
-    knobs = (*_kill_knobs(submit), JOB_LEASE_KNOB)
+    knobs = (_SCHEDD_TIMEOUT, JOB_LEASE_KNOB)
     timeout = submit.schedd_not_responding_timeout
     not_killed = _earliest("safe: the master has not killed the schedd yet", timeout, knobs, _UNRESPONSIVE)
     in_lease = remainder("safe: the restart comes within the lease", restart, backoff, mode=_UNRESPONSIVE)
@@ -142,7 +140,7 @@ def _shadow_taken_for_hung(submit: SubmitTimers) -> Term:
     No lease covers that (daemon_keep_alive.cpp: ScanForHungChildren; 23.9.6). A lone shadow wins the race;
     the trials with 150 jobs lose some. The cure is a master that kills the schedd before its shadows fall due.
     """
-    knobs = ("SCHEDD_NOT_RESPONDING_TIMEOUT", "NOT_RESPONDING_TIMEOUT")
+    knobs = (_SHADOW_TIMEOUT, _SCHEDD_TIMEOUT)
     label = "safe: the waking schedd takes no shadow for hung"
     return _earliest(label, submit.shadow_not_responding_timeout, knobs, "shadow-lost")
 

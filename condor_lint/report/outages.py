@@ -53,7 +53,7 @@ def _entry(outage: Outage) -> Document:
         "lost_seconds": bounds.lost_seconds,
         "mode": bounds.mode,
         "limited_by": list(dict.fromkeys(limit.name for limit in outage.limits)),
-        "locations": [location_entry(_place(limit)) for limit in outage.limits],
+        "locations": [location_entry(place) for place in dict.fromkeys(map(_place, outage.limits))],
         "steps": [{"label": step.label, "formula": step.formula, "seconds": step.seconds} for step in bounds.steps],
     }
 
