@@ -14,10 +14,11 @@ from condor_lint.sources import naming
 from condor_lint.sources.globs import Exclusions
 from condor_lint.sources.layout import HostTable, host_tables
 from condor_lint.sources.options import Stated, parse_facts
-from condor_lint.sources.repository import Repository, Statements
+from condor_lint.sources.repository import Repository
 from condor_lint.sources.request import Request, read_pool
 from condor_lint.sources.settings import FILE_NAME, find_settings
 from condor_lint.sources.settings_text import commented, declared, settings_text
+from condor_lint.sources.stated import Statements
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import DiskTree, Entry, absolute, is_within, lineage
 
@@ -139,25 +140,10 @@ def _findings(pool: Pool, names: Mapping[str, str]) -> Counter[object]:
 
 def _read_through(path: str, text: str, pool: Pool) -> Pool:
     """The pool that `check` would find in the file's folder, were the file there."""
-    tree, given = _TreeWithSettings(path, text.encode()), [os.path.dirname(path)]
+    given = [os.path.dirname(path)]
+    tree = DiskTree(given, [(path, text.encode())])
     settings = find_settings(tree, given)
     repository = Repository(Survey(tree, settings.exclusions), Statements(settings, {}, Stated()), given)
     hosts = repository.with_system_files(repository.hosts())
     stand_ins = (host for host in pool.hosts if host.extent is Extent.DEFAULTS)
     return replace(pool, hosts=(*hosts, *stand_ins), not_checked=tuple(repository.not_checked()))
-
-
-class _TreeWithSettings(DiskTree):
-    def __init__(self, path: str, content: bytes) -> None:
-        super().__init__([os.path.dirname(path)])
-        self._path, self._content = path, content
-
-    def entry(self, path: str) -> Entry:
-        return Entry.FILE if path == self._path else super().entry(path)
-
-    def names(self, folder: str) -> list[str]:
-        names = super().names(folder)
-        return sorted({*names, FILE_NAME}, key=os.fsencode) if folder == os.path.dirname(self._path) else names
-
-    def read(self, path: str, *, keep: bool = True) -> bytes:
-        return self._content if path == self._path else super().read(path, keep=keep)

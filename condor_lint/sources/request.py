@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Extent, Host, Pool, Role, Source, stock_host
-from condor_lint.sources.assumptions import assumptions_about, listed
-from condor_lint.sources.content import Kind
+from condor_lint.pool import Host, Pool, Role, Source
+from condor_lint.sources.absence import why_no_configuration
+from condor_lint.sources.assumptions import assumptions_about
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
-from condor_lint.sources.repository import Repository, Statements
+from condor_lint.sources.repository import Repository
 from condor_lint.sources.running.query import Query
 from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
+from condor_lint.sources.stand_ins import stand_ins
+from condor_lint.sources.stated import Statements
 from condor_lint.sources.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.system_files import SYSTEM_KINDS
-from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, boundary
+from condor_lint.sources.tree import DiskTree, Entry, Tree, boundary, given_path
+
+if TYPE_CHECKING:
+    from condor_lint.sources.running.joining import Joined
 
 
 class NoConfiguration(UsageError):
@@ -39,7 +44,7 @@ class Request:
     live: bool = False  # this machine is a host of the pool
     collector: Query | None = None  # the running daemons of a pool
     allow_empty: bool = False  # with no configuration at all, take every role at its defaults
-    edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these in place of the files
+    edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these files so, whether or not they exist
     tree: Tree | None = None  # read this in place of the disk
 
 
@@ -60,63 +65,92 @@ def read_site(request: Request) -> Site:
     _require_working_directory()
     versions, facts = parse_versions(request.versions), parse_facts(request.facts)
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
-    flagged = _flagged_hosts(request)
-    piped = _piped(request)
-    running = request.live or request.collector is not None
-    paths = request.paths or (() if flagged or piped or running else (".",))
-    given = [_given(path) for path in paths if path not in piped]
-    named = list(dict.fromkeys([*given, *(path for host in flagged for path in host.paths)]))
-    tree = request.tree or DiskTree(named, request.edited)
-    for path in named:
+    inputs = _inputs(request)
+    tree = request.tree or DiskTree(inputs.on_disk, request.edited)
+    for path in inputs.on_disk:
         _require_readable(tree, path)
-    settings = find_settings(tree, named)
-    statements = Statements(settings, versions, facts)
+    settings = find_settings(tree, inputs.on_disk)
+    pool = _pool(request, inputs, Survey(tree, settings.exclusions), Statements(settings, versions, facts))
+    for what_if in what_ifs:
+        pool = pool.with_lines(what_if.role, what_if.line, "--set")
+    return Site(pool, settings, boundary(settings.path or (*inputs.on_disk, os.getcwd())[0]))
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """What a request names, sorted by how it is read."""
+
+    paths: Sequence[str]  # absolute; hosts are discovered in them
+    flagged: Sequence[DeclaredHost]
+    piped: Mapping[str, frozenset[Role]]
+    reported: bool  # HTCondor itself gives an account of some hosts: through a pipe, on this machine or by query
+
+    @property
+    def on_disk(self) -> list[str]:
+        return list(dict.fromkeys([*self.paths, *(path for host in self.flagged for path in host.paths)]))
+
+
+def _inputs(request: Request) -> _Inputs:
+    flagged, piped = _flagged_hosts(request), _piped(request)
+    reported = bool(piped or request.live or request.collector)
+    paths = request.paths or (() if flagged or reported else (".",))
+    return _Inputs([given_path(path) for path in paths if path not in piped], flagged, piped, reported)
+
+
+def _pool(request: Request, inputs: _Inputs, survey: Survey, statements: Statements) -> Pool:
     # Naming the settings file means the pool that it describes.
-    given = [os.path.dirname(path) if os.path.basename(path) == FILE_NAME else path for path in given]
-    survey = Survey(tree, settings.exclusions)
-    submit_files = [path for path in dict.fromkeys(given) if is_submit_file(survey, path)]
-    given = [path for path in given if path not in submit_files]
+    paths = [os.path.dirname(path) if os.path.basename(path) == FILE_NAME else path for path in inputs.paths]
+    submit_files = [path for path in dict.fromkeys(paths) if is_submit_file(survey, path)]
+    given = [path for path in paths if path not in submit_files]
     repository = Repository(survey, statements, given)
 
     hosts = repository.hosts() if given else []
-    hosts += [repository.declared_host(host, add_stated_roles=True) for host in flagged]
-    for_reported = bool(piped or running) and not hosts and _are_system_files(survey, given)
-    if not for_reported:
+    hosts += [repository.declared_host(host, add_stated_roles=True) for host in inputs.flagged]
+    # Unit and sysctl files that are named alone belong to the hosts that HTCondor reports.
+    system_files_wait = inputs.reported and not hosts and _are_system_files(survey, given)
+    if not system_files_wait:
         hosts = repository.with_system_files(hosts)
-        if given or hosts or not (submit_files or piped or running):
-            _require_configuration(repository, hosts, request.allow_empty)
-    groups = {host.group for host in hosts}
+        needs_files = given or hosts or not (submit_files or inputs.reported)
+        if needs_files and (why := why_no_configuration(repository, hosts, request.allow_empty)):
+            raise NoConfiguration(why)
+    hosts, live_assumptions, joined = _with_reported(hosts, request, inputs, statements)
+    if system_files_wait:
+        hosts = repository.with_system_files(hosts)
+
+    defaults = list(stand_ins(hosts, statements))
+    hosts += joined.stand_ins(defaults) if joined else defaults
+    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
+    settings = statements.settings
+    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals, policy=settings.policy)
+    return with_submit_files(joined.completed(pool, defaults) if joined else pool, survey, submit_files)
+
+
+def _with_reported(
+    filed: Sequence[Host], request: Request, inputs: _Inputs, statements: Statements
+) -> tuple[list[Host], tuple[str, ...], Joined | None]:
+    """All the hosts, what --live assumed, and the comparison of what runs with the files, if there is one."""
+    groups = {host.group for host in filed}
     group = min(groups) if len(groups) == 1 else ""
-    has_files = any(host.source is Source.FILES for host in hosts)
+    has_files = any(host.source is Source.FILES for host in filed)
+    hosts = list(filed)
     compared = []  # piped in beside files, and under no role: it stands for what runs
-    for path, roles in piped.items():
+    for path, roles in inputs.piped.items():
         for name, listing in piped_listings(path):
             hosts.append(replace(statements.listed_host(name, [listing], Source.SAVED, roles), group=group))
             compared += hosts[-1:] if has_files and not (roles or listing.excerpt) else []
-    live_assumptions: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
     if request.live:
         from condor_lint.sources.live.host import read_live
 
         live = read_live(statements)
         hosts.append(replace(live.host, group=group))
-        live_assumptions = live.assumptions
-    joined = None
-    if running or compared:
-        from condor_lint.sources.running.joining import join
+        assumptions = live.assumptions
+    if not (request.live or request.collector or compared):
+        return hosts, assumptions, None
+    from condor_lint.sources.running.joining import join
 
-        joined = join(hosts, request.collector, statements, compared)
-        hosts = list(joined.hosts)
-    if for_reported:
-        hosts = repository.with_system_files(hosts)
-    defaults = list(_stand_ins(hosts, statements))
-    hosts += joined.stand_ins(defaults) if joined else defaults
-    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
-    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals, policy=settings.policy)
-    pool = joined.completed(pool, defaults) if joined else pool
-    pool = with_submit_files(pool, survey, submit_files)
-    for what_if in what_ifs:
-        pool = pool.with_lines(what_if.role, what_if.line, "--set")
-    return Site(pool, settings, boundary(settings.path or (*named, os.getcwd())[0]))
+    joined = join(hosts, request.collector, statements, compared)
+    return list(joined.hosts), assumptions, joined
 
 
 def _are_system_files(survey: Survey, paths: Sequence[str]) -> bool:
@@ -129,12 +163,6 @@ def _require_working_directory() -> None:
         os.getcwd()
     except FileNotFoundError:
         raise UsageError("the working directory no longer exists; change to one that does") from None
-
-
-def _given(path: str) -> str:
-    if not path or "\0" in path:
-        raise UsageError(f"{path!r} is not a path")
-    return absolute(path)
 
 
 def _piped(request: Request) -> dict[str, frozenset[Role]]:
@@ -157,7 +185,7 @@ def _flagged_hosts(request: Request) -> list[DeclaredHost]:
     roles: dict[tuple[str, ...], set[Role]] = {}
     for role, texts in zip(Role, (request.submit, request.central, request.execute)):
         for text in (text for text in texts if not is_piped(text)):
-            roles.setdefault(tuple(map(_given, text.split(","))), set()).add(role)
+            roles.setdefault(tuple(map(given_path, text.split(","))), set()).add(role)
     return [DeclaredHost(",".join(map(os.path.relpath, paths)), paths, frozenset(roles[paths])) for paths in roles]
 
 
@@ -171,55 +199,3 @@ def _require_readable(tree: Tree, path: str) -> None:
         raise UsageError(f"{os.path.relpath(path)}: no such file or folder") from None
     except OutOfReach as refusal:
         raise UsageError(f"{os.path.relpath(path)}: {refusal}") from None
-
-
-def _require_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> None:
-    survey = repository.survey
-    if any(host.source is Source.SAVED for host in hosts):
-        return
-    read = (path for host in hosts for path in host.master.configuration.files)
-    if any(survey.content(path).kind is not Kind.TEMPLATE for path in read):
-        return
-    if any(not host.recipe.steps for host in hosts):  # unit or sysctl files on a stock host
-        return
-    if hosts:
-        gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
-        raise NoConfiguration(f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}")
-    skipped = repository.system_files.not_checked
-    if templates := repository.unread(Kind.TEMPLATE) or [path for path in skipped if "unrendered" in skipped[path].why]:
-        names = listed(map(os.path.relpath, templates))
-        raise NoConfiguration(f"only unrendered templates were found ({names}); render them and check the output")
-    reasons = [f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()]
-    reasons += [f"{gap.what}: {gap.why}" for gap in repository.system_files.not_checked.values()]
-    reasons += [
-        f"{os.path.relpath(path)} is {survey.content(path).kind.value}"
-        for path in repository.given
-        if survey.tree.entry(path) is Entry.FILE
-    ]
-    if reasons or not allow_empty:
-        units = map(os.path.relpath, repository.unread(Kind.SYSTEMD))
-        reasons = reasons or [f"{path} is not condor.service or a drop-in of it" for path in units]
-        why = f" ({listed(reasons)})" if reasons else ""
-        raise NoConfiguration(
-            f"no HTCondor configuration was found in {listed(map(os.path.relpath, repository.given))}{why}; "
-            "name the files with --submit, --central or --execute"
-        )
-
-
-def _stand_ins(hosts: Sequence[Host], statements: Statements) -> Iterator[Host]:
-    present: dict[str, set[Role]] = {} if hosts else {"": set()}
-    for host in hosts:
-        present.setdefault(host.group, set()).update(() if host.extent is Extent.FRAGMENT else host.roles)
-    for group, roles in present.items():
-        for role in Role:
-            if role not in roles:
-                stated = statements.about(role.value, frozenset({role}))
-                version = stated.version or _reported_version(hosts, group)
-                host = stock_host(role, version or DEFAULT_VERSION, version_assumed=version is None, group=group)
-                yield replace(host, recipe=replace(host.recipe, facts=stated.facts), sysctl=stated.sysctl)
-
-
-def _reported_version(hosts: Sequence[Host], group: str) -> Version | None:
-    """The oldest that HTCondor itself gave: a better guide to the rest of a pool than the newest release is."""
-    reported = (host for host in hosts if host.source is not Source.FILES and not host.version_assumed)
-    return min((host.version for host in reported if host.group == group), default=None)

@@ -10,7 +10,7 @@ from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import RuleFiles
 from condor_lint.sources.globs import matching
 from condor_lint.sources.settings import FILE_NAME
-from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute
+from condor_lint.sources.tree import DiskTree, Entry, Tree, given_path
 
 
 def matching_rule_files(tree: Tree, folder: str, pattern: str) -> RuleFiles:
@@ -22,9 +22,7 @@ def matching_rule_files(tree: Tree, folder: str, pattern: str) -> RuleFiles:
 
 def named_rule_files(given: str) -> RuleFiles:
     """For a file or folder on the command line. Raises UsageError."""
-    if not given or "\0" in given:
-        raise UsageError(f"{given!r} is not a path")
-    path = absolute(given)
+    path = given_path(given)
     tree = DiskTree([path])
     try:
         return _read(tree, [] if tree.entry(path) is Entry.MISSING else [path], given)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Protocol
 
+from condor_lint.findings import UsageError
 from condor_lint.language.limits import FILE_BYTES
 from condor_lint.language.recipe import Absent, OutOfReach
 
@@ -60,17 +61,39 @@ def absolute(given: str) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
+def given_path(given: str) -> str:
+    """As `absolute`, for text that may be no path at all. Raises UsageError."""
+    if not given or "\0" in given:
+        raise UsageError(f"{given!r} is not a path")
+    return absolute(given)
+
+
 def boundary(path: str) -> str:
     """The top of the git work tree that holds a path, or else its folder."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     return next((above for above in lineage(folder) if os.path.lexists(os.path.join(above, ".git"))), folder)
 
 
+def confined(path: str, holds: Callable[[str], bool], resolve: Callable[[str], str]) -> str:
+    """The path with its links resolved, if a tree holds it both as it is spelt and as it resolves."""
+    if "\0" in path:
+        raise OutOfReach("its name holds a NUL character")
+    if not holds(path):
+        raise OutOfReach("it lies outside the tree")
+    real = resolve(path)
+    if not holds(real):
+        raise OutOfReach("a symbolic link leads out of the tree")
+    return real
+
+
 class DiskTree:
     """The git work tree of each given path, or else its folder."""
 
     def __init__(self, given: Iterable[str], edited: Iterable[tuple[str, bytes]] = ()) -> None:
-        self._edited = dict(edited)  # by real path: contents that stand in for those on the disk
+        self._edited = dict(edited)  # by real path: files that stand in for what the disk has, or lacks
+        self._edited_names: dict[str, set[str]] = {}
+        for folder, name in map(os.path.split, self._edited):
+            self._edited_names.setdefault(folder, set()).add(name)
         paths = tuple(given)
         self._roots = {boundary(path) for path in paths} | {os.path.realpath(path) for path in paths}
         self._real: dict[str, str] = {}
@@ -88,14 +111,7 @@ class DiskTree:
 
     def real(self, path: str) -> str:
         if path not in self._real:
-            if "\0" in path:
-                raise OutOfReach("its name holds a NUL character")
-            if not self.holds(path):
-                raise OutOfReach("it lies outside the tree")
-            real = self._resolve(path)
-            if not self.holds(real):
-                raise OutOfReach("a symbolic link leads out of the tree")
-            self._real[path] = real
+            self._real[path] = confined(path, self.holds, self._resolve)
         return self._real[path]
 
     def _resolve(self, path: str) -> str:
@@ -110,7 +126,7 @@ class DiskTree:
     def entry(self, path: str) -> Entry:
         if path not in self._entries:
             try:
-                mode = self._status(path).st_mode
+                mode = stat.S_IFREG if self.real(path) in self._edited else self._status(path).st_mode
             except Absent:
                 found = Entry.MISSING
             except OutOfReach:
@@ -134,7 +150,8 @@ class DiskTree:
     def names(self, folder: str) -> list[str]:
         if folder not in self._names:
             try:
-                self._names[folder] = sorted(os.listdir(self.real(folder)), key=os.fsencode)
+                real = self.real(folder)
+                self._names[folder] = sorted({*os.listdir(real), *self._edited_names.get(real, ())}, key=os.fsencode)
             except (FileNotFoundError, NotADirectoryError):
                 raise Absent(folder) from None
             except OSError as error:
@@ -144,9 +161,9 @@ class DiskTree:
     def read(self, path: str, *, keep: bool = True) -> bytes:
         if path in self._contents:
             return self._contents[path]
-        status = self._status(path)
         if self.real(path) in self._edited:
             return self._edited[self.real(path)]
+        status = self._status(path)
         if not stat.S_ISREG(status.st_mode):
             raise OutOfReach("it is not a regular file")
         if status.st_size > FILE_BYTES:

@@ -22,6 +22,14 @@ def test_an_include_does_not_leave_the_tree(repo, written):
     assert (len(configuration.gaps), configuration.problems) == (1, ())
 
 
+def test_an_edited_file_need_not_exist(repo):
+    top = repo({"condor_config": ROOT, "config.d/10.conf": SUBMIT})
+    (host,) = pool_of(edited=((str(top / "config.d/20.conf"), b"NEW = 1\n"),)).seen
+    assert files(host) == ["condor_config", "config.d/10.conf", "config.d/20.conf"]
+    assert host.master.value("NEW").text == "1"
+    assert os.listdir(top / "config.d") == ["10.conf"]
+
+
 def test_the_git_work_tree_is_the_boundary(repo):
     repo({"site.conf": "SEEN = 1", "ap/condor_config": "include : ../site.conf"})
     assert loaded("ap").lookup("SEEN").text is None

@@ -12,9 +12,9 @@ from condor_lint.pool import Pool, Source
 from condor_lint.sources.live.host import read_live
 from condor_lint.sources.live.system import System
 from condor_lint.sources.options import Stated
-from condor_lint.sources.repository import Statements
 from condor_lint.sources.request import Request, read_pool
 from condor_lint.sources.settings import Settings
+from condor_lint.sources.stated import Statements
 
 LIVE = "--live"
 

@@ -21,7 +21,7 @@ from condor_lint.sources.live.system import System
 from condor_lint.sources.live.through_bindings import Bindings
 from condor_lint.sources.live.tool import NAME, Tool, regular_file
 from condor_lint.sources.options import Stated
-from condor_lint.sources.repository import Statements
+from condor_lint.sources.stated import Statements
 
 Reader = Union[Tool, Bindings]
 

@@ -10,12 +10,12 @@ from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Extent, Host, Pool, Source
 from condor_lint.sources.assumptions import listed
-from condor_lint.sources.repository import Statements
 from condor_lint.sources.running.differences import Comparison
 from condor_lint.sources.running.hosts import Observed, observe
 from condor_lint.sources.running.matching import Unmatched, match
 from condor_lint.sources.running.query import Query
 from condor_lint.sources.running.records import Drift, RunningPool, UnreadHost
+from condor_lint.sources.stated import Statements
 
 
 @dataclass(frozen=True)
