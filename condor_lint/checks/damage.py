@@ -17,11 +17,17 @@ from condor_lint.language.records import UNKNOWN_PART, Assignment, Reference, St
 from condor_lint.pool import Daemon, Host
 from condor_lint.readers import members, reader_of, running
 
-READERS: dict[Kind, tuple[str, Callable[[str, Version], float]]] = {
-    Kind.INTEGER: ("an integer", typed.read_integer),
-    Kind.LONG: ("an integer", typed.read_long),
-    Kind.DOUBLE: ("a number", typed.read_double),
-    Kind.BOOLEAN: ("true or false", typed.read_boolean),
+
+class Reader(NamedTuple):
+    wanted: str
+    read: Callable[[str, Version], float]
+
+
+READERS = {
+    Kind.INTEGER: Reader("an integer", typed.read_integer),
+    Kind.LONG: Reader("an integer", typed.read_long),
+    Kind.DOUBLE: Reader("a number", typed.read_double),
+    Kind.BOOLEAN: Reader("true or false", typed.read_boolean),
 }
 
 # ResMgr::init_config_classad passes these to configInsert, which exits on a syntax error.

@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 from condor_lint.catalog import Version
 from condor_lint.checks.edits import source_of
+from condor_lint.checks.lines import by_site
 from condor_lint.checks.problems import at, at_line
+from condor_lint.checks.wording import abridged
 from condor_lint.findings import Location
 from condor_lint.language import classad
 from condor_lint.language.classad.dialect import dialect_of
@@ -94,7 +96,7 @@ class Expression:
 
     def quote(self, node: classad.Node) -> str:
         """A node's text, short enough for a message."""
-        return quoted(self.source(node))
+        return abridged(self.source(node))
 
     def part_at(self, offset: int) -> Part:
         """The innermost part that holds an offset."""
@@ -125,15 +127,6 @@ class Expression:
         if line is None:
             return whole
         return replace(at_line(self.daemon.host, replace(assignment.origin, line=line), label), knob=whole.knob)
-
-
-def quoted(text: str) -> str:
-    text = " ".join(text.split())
-    return f"`{text}`" if len(text) <= 70 else f"`{text[:33]}...{text[-33:]}`"
-
-
-def by_site(assignment: Assignment | None) -> bool:
-    return assignment is not None and not assignment.origin.template
 
 
 def block_lines(daemon: Daemon, assignment: Assignment) -> list[tuple[int, str]]:

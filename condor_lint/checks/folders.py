@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.language.lists import list_items
 from condor_lint.language.recipe import Absent, File, Folder, OutOfReach, RootFile
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.language.statements import Kind
@@ -40,7 +41,7 @@ def root_of(host: Host) -> str | None:
 
 def named_folders(host: Host) -> list[str]:
     """The entries of LOCAL_CONFIG_DIR that can be told, as they are written."""
-    entries = re.findall(r"[^,\s]+", host.master.value("LOCAL_CONFIG_DIR").sketch) if root_of(host) else []
+    entries = list_items(host.master.value("LOCAL_CONFIG_DIR").sketch) if root_of(host) else []
     return [entry for entry in entries if UNKNOWN_PART not in entry]
 
 

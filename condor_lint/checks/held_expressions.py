@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from condor_lint.catalog import Catalog, Kind
 from condor_lint.checks.expression import Expression, Holder, Part, block_lines, parts_of
 from condor_lint.checks.lines import Line
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Value
 from condor_lint.model import transforms
 from condor_lint.pool import Daemon
@@ -74,7 +75,7 @@ def _members(line: Line, daemon: Daemon) -> Iterator[Expression]:
     match = _LIST.fullmatch(line.name)
     slot = match[1] if match else None
     # A member written +Name or MY.Name in SUBMIT_ATTRS is expanded as submit language, job by job.
-    for member in dict.fromkeys(re.findall(r"[^,\s]+", line.value.sketch.upper())):
+    for member in dict.fromkeys(list_items(line.value.sketch.upper())):
         knob = line.host.catalog.knob(member)
         if not re.fullmatch(r"\w+", member) or (knob and knob.kind is Kind.EXPRESSION):
             continue

@@ -1,12 +1,13 @@
-"""An assignment in the context of a host that reads it."""
+"""The lines and files that hosts read, each in the context of its host, and whether all of them were seen."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from condor_lint.catalog import Knob
-from condor_lint.language.records import Assignment, Value
+from condor_lint.language.records import Assignment, LoadProblem, Value
+from condor_lint.language.statements import Statement
 from condor_lint.language.syntax import ParsedFile, parse
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
 from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
@@ -47,6 +48,11 @@ class Line:
         return self.value.assignment == self.assignment
 
 
+def by_site(assignment: Assignment | None) -> bool:
+    """Whether the site wrote it, as against a default or one of HTCondor's templates."""
+    return assignment is not None and not assignment.origin.template
+
+
 def assignments_of(host: Host) -> Iterator[Assignment]:
     return iter({line: None for configuration in configurations(host) for line in configuration.assignments})
 
@@ -79,6 +85,18 @@ def parsed(host: Host, path: str) -> ParsedFile | None:
     return None if file.template_language else file
 
 
+def statements_in(pool: Pool) -> Iterator[Statement]:
+    """Those of every file that is read in the pool, in branches that were not taken too."""
+    for path, hosts in file_readers(pool).items():
+        if file := parsed(hosts[0], path):
+            yield from file.statements
+
+
+def load_problems(host: Host) -> Iterator[LoadProblem]:
+    """The statements at which any of the host's daemons stops loading, each once."""
+    return iter({problem: None for configuration in configurations(host) for problem in configuration.problems})
+
+
 def unseen(host: Host, claim: str) -> Unknown | None:
     """Why a claim that something is absent cannot be made: it needs a configuration that was read whole."""
     if host.extent is Extent.FRAGMENT:
@@ -86,6 +104,10 @@ def unseen(host: Host, claim: str) -> Unknown | None:
     if any(gap.what.rstrip("/") != _PACKAGED for configuration in configurations(host) for gap in configuration.gaps):
         return Unknown(claim, "part of the host's configuration could not be read")
     return None
+
+
+def unseen_on_any(hosts: Iterable[Host], claim: str) -> Unknown | None:
+    return next(filter(None, (unseen(host, claim) for host in hosts)), None)
 
 
 def require_everything_seen(host: Host, claim: str) -> None:

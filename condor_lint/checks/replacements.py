@@ -13,6 +13,7 @@ from condor_lint.catalog import Kind as KnobKind
 from condor_lint.checks.folders import root_of, stray_copies
 from condor_lint.checks.lines import file_readers, parsed
 from condor_lint.language.configuration import Configuration
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import Assignment
 from condor_lint.language.statements import Kind
 from condor_lint.language.syntax import ParsedFile
@@ -104,7 +105,7 @@ def is_collecting_list(host: Host, name: str) -> bool:
 
 def entries(text: str) -> dict[str, str]:
     """A list's entries as they are spelt, by their upper case."""
-    return {entry.upper(): entry for entry in re.findall(r"[^,\s]+", text)}
+    return {entry.upper(): entry for entry in list_items(text)}
 
 
 def same_text(first: str, second: str) -> bool:

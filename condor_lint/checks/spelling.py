@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
@@ -133,5 +134,11 @@ def speller_of(names: frozenset[str]) -> Speller:
 
 
 def nearest(written: str, names: Iterable[str]) -> str | None:
-    """The one name within a slip of the hand."""
+    """The nearest name within a slip of the hand."""
     return next((name for _, name in speller_of(frozenset(names)).slips(written)), None)
+
+
+def nearest_outside_series(written: str, names: Iterable[str]) -> str | None:
+    """Names that differ in their digits alone are a series, not a slip."""
+    letters = re.sub(r"[0-9]", "", written)
+    return nearest(written, (name for name in names if re.sub(r"[0-9]", "", name) != letters))

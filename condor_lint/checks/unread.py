@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from condor_lint.catalog import Catalog
-from condor_lint.checks.lines import Line, file_readers, loaders, parsed
-from condor_lint.checks.problems import at
-from condor_lint.findings import Location
-from condor_lint.language.records import Assignment
+from condor_lint.checks.lines import Line, loaders, statements_in
 from condor_lint.language.statements import Kind
 from condor_lint.pool import Host, Pool
 from condor_lint.readers import listed
@@ -21,7 +18,6 @@ SLOT_PREFIX = re.compile(r"SLOT(?:_TYPE_[0-9]+|[0-9]+(?:_[0-9]+)?)_(?=.)")
 _WORD = re.compile(r"\w+")
 _BUILT_START = re.compile(r"\$\((\w+)\$")
 _BUILT_END = re.compile(r"\$\(\w*\$\w*\([^()]*\)(\w+)[:)]")
-PLACES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -45,11 +41,9 @@ class Unread:
 @lru_cache(maxsize=1)
 def names_in_use(pool: Pool) -> Uses:
     statements = {(assignment.name, assignment.written) for assignment in loaders(pool)}
-    for path, hosts in file_readers(pool).items():
-        file = parsed(hosts[0], path)
-        for statement in file.statements if file else ():
-            if statement.kind is not Kind.COMMENT:
-                statements.add((statement.name, statement.value))
+    for statement in statements_in(pool):
+        if statement.kind is not Kind.COMMENT:
+            statements.add((statement.name, statement.value))
     words: set[str] = set()
     starts: set[str] = set()
     ends: set[str] = set()
@@ -113,14 +107,3 @@ def own_daemons(host: Host) -> tuple[str, ...]:
 def is_set(host: Host, name: str) -> bool:
     """Whether one of the site's own lines assigns to the name."""
     return any(not each.origin.template for each in host.master.configuration.assignments_to(name))
-
-
-def some_places(assignments: Sequence[Assignment]) -> Iterator[Location]:
-    """Enough lines of a group to find it by."""
-    return map(at, assignments[:PLACES_SHOWN])
-
-
-def some_names(assignments: Sequence[Assignment]) -> str:
-    """As a finding's detail: the names that `some_places` leaves out."""
-    rest = dict.fromkeys(each.spelling for each in assignments[PLACES_SHOWN:])
-    return f"The others: {', '.join(rest)}." if rest else ""

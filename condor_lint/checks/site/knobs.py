@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from condor_lint.catalog import DEFAULT_VERSION, Kind, Knob, Version, catalog_for
+from condor_lint.checks.damage import READERS
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import at
 from condor_lint.checks.site.operands import BadRule, Hosts, Operand, Reading
@@ -17,13 +18,6 @@ from condor_lint.pool import Host, Role, Setting, Unknown, stock_host
 from condor_lint.readers import reader_of
 
 Macros = Mapping[str, Kind]  # by upper-case name
-
-_READERS = {
-    Kind.INTEGER: typed.read_integer,
-    Kind.LONG: typed.read_long,
-    Kind.DOUBLE: typed.read_double,
-    Kind.BOOLEAN: typed.read_boolean,
-}
 
 
 def role_operand(role: Role, path: Sequence[str], macros: Macros) -> Operand:
@@ -89,7 +83,7 @@ def _typed(setting: Setting[str], kind: Kind, host: Host) -> Reading:
     try:
         if kind is Kind.EXPRESSION:
             return _expression(setting.value, host.version)
-        value = _READERS[kind](setting.value, host.version)
+        value = READERS[kind].read(setting.value, host.version)
     except (typed.Invalid, typed.Undecidable, classad.ParseError) as error:
         raise Unknown(setting.name, str(error)) from None
     knob = host.catalog.knob(setting.name)

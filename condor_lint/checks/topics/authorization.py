@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from condor_lint.checks.calls import ROUTES, Call, Route, check_calls
-from condor_lint.checks.lines import require_everything_seen
+from condor_lint.checks.lines import by_site, require_everything_seen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_roles
 from condor_lint.findings import Location, Severity
@@ -59,7 +59,8 @@ def _refusal(server: Daemon, route: Route, certain: bool) -> Iterator[Problem]:
         raise Unknown(claim, "the packages' security drop-in sets it, and was not seen")
     state = f"{lists.allow[0].name} names no other host" if lists.allow else f"{knob} is not set"
     yield Problem(
-        f"{route.loss}: {state}" + (", and from 9.0 ALLOW_WRITE does not stand in for it" if relied_on_write else ""),
+        f"{route.loss}: {state}"
+        + (", and from 8.9.12 ALLOW_WRITE does not stand in for it" if relied_on_write else ""),
         *places,
         *(at(each, "admits this host only") for each in lists.allow),
         remedy=f"{lists.allow[0].name if lists.allow else knob} = condor@$(TRUST_DOMAIN), or whatever identities or "
@@ -70,8 +71,7 @@ def _refusal(server: Daemon, route: Route, certain: bool) -> Iterator[Problem]:
 
 
 def _written_by_site(setting: Setting[str]) -> bool:
-    line = setting.source.assignment
-    return line is not None and not line.origin.template
+    return by_site(setting.source.assignment)
 
 
 def _replaces(allow: Setting[str]) -> bool:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
-from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.checks.lines import file_readers, load_problems, parsed
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_pool
 from condor_lint.findings import Severity
@@ -22,7 +22,6 @@ from condor_lint.language.syntax import Kind, ParsedFile, Statement, syntax_prob
 from condor_lint.language.table import Identity, Table
 from condor_lint.language.templates import requested
 from condor_lint.pool import Host, Pool
-from condor_lint.readers import configurations
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")
 _MOST_GUARDS = 64
@@ -114,7 +113,7 @@ def error_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
             latent = list(islice(_latent(file, host), limits.PROBLEMS_PER_FILE)) if file else []
             if not (file and latent):
                 continue
-            problems = {each for reader in readers for reading in configurations(reader) for each in reading.problems}
+            problems = {each for reader in readers for each in load_problems(reader)}
             reported = {problem.origin.line for problem in problems if problem.origin.file == path}
             for statement, why, version, severity in latent:
                 if statement.line not in reported:

@@ -14,6 +14,7 @@ from condor_lint.checks.registry import check_line
 from condor_lint.findings import Severity
 from condor_lint.language import statements, typed
 from condor_lint.language.host_facts import ALWAYS_DEFINED, REINSERTED
+from condor_lint.language.lists import list_items
 from condor_lint.language.macros import mentions
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State
@@ -50,7 +51,7 @@ def use_as_assignment(line: Line) -> Iterator[Problem]:
     templates = host.catalog.templates.get(category) if category != "UPGRADE" else None
     if not templates or assignment.origin.template:
         return
-    wanted = re.findall(r"[^,\s]+", re.sub(r"\(.*?\)", "", names).upper())
+    wanted = list_items(re.sub(r"\(.*?\)", "", names).upper())
     valid = bool(wanted) and all(name in templates for name in wanted)
     if assignment.name != "USE" and (not valid or assignment.name in host.master.configuration.mentioned):
         return

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from condor_lint.checks.damage import Damage, damage_of, in_force
 from condor_lint.checks.edits import replace_matches, rewrite
-from condor_lint.checks.lines import Line
+from condor_lint.checks.lines import Line, load_problems
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_file
 from condor_lint.checks.slips import STRING_LITERAL
@@ -203,8 +203,7 @@ def comment_in_continuation(file: ParsedFile, host: Host) -> Iterator[Problem]:
         places = [_place(file, host, number), _place(file, host, statement.line, damage.consequence if damage else "")]
         if rest:
             message = f"the comment ends the value of {statement.name}, and cuts off line {rest.line}"
-            refused = (each.origin for reading in configurations(host) for each in reading.problems)
-            if file.origin(rest) in refused:
+            if any(each.origin == file.origin(rest) for each in load_problems(host)):
                 message, severity = f"HTCondor refuses to start: {message}", Severity.ERROR
             places.append(_place(file, host, rest.line, "is cut off"))
             remedy, fix = "end the comment with a backslash too", _go_on(file, host, number, rest)

@@ -12,13 +12,13 @@ from condor_lint.checks.lines import file_readers
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_pool
 from condor_lint.checks.replacements import entries, is_collecting_list, same_text
+from condor_lint.checks.wording import PLACES_SHOWN, first_few
 from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import File, Files
 from condor_lint.language.records import Assignment, LoadFailure
 from condor_lint.pool import Host, Pool
 
-_MOST_SHOWN = 8
 # Which pool a host joins, what it runs there, and who can reach it.
 _WEIGHTY = ("CONDOR_HOST", "COLLECTOR_HOST", "DAEMON_LIST", "NETWORK_INTERFACE", "ALLOW_", "DENY_", "SEC_")
 
@@ -89,8 +89,7 @@ def _with_copy(host: Host, path: str, original: str | None) -> Host:
 
 
 def _names(changes: list[_Change]) -> str:
-    names = ", ".join(change.line.spelling for change in changes[:3])
-    return names + (f" and {len(changes) - 3} more" if len(changes) > 3 else "")
+    return first_few([change.line.spelling for change in changes])
 
 
 @check_pool("stray-copy")
@@ -107,7 +106,7 @@ def stray_copy(pool: Pool) -> Iterator[Problem]:
         if changes:
             yield Problem(
                 f"{start}, and it decides {_names(changes)}",
-                *(place for change in changes[:_MOST_SHOWN] for place in change.places("in force")),
+                *(place for change in changes[:PLACES_SHOWN] for place in change.places("in force")),
                 remedy=f"{remedy}; first carry over any value that the pool has come to rely on",
                 hosts=hosts,
             )
@@ -137,7 +136,7 @@ def file_read_twice(pool: Pool) -> Iterator[Problem]:
         first = (changes[0].line.origin.file if changes else None) or twice[0]
         others = f" and {len(twice) - 1} more are" if len(twice) > 1 else " is"
         undoes = f", and the second reading undoes another file's {_names(changes)}" if changes else ""
-        places = [place for change in changes[:_MOST_SHOWN] for place in change.places("read again")]
+        places = [place for change in changes[:PLACES_SHOWN] for place in change.places("read again")]
         yield Problem(
             f"`{os.path.basename(first)}`{others} read twice{undoes}",
             *(places or [Location(first, 1)]),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from condor_lint.checks.edits import replace_matches
+from condor_lint.checks.lines import load_problems
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_file
 from condor_lint.findings import Severity
@@ -16,7 +17,6 @@ from condor_lint.language.statements import quoted
 from condor_lint.language.syntax import Kind, Nesting, ParsedFile, Statement
 from condor_lint.language.templates import requested
 from condor_lint.pool import Host
-from condor_lint.readers import configurations
 
 _IF = re.compile(r"(?i)if\s")
 _DEFINED_MACRO = re.compile(r"(?i)!?\s*defined\s+\$\(([\w.]+)\)")
@@ -111,9 +111,9 @@ def template_list(file: ParsedFile, host: Host) -> Iterator[Problem]:
         for name, arguments in dict.fromkeys(items[1:]):
             inherited = arguments and not re.search(rf"(?<!\w){re.escape(name)}\s*\(", statement.value)
             if inherited and re.search(r"\$\([0-9]", _body(host, statement.name, name) or ""):
-                problems = (each for reading in configurations(host) for each in reading.problems)
                 refused = any(
-                    each.origin.template and replace(each.origin, template=None) == origin for each in problems
+                    each.origin.template and replace(each.origin, template=None) == origin
+                    for each in load_problems(host)
                 )
                 message = f"{name} gets the arguments {quoted(arguments)} of the template before it"
                 yield Problem(

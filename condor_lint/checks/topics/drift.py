@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from condor_lint.checks.lines import unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.wording import abridged
 from condor_lint.findings import Location
 from condor_lint.pool import Host, Pool, Unknown
 from condor_lint.sources.assumptions import listed
@@ -16,8 +17,6 @@ from condor_lint.sources.running.records import RunningPool
 
 if TYPE_CHECKING:
     from condor_lint.sources.running.differences import Difference
-
-_LONGEST_VALUE = 60
 
 
 @check_pool("drifted-value")
@@ -69,7 +68,4 @@ def _running_line(difference: Difference) -> Location:
 
 
 def _shown(text: str | None) -> str:
-    words = " ".join((text or "").split())
-    if len(words) > _LONGEST_VALUE:
-        words = f"{words[: _LONGEST_VALUE - 3]}..."
-    return f"`{words}`" if words else "empty"
+    return abridged(text) if text and text.strip() else "empty"

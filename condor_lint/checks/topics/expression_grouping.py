@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from condor_lint.checks.ad_attributes import means_undefined
-from condor_lint.checks.expression import Expression, Part, by_site
+from condor_lint.checks.expression import Expression, Part
 from condor_lint.checks.held_expressions import parsed_expressions_of
-from condor_lint.checks.lines import Line
+from condor_lint.checks.lines import Line, by_site
 from condor_lint.checks.policies import wants_yes_or_no
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line

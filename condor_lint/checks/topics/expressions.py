@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from condor_lint.checks.edits import rewrite_value
-from condor_lint.checks.expression import Expression, Holder, Part, by_site, quoted
+from condor_lint.checks.expression import Expression, Holder, Part
 from condor_lint.checks.held_expressions import expressions_of, parsed_expressions_of
-from condor_lint.checks.lines import Line, unseen
+from condor_lint.checks.lines import Line, by_site, unseen
 from condor_lint.checks.policies import refusal, title, wants_number
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_line
+from condor_lint.checks.wording import abridged
 from condor_lint.findings import Fix, Severity
 from condor_lint.language import classad
 from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
@@ -166,7 +167,7 @@ def ignored_expression_text(line: Line) -> Iterator[Problem]:
         offset = len(expression.text.rstrip()) - len(tail)
         if tail and UNKNOWN_PART not in tail[:12] and expression.author(offset):
             yield Problem(
-                f"HTCondor drops {quoted(tail)} from {title(expression)}: no operator joins it to the rest",
+                f"HTCondor drops {abridged(tail)} from {title(expression)}: no operator joins it to the rest",
                 *expression.places(offset),
                 severity=Severity.NOTE if re.fullmatch(r"[\s);]*(#.*)?", tail) else None,
             )

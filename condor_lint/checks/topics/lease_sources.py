@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Optional
 
 from condor_lint.checks.lease_remedies import give_lease
-from condor_lint.checks.lines import Line, loaders, unseen
+from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_pool
 from condor_lint.checks.survival import stock_ends
@@ -148,7 +148,7 @@ def unread_lease_macro(pool: Pool) -> Results:
         try:
             if all(_is_unread(Line(host, assignment)) for host in hosts):
                 claim = f"whether anything reads {assignment.name}"
-                doubt = next(filter(None, (unseen(host, claim) for host in hosts)), None)
+                doubt = unseen_on_any(hosts, claim)
                 yield doubt or _unread(pool, assignment, hosts)
         except Unknown as unknown:
             yield unknown

@@ -11,6 +11,7 @@ from condor_lint.checks.lines import loaders
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_pool
 from condor_lint.checks.replacements import Relation, entries, is_collecting_list, is_conditional, relation, replacers
+from condor_lint.checks.wording import first_few
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment
 from condor_lint.pool import Host, Pool
@@ -88,7 +89,6 @@ def _still_advertised(host: Host, name: str) -> set[str]:
 
 def _problem(host: Host, reset: Assignment, losses: list[_Loss]) -> Problem:
     dropped = list(dict.fromkeys(entry for loss in losses for entry in loss.dropped))
-    shown = ", ".join(dropped[:6]) + (f" and {len(dropped) - 6} more" if len(dropped) > 6 else "")
     harmless = _still_advertised(host, reset.name).issuperset(entry.upper() for entry in dropped)
     mistake = any(loss.mistake for loss in losses)
     if reset.origin.template:
@@ -98,7 +98,7 @@ def _problem(host: Host, reset: Assignment, losses: list[_Loss]) -> Problem:
         start = rf"\A(\s*{re.escape(reset.spelling)}\s*=[ \t]*)"
         fix = replace_matches(host, reset.origin, start, rf"\g<1>$({reset.spelling}) ", safe=False)
     return Problem(
-        f"{reset.spelling} is reset, not extended, which drops {shown}",
+        f"{reset.spelling} is reset, not extended, which drops {first_few(dropped, 6)}",
         at(reset, "starts the list afresh"),
         *(at(loss.source, "lost") for loss in losses),
         detail="Nothing is missing from the ad, because another list of attributes names the same." if harmless else "",

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from condor_lint.checks.lines import file_readers, loaders, parsed, unseen
+from condor_lint.checks.lines import loaders, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_pool
 from condor_lint.checks.replacements import entries
-from condor_lint.checks.spelling import nearest
-from condor_lint.checks.unread import PLACES_SHOWN
+from condor_lint.checks.spelling import nearest, nearest_outside_series
+from condor_lint.checks.topics.old_routes import OLD_ROUTES
+from condor_lint.checks.wording import PLACES_SHOWN
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.language.statements import Kind
@@ -48,7 +49,6 @@ _LISTINGS = (
     _Listing("JOB_ROUTER_ROUTE_<>", "JOB_ROUTER", "route", "takes no job"),
     _Listing("JOB_ROUTER_TRANSFORM_<>", "JOB_ROUTER", "router transform", "switches all routing off"),
 )
-_OLD_ROUTES = ("JOB_ROUTER_ENTRIES", "JOB_ROUTER_ENTRIES_FILE", "JOB_ROUTER_ENTRIES_CMD")
 
 
 def _lists(host: Host, listing: _Listing) -> list[str]:
@@ -58,7 +58,7 @@ def _lists(host: Host, listing: _Listing) -> list[str]:
 
 
 def _applies(host: Host, listing: _Listing) -> bool:
-    if listing.noun == "route" and any(host.daemon("JOB_ROUTER").value(name).raw for name in _OLD_ROUTES):
+    if listing.noun == "route" and any(host.daemon("JOB_ROUTER").value(name).raw for name in OLD_ROUTES):
         return False
     return not host.roles or listing.subsystem in running(host)
 
@@ -99,7 +99,11 @@ def _undefined_daemon(host: Host, member: str, line: Assignment) -> Iterator[Pro
     known = member.upper() in catalog.subsystems
     if known and not whole:
         return  # the packaged root file may give its path
-    meant = None if known else _meant(member, [name for name in catalog.subsystems if catalog.defaults.get(name)])
+    meant = (
+        None
+        if known
+        else nearest_outside_series(member.upper(), [name for name in catalog.subsystems if catalog.defaults.get(name)])
+    )
     # The root file and a near miss are each one reason to believe that no unseen file defines it.
     severity = Severity.ERROR if whole and meant else Severity.WARNING if whole or meant else Severity.NOTE
     yield Problem(
@@ -117,7 +121,7 @@ def _undefined_member(daemon: Daemon, listing: _Listing, member: str, members: d
     history = daemon.configuration.history
     on_list = {entry for name in _lists(host, listing) for entry in listed(host, name)}
     unlisted = [other for name in history if (other := _defined_by(host, name, listing)) and other not in on_list]
-    meant = _meant(member, unlisted)
+    meant = nearest_outside_series(member.upper(), unlisted)
     stem = f"{listing.pattern.partition('<>')[0]}{member.upper()}_"
     settings = [name for name in history if name.startswith(stem)]
     twin = listing.definition(meant) if meant else nearest(wanted, settings)
@@ -141,12 +145,6 @@ def _caveat(host: Host) -> str:
     return "" if host.extent is Extent.WHOLE else "The packaged files were not seen, and one of them may define it."
 
 
-def _meant(member: str, names: list[str]) -> str | None:
-    """Names that differ in their digits alone are a series, not a slip."""
-    letters = re.sub(r"[0-9]", "", member.upper())
-    return nearest(member, (name for name in names if re.sub(r"[0-9]", "", name) != letters))
-
-
 def _defined_by(host: Host, name: str, listing: _Listing) -> str | None:
     """The member that a name defines. SUBMIT_REQUIREMENT_X_REASON defines none: a longer pattern fits it."""
     if not name.startswith(listing.pattern.partition("<>")[0]) or host.catalog.knob(name):
@@ -160,12 +158,10 @@ def _defined_by(host: Host, name: str, listing: _Listing) -> str | None:
 def _words_in_values(pool: Pool) -> dict[str, set[str]]:
     """By knob, the words that any line gives it, in branches that were not taken too."""
     words: dict[str, set[str]] = {}
-    for path, hosts in file_readers(pool).items():
-        file = parsed(hosts[0], path)
-        for each in file.statements if file else ():
-            if each.kind is Kind.ASSIGNMENT:
-                name = each.name.upper().rpartition(".")[2]
-                words.setdefault(name, set()).update(re.findall(r"[\w.]+", each.value.upper()))
+    for each in statements_in(pool):
+        if each.kind is Kind.ASSIGNMENT:
+            name = each.name.upper().rpartition(".")[2]
+            words.setdefault(name, set()).update(re.findall(r"[\w.]+", each.value.upper()))
     return words
 
 
@@ -219,7 +215,7 @@ def _unlisted(pool: Pool, hosts: list[Host], assignment: Assignment, listing: _L
             return
     if not any(_applies(host, listing) for host in hosts):
         return
-    if doubt := next(filter(None, (unseen(host, f"whether {lists[0]} names {member}") for host in hosts)), None):
+    if doubt := unseen_on_any(hosts, f"whether {lists[0]} names {member}"):
         yield doubt
         return
     start = assignment.name.index(member, len(listing.pattern.partition("<>")[0]))

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from condor_lint.checks.edits import repair_encoding
-from condor_lint.checks.lines import Line
+from condor_lint.checks.lines import Line, load_problems
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_host, check_line
 from condor_lint.checks.spelling import nearest
 from condor_lint.findings import Severity
 from condor_lint.language.records import Fault, LoadFailure, LoadProblem
 from condor_lint.pool import Host, Unknown
-from condor_lint.readers import configurations
 
 _RULE_OF_FAILURE = {
     LoadFailure.SYNTAX: "syntax-error",
@@ -27,8 +26,7 @@ _STOPS = "HTCondor refuses to start"
 
 
 def _problems(host: Host, kind: LoadFailure) -> Iterator[LoadProblem]:
-    found = (problem for configuration in configurations(host) for problem in configuration.problems)
-    return iter(dict.fromkeys(problem for problem in found if problem.kind is kind))
+    return (problem for problem in load_problems(host) if problem.kind is kind)
 
 
 def _load_failure(kind: LoadFailure, host: Host) -> Iterator[Problem]:

@@ -9,21 +9,13 @@ from functools import lru_cache
 from condor_lint.catalog import is_known_series
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.edits import rename
-from condor_lint.checks.lines import Line, loaders, unseen
+from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
 from condor_lint.checks.spelling import nearest, words_of
 from condor_lint.checks.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
-from condor_lint.checks.unread import (
-    Unread,
-    is_set,
-    names_in_use,
-    own_daemons,
-    some_names,
-    some_places,
-    template_words,
-    unread_lines,
-)
+from condor_lint.checks.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
+from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.pool import Host, Pool, Unknown
 
@@ -129,7 +121,7 @@ def unknown_knob(pool: Pool) -> Results:
         claim = "whether anything uses the names that HTCondor does not know"
         if meant:
             yield _unknown(unread, f"if {' or '.join(meant.names)} was meant, rename it; otherwise delete it")
-        elif doubt := next(filter(None, (unseen(host, claim) for host in unread.hosts)), None):
+        elif doubt := unseen_on_any(unread.hosts, claim):
             yield doubt
         else:
             by_file.setdefault(line.assignment.origin.file, []).append(unread)

@@ -12,6 +12,7 @@ from condor_lint.checks.lines import Line, require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_line, check_pool, check_roles
 from condor_lint.findings import Severity
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import State, Value
 from condor_lint.model import capacity_readings as read
 from condor_lint.model.capacity import PortRange
@@ -102,7 +103,7 @@ def _main_daemon(host: Host) -> Daemon:
 
 
 def _all_match(pattern: re.Pattern[str], value: Value) -> bool:
-    items = re.findall(r"[^,\s]+", value.sketch)
+    items = list_items(value.sketch)
     return bool(items) and all(pattern.fullmatch(item) for item in items)
 
 

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
-from condor_lint.checks.lines import Line, file_readers, loaders, parsed
+from condor_lint.checks.lines import Line, loaders, statements_in
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_pool
 from condor_lint.checks.replacements import (
@@ -119,15 +119,13 @@ def _uses(host: Host) -> dict[tuple[str | None, str], list[int]]:
 def _used_while_loading(pool: Pool) -> frozenset[str]:
     """The names whose earlier values may have done their work: an `if`, `include` or `use` takes the value so far."""
     texts = list(_STEER_LOADING)
-    for path, hosts in file_readers(pool).items():
-        file = parsed(hosts[0], path)
-        for statement in file.statements if file else ():
-            if statement.kind in (Kind.IF, Kind.ELIF, Kind.INCLUDE) or statement.name.upper() in _STEER_LOADING:
-                texts.append(statement.value)
-            elif statement.kind is Kind.ASSIGNMENT:
-                texts += mentions(statement.name)
-                plain = statement.name.upper().partition(".")[2]  # SCHEDD.X = $(X) more
-                texts += [plain] if plain and plain in mentions(statement.value) else []
+    for statement in statements_in(pool):
+        if statement.kind in (Kind.IF, Kind.ELIF, Kind.INCLUDE) or statement.name.upper() in _STEER_LOADING:
+            texts.append(statement.value)
+        elif statement.kind is Kind.ASSIGNMENT:
+            texts += mentions(statement.name)
+            plain = statement.name.upper().partition(".")[2]  # SCHEDD.X = $(X) more
+            texts += [plain] if plain and plain in mentions(statement.value) else []
     templates = {(use.category, use.name): host for host in pool.seen for use in host.master.configuration.uses}
     for (category, name), host in templates.items():
         body = host.catalog.templates[category.upper()][name.upper()].body

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.damage import parts
 from condor_lint.checks.edits import rename
-from condor_lint.checks.lines import Line, loaders, unseen
+from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.unread import is_set, names_in_use, own_daemons, some_names, some_places
+from condor_lint.checks.unread import is_set, names_in_use, own_daemons
+from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment, State
@@ -107,9 +108,7 @@ def knob_on_wrong_role(pool: Pool) -> Results:
             continue  # a harmless copy of what the reader has anyway
         if any(_may_load_unseen(host, line) for host in readers):
             continue
-        if doubt := next(
-            filter(None, (unseen(host, "whether the knobs of other roles are read") for host in hosts)), None
-        ):
+        if doubt := unseen_on_any(hosts, "whether the knobs of other roles are read"):
             yield doubt
         else:
             by_file.setdefault(assignment.origin.file, []).append(_Stray(line, hosts, readers))

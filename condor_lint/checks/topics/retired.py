@@ -11,8 +11,10 @@ from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_pool
-from condor_lint.checks.unread import PLACES_SHOWN, Unread, is_set, some_names, unread_lines
+from condor_lint.checks.unread import Unread, is_set, unread_lines
+from condor_lint.checks.wording import PLACES_SHOWN, some_names
 from condor_lint.findings import Fix, Severity
+from condor_lint.language.lists import list_items
 from condor_lint.pool import Pool
 
 # The lease and alive rules say what these do to running jobs.
@@ -60,7 +62,7 @@ def _is_lost(line: Line, until: Version) -> bool:
         return False
     if line.name.startswith("HOSTDENY_"):
         denied = line.daemon.value(new.rpartition(".")[2]).sketch
-        return not set(value.replace(",", " ").split()) <= set(denied.replace(",", " ").split())
+        return not set(list_items(value)) <= set(list_items(denied))
     last = catalog_for(max(release for release in TAGGED_RELEASES if release < until))
     chosen = line.assignment.raw.lower() != last.defaults.get(line.name, "").lower()
     return chosen and not line.host.version_assumed and not line.daemon.value(new.rpartition(".")[2]).assignment

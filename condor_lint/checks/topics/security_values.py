@@ -12,8 +12,9 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_pool
 from condor_lint.checks.spelling import edit_distance, nearest
 from condor_lint.findings import Edit, Fix, Severity
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
-from condor_lint.model.security import METHODS_SINCE, Feature, Level, Requirement, method_of, requirement_of, words
+from condor_lint.model.security import METHODS_SINCE, Feature, Level, Requirement, method_of, requirement_of
 from condor_lint.pool import Extent, Pool
 
 _LEVELS = "|".join(level.value for level in Level)
@@ -46,7 +47,7 @@ def bad_security_requirement(line: Line) -> Iterator[Problem]:
         f"{line.name} is read as {read.name}: only the first letter of {text} counts",
         at(line.assignment),
         remedy=f"list methods in {line.name}_METHODS"
-        if words(word)[0] in METHODS_SINCE and line.name.endswith("AUTHENTICATION")
+        if list_items(word)[0] in METHODS_SINCE and line.name.endswith("AUTHENTICATION")
         else "write REQUIRED, PREFERRED, OPTIONAL or NEVER",
         severity=Severity.NOTE if harmless else Severity.WARNING,
         fix=_rewritten(line, read.name, safe=True) if harmless else None,
@@ -107,13 +108,13 @@ def _ignored(line: Line) -> _Ignored | None:
     if not _METHODS_KNOB.fullmatch(line.name) or not line.wins:
         return None
     version = line.host.version
-    listed = words(line.value.sketch.partition("#")[0])
+    listed = list_items(line.value.sketch.partition("#")[0])
     kept = [word for word in listed if method_of(word, version) or _FILLED_IN_LATER.search(word)]
     inherited = {
         word
         for reference in line.value.references
         if reference.target and _METHODS_KNOB.fullmatch(reference.name) and reference.name != line.name
-        for word in words(line.daemon.value(reference.name).sketch)
+        for word in list_items(line.daemon.value(reference.name).sketch)
     }
     ignored = [word for word in dict.fromkeys(listed) if word not in kept and word not in inherited]
     if not ignored:

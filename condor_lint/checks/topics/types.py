@@ -72,7 +72,7 @@ def _require_decidable(line: Line) -> None:
         raise Unknown(line.name, line.value.why)
     try:
         if text.strip():
-            READERS[line.knob.kind][1](text, line.host.version)
+            READERS[line.knob.kind].read(text, line.host.version)
     except (typed.Invalid, typed.Undecidable) as error:
         raise Unknown(line.name, str(error) if certain else line.value.why) from None
 
@@ -114,7 +114,7 @@ def out_of_range(line: Line) -> Iterator[Problem]:
             raise Unknown(line.name, line.value.why)
         return
     try:
-        number = READERS[knob.kind][1](line.value.text, line.host.version)
+        number = READERS[knob.kind].read(line.value.text, line.host.version)
     except (typed.Invalid, typed.Undecidable):
         return  # invalid-value reports both
     if typed.out_of_range(number, knob.minimum, knob.maximum) and not undefined_in(line.value):

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from condor_lint.checks.folders import folders_of, is_set_aside, named_folders, root_of
-from condor_lint.checks.lines import file_readers, parsed, unseen
+from condor_lint.checks.lines import file_readers, parsed, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.spelling import nearest
+from condor_lint.checks.spelling import nearest_outside_series
 from condor_lint.findings import Location, Severity
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.language.statements import Kind
@@ -90,11 +90,9 @@ def _unrooted(pool: Pool) -> list[str]:
 def _path_words(pool: Pool) -> frozenset[str]:
     """The parts of every path that a statement would read, in branches that were not taken too."""
     words: set[str] = set()
-    for path, hosts in file_readers(pool).items():
-        file = parsed(hosts[0], path)
-        for each in file.statements if file else ():
-            if each.kind is Kind.INCLUDE or each.name.upper() in ("LOCAL_CONFIG_DIR", "LOCAL_CONFIG_FILE"):
-                words.update(re.findall(r"[^/,\s]+", each.value))
+    for each in statements_in(pool):
+        if each.kind is Kind.INCLUDE or each.name.upper() in ("LOCAL_CONFIG_DIR", "LOCAL_CONFIG_FILE"):
+            words.update(re.findall(r"[^/,\s]+", each.value))
     return frozenset(words)
 
 
@@ -138,7 +136,7 @@ def file_that_no_root_names(pool: Pool) -> Results:
             paths = [path for path in unrooted if place in (path, os.path.dirname(path))]
             if not paths or any(place in folders_of(host) for host in hosts) or _is_named(hosts[0], name):
                 continue
-            if doubt := next(filter(None, (unseen(host, f"whether {name} is read") for host in hosts)), None):
+            if doubt := unseen_on_any(hosts, f"whether {name} is read"):
                 yield doubt
                 continue
             setting = hosts[0].master.value(knob).assignment
@@ -169,7 +167,7 @@ def missing_config_folder(pool: Pool) -> Iterator[Problem]:
             # Packages make these folders, and git keeps no empty one.
             if not setting or (os.path.isabs(entry) and name in ("config.d", "config")) or not _is_absent(host, entry):
                 continue
-            meant = nearest(name, (each for each in unread if _letters(each) != _letters(name)))
+            meant = nearest_outside_series(name, unread)
             yield Problem(
                 f"LOCAL_CONFIG_DIR names `{entry}`, which does not exist; HTCondor passes over it in silence",
                 at(setting),
@@ -177,10 +175,6 @@ def missing_config_folder(pool: Pool) -> Iterator[Problem]:
                 severity=Severity.WARNING if meant else Severity.NOTE,
                 hosts=(host,),
             )
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[0-9]", "", name)
 
 
 def _is_absent(host: Host, entry: str) -> bool:
