@@ -8,15 +8,15 @@ from typing import Any
 
 from condor_lint.advice.answer import Change, sentence_list
 from condor_lint.advice.evictions import eviction_classes
-from condor_lint.advice.knob_uses import LEASE_LISTS, LEASE_MACROS, OUTAGE_SYSCTLS, Topic, Use, from_what_if
+from condor_lint.advice.knob_uses import LEASE_LISTS, LEASE_MACROS, Topic, Use, from_what_if
 from condor_lint.advice.questions import Question, is_site_macro
 from condor_lint.checks.spelling import nearest
 from condor_lint.model.bounds import Scenario
-from condor_lint.model.claim import SCHEDD_ALIVES_MISSED, claim_needs_schedd, usable_lease
+from condor_lint.model.claim import claim_needs_schedd, usable_lease
 from condor_lint.model.eviction import Trigger
 from condor_lint.model.job_lease import Job, Source
-from condor_lint.model.patience import MOST_ALIVE_INTERVALS
-from condor_lint.model.readings import read_submit
+from condor_lint.model.patience import MOST_ALIVE_INTERVALS, SCHEDD_ALIVES_MISSED
+from condor_lint.model.readings import OUTAGE_SYSCTLS, read_submit
 from condor_lint.model.survival import Outage, Status
 from condor_lint.pool import Host, Pool, Setting
 

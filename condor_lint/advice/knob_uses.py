@@ -21,9 +21,6 @@ LEASE_MACROS = (ATTRIBUTE.upper(), "JOB_LEASE_DURATION")
 """They give a lease only when SUBMIT_ATTRS names them."""
 
 LEASE_LISTS = ("SUBMIT_ATTRS", "SUBMIT_EXPRS")
-OUTAGE_SYSCTLS = tuple(
-    f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "retries2")
-)
 
 
 class Topic(Enum):

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from condor_lint.advice.answer import Change
+from condor_lint.model.job_lease import LONGEST
 from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.readings import Side, Timers
 from condor_lint.model.survival import KERNEL_KEEPALIVE, kernel_times_keepalive
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Role
 
-_LONGEST = 2**31 - 1  # the daemons hold these in an int
 _SUBMIT, _EXECUTE = Role.SUBMIT, Role.EXECUTE
 _KERNEL_FIELD = "tcp_keepalive_time"
 _LAST_RESORT_COST = 10.0
@@ -105,7 +105,7 @@ class Lever:
         return ((name, str(value).lower()),)
 
 
-LEASE_LEVER = Lever(_SUBMIT, LEASE.field, True, _LONGEST, 60, zero_is_off=True)
+LEASE_LEVER = Lever(_SUBMIT, LEASE.field, True, LONGEST, 60, zero_is_off=True)
 
 # fmt: off
 LEVERS = (
@@ -113,7 +113,7 @@ LEVERS = (
     Lever(_SUBMIT, "schedd_not_responding_timeout", False, 900, 60,
           price="The master then kills a schedd sooner, even one that is only slow."),
     # It leaves a hung schedd in place for as long as before, where the lever above also ends the hang sooner.
-    Lever(_SUBMIT, "shadow_not_responding_timeout", True, _LONGEST, 60, last_resort=True,
+    Lever(_SUBMIT, "shadow_not_responding_timeout", True, LONGEST, 60, last_resort=True,
           price="A shadow that really hangs then keeps its job for longer."),
     Lever(_SUBMIT, "keepalive_interval", False, 60, zero_is_off=True),
     Lever(_SUBMIT, _KERNEL_FIELD, False, 60, 60, last_resort=True,

@@ -11,7 +11,7 @@ from condor_lint.advice.comparison import paired
 from condor_lint.advice.evictions import eviction_classes
 from condor_lint.durations import spoken
 from condor_lint.model import ads
-from condor_lint.model.bounds import NEVER
+from condor_lint.model.bounds import NEVER, or_never
 from condor_lint.model.capacity_ceilings import Ceiling, ceilings
 from condor_lint.model.capacity_readings import collector_connections
 from condor_lint.model.claim import claim_lease, effective_alive_interval, usable_lease
@@ -100,7 +100,7 @@ def _vacate(eviction: Eviction) -> tuple[float, ...] | None:
 def _cut(eviction: Eviction, *ends: int | None) -> tuple[float, ...] | None:
     if eviction.status == "unknown":
         return None
-    return tuple(min(each for each in (end, eviction.cutoff_seconds, NEVER) if each is not None) for end in ends)
+    return tuple(min(or_never(end), or_never(eviction.cutoff_seconds)) for end in ends)
 
 
 def _span(ends: tuple[float, ...] | None) -> str:
@@ -131,7 +131,7 @@ def capacity_shifts(before: Pool, after: Pool) -> Iterator[Shift]:
 def _reach(ceiling: Ceiling | None) -> tuple[float, float]:
     if ceiling is None:
         return NEVER, NEVER
-    return ceiling.at_least, NEVER if ceiling.at_most is None else ceiling.at_most
+    return ceiling.at_least, or_never(ceiling.at_most)
 
 
 def _count(reach: tuple[float, float]) -> str:

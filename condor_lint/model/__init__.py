@@ -1,1 +1,1 @@
-"""The arithmetic of leases, eviction, capacity and ads."""
+"""What HTCondor does with a configuration: leases and outages, eviction, capacity, ads and security."""

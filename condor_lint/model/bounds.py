@@ -56,15 +56,24 @@ class Term:
     mode: str | None = None
 
     def steps(self) -> tuple[Step, ...]:
-        seconds = None if self.seconds == NEVER else math.floor(self.seconds)
         earlier = (step for part in self.parts for step in part.steps())
-        return (*earlier, Step(self.label, self.formula or figure(self.seconds), seconds))
+        return (*earlier, Step(self.label, self.formula or figure(self.seconds), whole_seconds(self.seconds)))
 
     def all_knobs(self) -> tuple[str, ...]:
         return (*self.knobs, *(knob for part in self.parts for knob in part.all_knobs()))
 
 
 UNLIMITED = Term("no limit", NEVER)
+SLACK_TERM = Term("slack", SLACK)
+
+
+def whole_seconds(seconds: float) -> int | None:
+    """Rounded down; None for NEVER."""
+    return None if seconds == NEVER else math.floor(seconds)
+
+
+def or_never(seconds: int | None) -> float:
+    return NEVER if seconds is None else seconds
 
 
 def figure(seconds: float) -> str:

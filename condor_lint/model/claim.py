@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import SLACK, UNLIMITED, Term, figure, remainder, setting, shortest, total
+from condor_lint.model.bounds import SLACK, SLACK_TERM, UNLIMITED, Term, figure, remainder, setting, shortest, total
+from condor_lint.model.patience import ALIVES_PER_LEASE, SCHEDD_ALIVES_MISSED
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
 JOB_LEASE_KNOB = "JOB_DEFAULT_LEASE_DURATION"
 
 STARTER_RENEWS_CLAIM_SINCE = Version(8, 3, 2)
 ALIVE_KNOBS_IGNORED_SINCE = Version(25, 4, 0)
-
-SCHEDD_ALIVES_MISSED = 6
-"""What the schedd assumes in place of MAX_CLAIM_ALIVES_MISSED (schedd.cpp: sendAlives; 8.0.4 to 25.0)."""
 
 _SHORTEST_ALIVE_INTERVAL = 10
 _ALIVE_RETRY = 5  # claim.cpp: ALIVE_BAILOUT; 23.9.6
@@ -92,9 +90,9 @@ def _switches(submit: SubmitTimers) -> tuple[str, ...]:
 
 def _alive_age(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     label = "age of the last alive"
-    if _startd_sends_alives(submit):  # claim.cpp: startLeaseTimer; 23.9.6
+    if _startd_sends_alives(submit):
         lease = claim_lease(submit, execute)
-        return Term(label, lease / 3, f"{lease} / 3", _switches(submit))
+        return Term(label, lease / ALIVES_PER_LEASE, f"{lease} / {ALIVES_PER_LEASE}", _switches(submit))
     interval = _alive_interval(submit)
     return Term(label, interval.seconds, interval.formula, (*_switches(submit), *interval.knobs))
 
@@ -147,4 +145,4 @@ def claim_lost(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """The silence of the schedd that no claim outlasts."""
     if not claim_needs_schedd(submit, execute):
         return UNLIMITED
-    return total("lost: the claim lease has run out", _claim_lease(submit, execute), Term("slack", SLACK))
+    return total("lost: the claim lease has run out", _claim_lease(submit, execute), SLACK_TERM)

@@ -6,8 +6,8 @@ import math
 from dataclasses import dataclass
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import NEVER, Term, figure, setting, shortest
-from condor_lint.model.claim import STARTER_RENEWS_CLAIM_SINCE
+from condor_lint.model.bounds import NEVER, Term, figure, remainder, setting, shortest, whole_seconds
+from condor_lint.model.claim import STARTER_RENEWS_CLAIM_SINCE, update_age
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
 KEEPALIVE_KNOB_SINCE = Version(8, 1, 4)
@@ -73,6 +73,11 @@ def watchdog(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     return Term(label, 3 * longest_interval, f"3 x {longest_interval}", ("STARTER_UPDATE_INTERVAL_MAX",))
 
 
+def update_overdue(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """How soon after silence begins the watchdog can fire."""
+    return remainder("update overdue", watchdog(submit, execute), update_age(execute))
+
+
 def detection(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """How long the shadow needs to notice silence, from the last packet."""
     return shortest(keepalive(submit).gives_up, watchdog(submit, execute))
@@ -80,8 +85,7 @@ def detection(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
 
 def detection_seconds(submit: SubmitTimers, execute: ExecuteTimers) -> int | None:
     """As `detection`; None if the shadow never notices."""
-    seconds = detection(submit, execute).seconds
-    return None if seconds == NEVER else int(seconds)
+    return whole_seconds(detection(submit, execute).seconds)
 
 
 def latest_detection(submit: SubmitTimers, execute: ExecuteTimers) -> Term:

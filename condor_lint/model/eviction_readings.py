@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -10,7 +9,7 @@ from typing import Any, Literal
 
 from condor_lint.catalog import Version
 from condor_lint.model import eviction_policy as policy
-from condor_lint.model.bounds import NEVER, Step
+from condor_lint.model.bounds import NEVER, Step, whole_seconds
 from condor_lint.model.eviction import DEFAULT_GRACEFUL_TIMEOUT, EvictionTimers, Grace, Trigger, grace
 from condor_lint.model.eviction_policy import Condition, Seconds
 from condor_lint.model.eviction_service import stop_timeout, stops_gracefully
@@ -118,7 +117,7 @@ def _eviction(trigger: Trigger, inputs: tuple[_Input, ...], cases: list[Eviction
     if doubts:
         settings = tuple(setting for each in varying for setting in each.settings)
         cutoffs = {cutoff for _, cutoff in limits.values()}
-        cutoff = _whole(cutoffs.pop()) if len(cutoffs) == 1 else None
+        cutoff = whole_seconds(cutoffs.pop()) if len(cutoffs) == 1 else None
         return Eviction(trigger, "unknown", "; ".join(doubts), True, None, None, None, None, cutoff, settings)
     worst = min(graces.values(), key=lambda each: (each.undisturbed.seconds, each.vacate.seconds))
     terms = (worst.undisturbed, worst.vacate, *((worst.cutoff,) if worst.cutoff.knobs else ()))
@@ -130,11 +129,11 @@ def _eviction(trigger: Trigger, inputs: tuple[_Input, ...], cases: list[Eviction
         "range" if varying else "known",
         "; ".join(f"{each.knob} depends on the job or the slot" for each in varying),
         True,
-        _whole(worst.undisturbed.seconds),
-        _whole(max(each.undisturbed.seconds for each in graces.values())),
-        _whole(min(each.vacate.seconds for each in graces.values())),
-        _whole(max(each.vacate.seconds for each in graces.values())),
-        _whole(worst.cutoff.seconds),
+        whole_seconds(worst.undisturbed.seconds),
+        whole_seconds(max(each.undisturbed.seconds for each in graces.values())),
+        whole_seconds(min(each.vacate.seconds for each in graces.values())),
+        whole_seconds(max(each.vacate.seconds for each in graces.values())),
+        whole_seconds(worst.cutoff.seconds),
         tuple(setting for knob in knobs for setting in by_knob[knob]),
         tuple(dict.fromkeys(step for term in terms for step in term.steps())),
         worst=worst,
@@ -157,7 +156,3 @@ def _switched(eviction: Eviction, execute: Host, central: Host | None) -> Evicti
     except Unknown as unknown:
         return replace(eviction, enabled=None, enabled_doubt=str(unknown))
     return replace(eviction, enabled=condition.holds is not False, switches=condition.settings)
-
-
-def _whole(seconds: float) -> int | None:
-    return None if seconds == NEVER else math.floor(seconds)

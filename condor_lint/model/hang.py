@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from condor_lint.model.bounds import (
     NEVER,
     SLACK,
+    SLACK_TERM,
     UNLIMITED,
     Bounds,
     Term,
@@ -18,7 +19,7 @@ from condor_lint.model.bounds import (
     total,
 )
 from condor_lint.model.claim import JOB_LEASE_KNOB, claim_lost, claim_safe, job_lease, update_age
-from condor_lint.model.detection import answer_timeout, watchdog
+from condor_lint.model.detection import answer_timeout, update_overdue
 from condor_lint.model.partition import reconnects
 from condor_lint.model.restart import restart_lost, restart_safe
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
@@ -33,7 +34,6 @@ _STALLS_PER_RECONNECT = 4  # The trials show three between two reconnects; a per
 _SCHEDD_TIMEOUT, _SHADOW_TIMEOUT = "SCHEDD_NOT_RESPONDING_TIMEOUT", "SHADOW_NOT_RESPONDING_TIMEOUT"
 
 _UNRESPONSIVE = "schedd-unresponsive"
-_SLACK = Term("slack", SLACK)
 
 
 @dataclass(frozen=True)
@@ -118,19 +118,18 @@ def _stalled_shadow(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     qmgr_job_updater.cpp: updateJob; 23.9.6. Each reconnect attempt and its success update the queue again.
     """
     stall = _QUEUE_TIMEOUT * max(1, submit.timeout_multiplier)
-    update_due = remainder("update overdue", watchdog(submit, execute), update_age(execute))
-    patience = shortest(answer_timeout(execute), update_due)
+    patience = shortest(answer_timeout(execute), update_overdue(submit, execute))
     if patience.seconds >= stall:
         return UNLIMITED
     knobs = ("TIMEOUT_MULTIPLIER",) if submit.timeout_multiplier > 1 else ()
-    held = remainder("safe: the connection outlasts the stalled shadow", patience, _SLACK, mode=_UNRESPONSIVE)
+    held = remainder("safe: the connection outlasts the stalled shadow", patience, SLACK_TERM, mode=_UNRESPONSIVE)
     if not reconnects(submit):
         return replace(held, knobs=knobs)
     lease = job_lease(submit)
     if lease.seconds > update_age(execute).seconds + _STALLS_PER_RECONNECT * stall + SLACK:
         return UNLIMITED
     label = "safe: the stalled shadow reconnects within the lease"
-    mended = remainder(label, lease, update_age(execute), _SLACK, mode=_UNRESPONSIVE)
+    mended = remainder(label, lease, update_age(execute), SLACK_TERM, mode=_UNRESPONSIVE)
     return replace(longest(held, mended), knobs=(JOB_LEASE_KNOB, *patience.all_knobs(), *knobs))
 
 

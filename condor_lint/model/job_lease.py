@@ -79,7 +79,7 @@ class Lease:
 
 
 @dataclass(frozen=True)
-class Lever:
+class LeaseLever:
     """How to give jobs another lease."""
 
     knob: str  # the one that takes the number
@@ -98,7 +98,7 @@ class Lever:
 @dataclass(frozen=True)
 class JobLease:
     leases: tuple[Lease, ...]  # shortest first, and no lease before any
-    lever: Lever | None  # None where the job's own submit file decides, or its universe has no use for a lease
+    lever: LeaseLever | None  # None where the job's own submit file decides, or its universe has no use for a lease
     is_range: bool = False  # values between those listed are possible too
 
     @property
@@ -335,16 +335,16 @@ def _lease(stored: _Stored) -> Lease:
     return Lease(seconds, stored.setting, stored.source, stored.raised_from, absent=stored.text is None)
 
 
-def _lever(host: Host, leases: tuple[Lease, ...]) -> Lever | None:
+def _lever(host: Host, leases: tuple[Lease, ...]) -> LeaseLever | None:
     if any(lease.source in (Source.TRANSFORM, Source.ROUTE) for lease in leases):  # only a later one overrides them
         names = host.daemon("SCHEDD").items("JOB_TRANSFORM_NAMES").value
         listing = None if names[-1:] == ("JobLease",) else ("JOB_TRANSFORM_NAMES", "JobLease")
-        return Lever("JOB_TRANSFORM_JobLease", f"SET {ATTRIBUTE} {{}}", listing)
+        return LeaseLever("JOB_TRANSFORM_JobLease", f"SET {ATTRIBUTE} {{}}", listing)
     setting, source = leases[0].setting, leases[0].source
     if source is Source.SUBMIT_FILE:
         return None
     if source is Source.BUILT_IN:  # These versions have no knob for it, but can add the attribute to every job.
         mark = "+" if host.version >= FORCED_ATTRIBUTES_SINCE else ""
-        return Lever(ATTRIBUTE, listing=("SUBMIT_EXPRS", mark + ATTRIBUTE))
+        return LeaseLever(ATTRIBUTE, listing=("SUBMIT_EXPRS", mark + ATTRIBUTE))
     name = setting.source.assignment.name if setting.source.assignment else setting.name  # with any prefix
-    return Lever(name.replace(ATTRIBUTE.upper(), ATTRIBUTE))
+    return LeaseLever(name.replace(ATTRIBUTE.upper(), ATTRIBUTE))

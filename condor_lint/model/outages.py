@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from condor_lint.model.bounds import NEVER, Bounds, Scenario, Step, Term, bounds
+from condor_lint.model.bounds import NEVER, Bounds, Scenario, Term, bounds
 from condor_lint.model.claim import JOB_LEASE_KNOB
 from condor_lint.model.hang import hang
 from condor_lint.model.partition import partition
 from condor_lint.model.restart import power_loss, restart
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
-__all__ = ["Bounds", "Scenario", "Step", "predict"]
+__all__ = ["Bounds", "Scenario", "predict"]
 
 
 def _central_outage(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:

@@ -10,7 +10,7 @@ A job comes through in one of three ways, and the safe bound is that of the best
 from __future__ import annotations
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import NEVER, SLACK, Bounds, Term, bounds, longest, remainder, shortest, total
+from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, bounds, longest, remainder, shortest, total
 from condor_lint.model.claim import (
     JOB_LEASE_KNOB,
     STARTER_RENEWS_CLAIM_SINCE,
@@ -31,6 +31,7 @@ from condor_lint.model.detection import (
     longest_block,
     most_patience,
     retransmission_gap,
+    update_overdue,
     watchdog,
 )
 from condor_lint.model.reconnect import longest_pause, unanswered_attempt
@@ -42,7 +43,6 @@ LEASE_FROM_LAST_EXCHANGE_SINCE = Version(9, 10, 0)
 _CLOCK_FIXED_IN_SERIES = (Version(24, 0, 21), Version(24, 12, 21), Version(25, 0, 11))
 _CLOCK_FIXED_SINCE = Version(25, 11, 0)
 
-_SLACK = Term("slack", SLACK)
 _NOTHING = Term("not possible", -NEVER)
 # Linux goes on retransmitting for a closed socket until the gap reaches its maximum (tcp_timer.c: tcp_orphan_retries).
 _LINGERING_CLOSE = Term("starter's close is still retransmitted", 2 * LONGEST_RETRANSMISSION_GAP)
@@ -97,8 +97,7 @@ def _before(deadline: Term) -> Term:
 
 
 def _shadow_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
-    update_due = remainder("update overdue", watchdog(submit, execute), update_age(execute))
-    return shortest(_before_last_probe(submit, submit, execute), _before(update_due))
+    return shortest(_before_last_probe(submit, submit, execute), _before(update_overdue(submit, execute)))
 
 
 def _starter_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
@@ -107,7 +106,7 @@ def _starter_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
 
 def _unnoticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     holds = shortest(_shadow_holds_on(submit, execute), _starter_holds_on(submit, execute))
-    safe = remainder("safe: neither end gives up the connection", holds, _SLACK)
+    safe = remainder("safe: neither end gives up the connection", holds, SLACK_TERM)
     knobs: tuple[str, ...] = (JOB_LEASE_KNOB,)
     if not reconnects(submit):
         knobs, mode = ((), "parallel-node-lost") if submit.parallel else (knobs, "no-lease")
@@ -132,8 +131,8 @@ def _by_probe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     last_answered = update_age(execute).seconds + longest_block(execute).seconds + LONGEST_RETRANSMISSION_GAP
     if last_answered + first_probe + SLACK >= lease.seconds:
         next_probe = Term(next_probe.label, next_probe.seconds + first_probe, knobs=next_probe.knobs)
-    in_lease = remainder(label, lease, update_age(execute), next_probe, _SLACK, mode=mode)
-    still_probing = remainder(label, _shadow_holds_on(submit, execute), _SLACK, mode=mode)
+    in_lease = remainder(label, lease, update_age(execute), next_probe, SLACK_TERM, mode=mode)
+    still_probing = remainder(label, _shadow_holds_on(submit, execute), SLACK_TERM, mode=mode)
     knobs = (JOB_LEASE_KNOB, *probes.gives_up.knobs)
     safe = shortest(in_lease, still_probing)
     return Term(label, safe.seconds, safe.formula, knobs, safe.parts, mode)
@@ -145,7 +144,7 @@ def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
         return _NOTHING
     label = "safe: a reconnect attempt succeeds within the lease"
     lease = job_lease(submit)
-    spent = [update_age(execute), unanswered_attempt(submit), _SLACK]
+    spent = [update_age(execute), unanswered_attempt(submit), SLACK_TERM]
     # The shadow cuts its last pause to fit its own count of the lease; a starter that counts the same is then gone.
     if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE or _restarts_lease_clock(submit):
         spent.insert(1, longest_pause(submit, lease.seconds - detection(submit, execute).seconds))
@@ -172,7 +171,7 @@ def _starter_gives_up(execute: ExecuteTimers, after_update: Term) -> Term:
 
 def _surely_noticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     noticed = shortest(latest_detection(submit, execute), _starter_gives_up(execute, most_patience(execute)))
-    return total("lost: the connection is given up, and nothing mends it", noticed, _SLACK)
+    return total("lost: the connection is given up, and nothing mends it", noticed, SLACK_TERM)
 
 
 def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
@@ -180,15 +179,15 @@ def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     label = "lost: the lease has run out"
     lease = job_lease(submit)
     gives_up = _starter_gives_up(execute, longest_block(execute))
-    by_shadow = total(label, lease, unanswered_attempt(submit), _SLACK)
+    by_shadow = total(label, lease, unanswered_attempt(submit), SLACK_TERM)
     if _restarts_lease_clock(submit) and keepalive(submit).gives_up.seconds < lease.seconds:
-        by_shadow = total(label, lease, late(keepalive(submit).gives_up), unanswered_attempt(submit), _SLACK)
+        by_shadow = total(label, lease, late(keepalive(submit).gives_up), unanswered_attempt(submit), SLACK_TERM)
     limits = [by_shadow]
     if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE:
         # The starter looks at its lease only once it has given up.
-        limits.append(total(label, longest(lease, gives_up), _SLACK))
+        limits.append(total(label, longest(lease, gives_up), SLACK_TERM))
     elif execute.version >= STARTER_RENEWS_CLAIM_SINCE:
-        limits.append(total(label, lease, gives_up, _SLACK))
+        limits.append(total(label, lease, gives_up, SLACK_TERM))
     first_sign = min(keepalive(submit).first_probe, watchdog(submit, execute).seconds)
     if first_sign >= lease.seconds and gives_up.seconds != NEVER:
         limits.append(total("lost: the shadow learns of the break too late", gives_up, _LINGERING_CLOSE))

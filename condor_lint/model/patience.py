@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from condor_lint.model.claim import SCHEDD_ALIVES_MISSED
+SCHEDD_ALIVES_MISSED = 6
+"""What the schedd assumes in place of MAX_CLAIM_ALIVES_MISSED (schedd.cpp: sendAlives; 8.0.4 to 25.0)."""
 
 ALIVES_PER_LEASE = 3  # claim.cpp: startLeaseTimer; 23.9.6
 

@@ -18,7 +18,9 @@ from condor_lint.pool import Daemon, Host, Role, Setting, Unknown
 
 Timers = TypeVar("Timers", SubmitTimers, ExecuteTimers)
 
-_SYSCTLS = ("tcp_keepalive_time", "tcp_keepalive_intvl", "tcp_keepalive_probes", "tcp_retries2")
+OUTAGE_SYSCTLS = tuple(
+    f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "retries2")
+)
 _SYSCTL_SCENARIOS = frozenset({Scenario.NETWORK_PARTITION, Scenario.SUBMIT_POWER_LOSS})
 # Until then the table's NOT_RESPONDING_TIMEOUT is 0, and the daemons use the 3600 in the code.
 _HANG_TIMEOUT_IN_TABLE_SINCE = Version(7, 9, 5)
@@ -108,7 +110,7 @@ def _read(host: Host, role: Role, defaults: Timers) -> Side[Timers]:
     values = {field: setting.value for field, setting in by_field.items()}
     for name, text in host.sysctl:
         field = name.removeprefix("net.ipv4.")
-        if field in _SYSCTLS and hasattr(defaults, field):
+        if name in OUTAGE_SYSCTLS and hasattr(defaults, field):
             if re.fullmatch(r"[0-9]{1,10}", text.strip()):
                 values[field] = int(text)
             else:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from condor_lint.model.bounds import Term
 from condor_lint.model.timers import SubmitTimers
 
-_FIRST_DELAY = 8
+FIRST_DELAY = 8
 _LOCATE_TIMEOUT = 20  # remoteresource.cpp: locateReconnectStarter; 23.9.6
 _REQUEST_TIMEOUT = 30  # remoteresource.cpp: requestReconnect; 23.9.6
 
@@ -20,7 +20,7 @@ def _ceiling(submit: SubmitTimers) -> int:
 
 def reconnect_delays(submit: SubmitTimers) -> Iterator[int]:
     """The pause after each failed attempt, without end (baseshadow.cpp: nextReconnectDelay; 23.9.6)."""
-    delay = _FIRST_DELAY
+    delay = FIRST_DELAY
     while True:
         delay = min(delay, _ceiling(submit))
         yield delay
@@ -33,7 +33,7 @@ def longest_pause(submit: SubmitTimers, seconds: float) -> Term:
     The pauses double, so one is no longer than all before it plus the first. This smooth bound, unlike the steps of
     `reconnect_delays`, never lets a longer lease give a shorter result.
     """
-    pause = min(_ceiling(submit), (max(0, seconds) + _FIRST_DELAY) / 2)
+    pause = min(_ceiling(submit), (max(0, seconds) + FIRST_DELAY) / 2)
     return Term("pause between reconnect attempts", pause, knobs=("RECONNECT_BACKOFF_CEILING",))
 
 

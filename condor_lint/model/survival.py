@@ -8,7 +8,7 @@ from enum import Enum
 from itertools import product
 from typing import Any
 
-from condor_lint.model.bounds import NEVER, Bounds, Scenario
+from condor_lint.model.bounds import Bounds, Scenario, or_never
 from condor_lint.model.detection import keepalive
 from condor_lint.model.job_lease import ORDINARY_JOB, WITHOUT_SHADOW, Job, Source
 from condor_lint.model.jobs import job_of
@@ -59,9 +59,7 @@ class Outage:
     @property
     def safe(self) -> float:
         """The safe bound for comparing: NEVER with no limit, and below any figure if unknown."""
-        if self.bounds is None:
-            return -1
-        return NEVER if self.bounds.safe_seconds is None else self.bounds.safe_seconds
+        return -1 if self.bounds is None else or_never(self.bounds.safe_seconds)
 
     @property
     def hosts(self) -> tuple[Host, ...]:
@@ -153,8 +151,8 @@ def _outage(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass) -> O
     if doubt:
         return Outage(scenario, submit, execute, Status.UNKNOWN, str(doubt))
     predictions = [predict(scenario, timers, far.timers[0]) for timers in near.timers]
-    index, worst = min(enumerate(predictions), key=lambda pair: _or_never(pair[1].safe_seconds))
-    lost = max((prediction.lost_seconds for prediction in predictions), key=_or_never)
+    index, worst = min(enumerate(predictions), key=lambda pair: or_never(pair[1].safe_seconds))
+    lost = max((prediction.lost_seconds for prediction in predictions), key=or_never)
     limits = tuple(_limits(worst, near, index, far))
     named = {(limit.name, limit.role) for limit in limits}
     limits += tuple(each for each in _tuned(scenario, near, index, far) if (each.name, each.role) not in named)
@@ -165,10 +163,6 @@ def _outage(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass) -> O
     )
     why = f"the lease depends on the job, from {first} to {last}"
     return Outage(scenario, submit, execute, Status.RANGE, why, replace(worst, lost_seconds=lost), limits)
-
-
-def _or_never(seconds: int | None) -> float:
-    return NEVER if seconds is None else seconds
 
 
 def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Side[ExecuteTimers]) -> Iterator[Limit]:
@@ -182,8 +176,6 @@ def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Sid
             yield Limit(near.name, Role.SUBMIT, near)
         if far and (near is None or (far.from_site and far.value != near.value)):
             yield Limit(far.name, Role.EXECUTE, far)
-        if name.startswith("net."):
-            yield _kernel_limit(name, *((Role.EXECUTE, execute) if "retries2" in name else (Role.SUBMIT, submit)))
     if bounds.mode == "undetected-disconnect" and kernel_times_keepalive(submit.timers[lease]):
         yield _kernel_limit(KERNEL_KEEPALIVE, Role.SUBMIT, submit)
 

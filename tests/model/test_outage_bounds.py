@@ -4,10 +4,11 @@ from itertools import islice
 import pytest
 
 from condor_lint.catalog import Version
+from condor_lint.model.bounds import Step
 from condor_lint.model.claim import claim_lease, claim_needs_schedd, effective_alive_interval
 from condor_lint.model.detection import detection_seconds, retransmission_limit
 from condor_lint.model.hang import KillWindow, hang_kill_window, survives_hang_kill
-from condor_lint.model.outages import Scenario, Step, predict
+from condor_lint.model.outages import Scenario, predict
 from condor_lint.model.reconnect import reconnect_delays
 from condor_lint.model.timers import ExecuteTimers, SubmitTimers
 
