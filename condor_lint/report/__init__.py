@@ -1,1 +1,1 @@
-"""One module per output format."""
+"""What the commands print: the formats of findings, and each other command's text and JSON."""

@@ -19,7 +19,7 @@ class Anchor(NamedTuple):
     stand_in: bool = False  # the finding is about no line of this file
 
 
-class Repository:
+class Checkout:
     """The git checkout that holds the working directory, or else that directory."""
 
     def __init__(self, pool: Pool) -> None:

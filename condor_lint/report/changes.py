@@ -12,7 +12,7 @@ from condor_lint.language.records import State, Value
 from condor_lint.pool import Pool
 from condor_lint.report import markdown, outage_changes, outages
 from condor_lint.report.documents import Document, envelope, finding_entry, not_checked_entries, place_entry
-from condor_lint.report.outage_changes import Row
+from condor_lint.report.outages import Row
 from condor_lint.report.terminal import Terminal, counted, printable, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
 from condor_lint.sources.revision import Revision
@@ -79,19 +79,10 @@ def render(changes: Changes, revision: Revision, pool: Pool, terminal: Terminal)
         yield terminal.paint("Outages", "bold")
         for caption, rows in tables:
             yield from terminal.wrap(caption, "  ", "      ")
-            yield from _text_table(rows, terminal)
+            yield from outages.side_by_side(rows, max(len(row.before) for row in rows), terminal)
         yield ""
     yield from caveats(pool, _gaps(changes, revision), terminal)
     yield terminal.paint(printable(_summary(changes, revision, pool)), "bold")
-
-
-def _text_table(rows: Sequence[Row], terminal: Terminal) -> Iterator[str]:
-    widths = max(len(row.scenario) for row in rows), max(len(row.before) for row in rows)
-    for scenario, before, after in rows:
-        then = "(unchanged)" if before == after else f"-> {after}"
-        line = f"    {scenario:{widths[0]}}  {before:{widths[1]}}  {then}"
-        fits = len(line) <= terminal.width
-        yield from [line] if fits else [f"    {scenario}", *terminal.wrap(f"{before} {then}".strip(), "      ")]
 
 
 def render_markdown(changes: Changes, revision: Revision, pool: Pool) -> list[str]:

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator
 from condor_lint.findings import Outcome, Severity
 from condor_lint.pool import Pool
 from condor_lint.report import text
-from condor_lint.report.anchors import Anchor, Repository
+from condor_lint.report.anchors import Anchor, Checkout
 from condor_lint.report.terminal import UNWRAPPED, inert, printable
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 
 
 def render(outcome: Outcome, pool: Pool, supplement: Iterable[str] = ()) -> Iterator[str]:
-    repository = Repository(pool)
+    checkout = Checkout(pool)
     for finding in outcome.findings:
-        yield _command(_COMMANDS[finding.severity], finding.rule, repository.anchor(finding), text.description(finding))
+        yield _command(_COMMANDS[finding.severity], finding.rule, checkout.anchor(finding), text.description(finding))
     for gap in outcome.not_checked:
-        yield _command("notice", "not checked", repository.place(gap.file, gap.line), text.gap_line(gap))
+        yield _command("notice", "not checked", checkout.place(gap.file, gap.line), text.gap_line(gap))
     yield from map(inert, (*supplement, *text.caveats(pool, (), UNWRAPPED), text.summary(outcome, pool)))
 
 

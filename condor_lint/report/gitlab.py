@@ -10,7 +10,7 @@ from condor_lint.advice.fingerprints import fingerprints
 from condor_lint.findings import Outcome, Severity
 from condor_lint.pool import Pool
 from condor_lint.report import text
-from condor_lint.report.anchors import Anchor, Repository
+from condor_lint.report.anchors import Anchor, Checkout
 from condor_lint.report.documents import Document
 from condor_lint.report.terminal import printable
 
@@ -18,22 +18,22 @@ _SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.N
 
 
 def document(outcome: Outcome, pool: Pool) -> list[Document]:
-    repository = Repository(pool)
-    return [*_findings(outcome, repository), *_not_checked(outcome, repository)]
+    checkout = Checkout(pool)
+    return [*_findings(outcome, checkout), *_not_checked(outcome, checkout)]
 
 
-def _findings(outcome: Outcome, repository: Repository) -> Iterator[Document]:
-    for finding, fingerprint in zip(outcome.findings, fingerprints(outcome.findings, str(repository.top))):
-        anchor = repository.anchor(finding)
+def _findings(outcome: Outcome, checkout: Checkout) -> Iterator[Document]:
+    for finding, fingerprint in zip(outcome.findings, fingerprints(outcome.findings, str(checkout.top))):
+        anchor = checkout.anchor(finding)
         headline = f"{text.place_of(finding)}: {finding.message}" if anchor.stand_in else finding.message
         code_block = "".join(f"    {line}\n" for line in text.description(finding).split("\n"))
         yield {**_issue(finding.rule, finding.severity, headline, anchor, fingerprint), "content": {"body": code_block}}
 
 
-def _not_checked(outcome: Outcome, repository: Repository) -> Iterator[Document]:
+def _not_checked(outcome: Outcome, checkout: Checkout) -> Iterator[Document]:
     seen: Counter[str] = Counter()
     for gap in outcome.not_checked:
-        anchor = repository.place(gap.file, gap.line) or repository.stand_in()
+        anchor = checkout.place(gap.file, gap.line) or checkout.stand_in()
         identity = ascii((anchor.path, gap.what))
         seen[identity] += 1
         fingerprint = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]

@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from condor_lint.advice.answer import sentence_list
 from condor_lint.advice.changes import OutageChanges
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import NEVER, Scenario
 from condor_lint.model.survival import Outage, names
-from condor_lint.report.outages import figures
+from condor_lint.report.outages import Row, figures
 from condor_lint.report.text import some
-
-_SPOKEN = {
-    Scenario.SUBMIT_RESTART: "submit restart",
-    Scenario.SUBMIT_POWER_LOSS: "submit power loss",
-    Scenario.NETWORK_PARTITION: "network partition",
-    Scenario.SCHEDD_HANG: "schedd hang",
-    Scenario.CENTRAL_OUTAGE: "central outage",
-}
-
-
-class Row(NamedTuple):
-    scenario: str
-    before: str  # empty if there was no pool
-    after: str
 
 
 def sentences(changes: OutageChanges) -> Iterator[str]:
@@ -36,7 +22,7 @@ def sentences(changes: OutageChanges) -> Iterator[str]:
             old, new = min(moved, key=lambda pair: (pair[1].safe > pair[0].safe, pair[1].safe, -pair[0].safe))
             everywhere = all((first.safe, second.safe) == (old.safe, new.safe) for first, second in pairs)
             verb, whose = "cuts" if new.safe < old.safe else "raises", "" if everywhere else f" for {_jobs(old, new)}"
-            yield f"This change {verb} the survivable {_SPOKEN[scenario]} from {_safe(old)} to {_safe(new)}{whose}."
+            yield f"This change {verb} the survivable {_in_words(scenario)} from {_safe(old)} to {_safe(new)}{whose}."
     lost = [new for old, new in changes.pairs if old.bounds and not new.bounds]
     if lost:
         yield f"This change makes the survivable {_scenarios(lost)} unknown: {lost[0].why.rstrip('.')}."
@@ -45,9 +31,12 @@ def sentences(changes: OutageChanges) -> Iterator[str]:
         yield f"The survivable {_scenarios(found)} can now be worked out."
 
 
+def _in_words(scenario: Scenario) -> str:
+    return scenario.value.replace("-", " ")
+
+
 def _scenarios(outages: Sequence[Outage]) -> str:
-    *others, last = dict.fromkeys(_SPOKEN[outage.scenario] for outage in outages)
-    return f"{', '.join(others)} and {last}" if others else last
+    return sentence_list(_in_words(outage.scenario) for outage in outages)
 
 
 def _safe(outage: Outage) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from condor_lint.advice.comparison import paired
 from condor_lint.advice.evictions import EvictionClass
@@ -22,6 +23,14 @@ _SAFE, _LUCK, _LOST = "#", "~", "."
 _NAME_WIDTH = max(len(scenario.value) for scenario in Scenario)
 _BAR_WIDTH = 36
 _SHORTEST_BAR = 12
+
+
+class Row(NamedTuple):
+    """One scenario's figures in two pools."""
+
+    scenario: str
+    before: str  # empty if there was no pool
+    after: str
 
 
 def document(
@@ -131,25 +140,22 @@ def figures(outage: Outage) -> str:
 
 def comparison(before: Sequence[Outage], after: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
     """The figures of two pools side by side, for the hosts that both have."""
-    pairs = paired(before, after)
-    width = max((len(figures(old)) for old, _ in pairs), default=0)
-    sections: dict[str, list[tuple[Outage, Outage]]] = {}
-    for pair in pairs:
-        sections.setdefault(_heading(min(pair, key=lambda outage: len(outage.hosts))), []).append(pair)
-    for heading, section in sections.items():
+    sections: dict[str, list[Row]] = {}
+    for old, new in paired(before, after):
+        heading = _heading(min(old, new, key=lambda outage: len(outage.hosts)))
+        sections.setdefault(heading, []).append(Row(new.scenario.value, figures(old), figures(new)))
+    width = max((len(row.before) for rows in sections.values() for row in rows), default=0)
+    for heading, rows in sections.items():
         yield from terminal.wrap(heading, "  ", "      ")
-        yield from _side_by_side(section, width, terminal)
+        yield from side_by_side(rows, width, terminal)
 
 
-def _side_by_side(pairs: Sequence[tuple[Outage, Outage]], width: int, terminal: Terminal) -> Iterator[str]:
-    for old, new in pairs:
-        then = "(unchanged)" if figures(old) == figures(new) else f"-> {figures(new)}"
-        line = f"    {new.scenario.value:{_NAME_WIDTH}}  {figures(old):{width}}  {then}"
-        if len(line) <= terminal.width:
-            yield line
-        else:
-            yield f"    {new.scenario.value}"
-            yield from terminal.wrap(f"{figures(old)} {then}", "      ")
+def side_by_side(rows: Iterable[Row], before_width: int, terminal: Terminal) -> Iterator[str]:
+    for scenario, before, after in rows:
+        then = "(unchanged)" if before == after else f"-> {after}"
+        line = f"    {scenario:{_NAME_WIDTH}}  {before:{before_width}}  {then}"
+        fits = len(line) <= terminal.width
+        yield from [line] if fits else [f"    {scenario}", *terminal.wrap(f"{before} {then}".strip(), "      ")]
 
 
 def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:

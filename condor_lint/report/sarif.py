@@ -12,7 +12,7 @@ from condor_lint.advice.fingerprints import fingerprints
 from condor_lint.findings import Finding, NotChecked, Outcome
 from condor_lint.pool import Pool
 from condor_lint.report import text
-from condor_lint.report.anchors import Anchor, Repository
+from condor_lint.report.anchors import Anchor, Checkout
 from condor_lint.report.documents import Document
 from condor_lint.report.terminal import printable, shorten
 
@@ -23,11 +23,11 @@ _MOST_LOCATIONS = 100
 
 
 def document(command: str, outcome: Outcome, pool: Pool, supplement: Document) -> Document:
-    repository = Repository(pool)
+    checkout = Checkout(pool)
     examples = {finding.rule: finding for finding in outcome.findings}
     rule_ids = sorted(examples)
     notifications = [
-        *(_not_checked(gap, repository) for gap in outcome.not_checked),
+        *(_not_checked(gap, checkout) for gap in outcome.not_checked),
         *({"level": "note", "message": _message(printable(f"assumed: {each}"))} for each in pool.assumptions),
         {"level": "note", "message": _message(text.summary(outcome, pool))},
     ]
@@ -40,7 +40,7 @@ def document(command: str, outcome: Outcome, pool: Pool, supplement: Document) -
             }
         },
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
-        "results": list(_results(outcome, rule_ids, repository)),
+        "results": list(_results(outcome, rule_ids, checkout)),
         "properties": {
             "command": command,
             "condor_version": str(pool.versions[0]),
@@ -64,16 +64,16 @@ def _rule(finding: Finding) -> Document:
     }
 
 
-def _results(outcome: Outcome, rule_ids: list[str], repository: Repository) -> Iterator[Document]:
-    for finding, fingerprint in zip(outcome.findings, fingerprints(outcome.findings, str(repository.top))):
-        anchor = repository.anchor(finding)
+def _results(outcome: Outcome, rule_ids: list[str], checkout: Checkout) -> Iterator[Document]:
+    for finding, fingerprint in zip(outcome.findings, fingerprints(outcome.findings, str(checkout.top))):
+        anchor = checkout.anchor(finding)
         # GitHub reads only primaryLocationLineHash. Its upload action computes that from the line, and warns if it
         # finds another; but the line of a stand-in would merge all the findings of a rule that share it.
         keys = ("condorLint/v1", "primaryLocationLineHash") if anchor.stand_in else ("condorLint/v1",)
         related = [
             (place, location.label or location.statement)
             for location in finding.locations
-            if (place := repository.place(location.file, location.line)) and place != anchor
+            if (place := checkout.place(location.file, location.line)) and place != anchor
         ]
         yield {
             "ruleId": finding.rule,
@@ -90,8 +90,8 @@ def _results(outcome: Outcome, rule_ids: list[str], repository: Repository) -> I
         }
 
 
-def _not_checked(gap: NotChecked, repository: Repository) -> Document:
-    place = repository.place(gap.file, gap.line)
+def _not_checked(gap: NotChecked, checkout: Checkout) -> Document:
+    place = checkout.place(gap.file, gap.line)
     return {
         "level": "warning",
         "message": _message(text.gap_line(gap)),

@@ -33,8 +33,7 @@ def keys(audit: Audit, *, with_findings: bool) -> Document:
 
 def lines(audit: Audit, terminal: Terminal) -> Iterator[str]:
     yield terminal.paint("Outages that running jobs survive, before and after", "bold")
-    ordinary = ([each for each in table if not each.kind] for table in (audit.outages.before, audit.outages.after))
-    before, after = ordinary
+    before, after = ([each for each in table if not each.kind] for table in (audit.outages.before, audit.outages.after))
     yield from outages.comparison(before, after, terminal)
     yield from _unknown(audit, terminal)
     yield ""
