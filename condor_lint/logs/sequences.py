@@ -1,0 +1,254 @@
+"""What a line means, given the earlier lines of the same shadow, starter, slot or daemon."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from condor_lint.logs.scanning import Line
+from condor_lint.logs.signatures import Confidence, Effect, Meaning
+from condor_lint.logs.tally import Tally
+from condor_lint.model.reconnect import FIRST_DELAY
+
+LOW, MEDIUM, HIGH = Confidence
+_AT_ONCE = 2  # seconds
+_SLOW_FETCH = 600
+_REPEATED_MATCHES = 3
+
+Earlier = dict[str, Line]  # a subject's latest line of each signature
+
+
+def _loss(mode: str) -> dict[Confidence, Meaning]:
+    return {confidence: Meaning(mode, Effect.LOSS, confidence) for confidence in Confidence}
+
+
+_UNDETECTED, _JOB_LEASE = _loss("undetected-disconnect"), _loss("job-lease-expired")
+_CLAIM_LEASE, _SHADOW_LOST, _NO_LEASE = _loss("claim-lease-expired"), _loss("shadow-lost"), _loss("no-lease")
+_SILENT_SCHEDD = Meaning("schedd-unresponsive", Effect.SYMPTOM, MEDIUM)
+_LOOPBACK = Meaning("loopback-address", Effect.FAULT, MEDIUM)
+
+
+@dataclass
+class Step:
+    """One line, and what is remembered as it is read."""
+
+    line: Line
+    earlier: Earlier
+    whole_log: Callable[[Line], Earlier]  # the earlier lines of that line's log that have no subject
+    tally: Tally
+    muted: set[str]  # the signatures that need no more searching for
+
+    def just_before(self, name: str, seconds: int) -> Line | None:
+        """The latest such line anywhere in this log, if it is that recent."""
+        found = self.whole_log(self.line).get(name)
+        return found if found and self.line.within(seconds, found) else None
+
+
+def close(earlier: Earlier, step_at: Callable[[Line, Earlier], Step], tally: Tally) -> None:
+    """An excerpt may stop before the line that would have settled what a subject's lines began."""
+    if "claim-expired" in earlier:
+        tally.add(_CLAIM_LEASE[MEDIUM], earlier["claim-expired"], job=_started(earlier))
+    if "shadow-lease-spent" in earlier and "shadow-gave-up" not in earlier:
+        _shadow_gave_up(step_at(earlier.pop("shadow-lease-spent"), earlier))
+
+
+def job_of(line: Line) -> bytes | None:
+    event = line.field("event")
+    return b".".join(part.lstrip(b"0") or b"0" for part in event.split(b".")) if event else line.field("job")
+
+
+def _started(earlier: Earlier) -> bytes | None:
+    start = earlier.get("starter-started-job") or earlier.get("slot-started-job")
+    return start.match[1] if start else None
+
+
+def _is_loopback(host: bytes) -> bool:
+    return host.startswith(b"127.") or host == b"["
+
+
+Reader = Callable[[Step], None]
+READERS: dict[str, Reader] = {}
+
+
+def _reads(*names: str) -> Callable[[Reader], Reader]:
+    def register(reader: Reader) -> Reader:
+        READERS.update(dict.fromkeys(names, reader))
+        return reader
+
+    return register
+
+
+@_reads("banner")
+def _banner(step: Step) -> None:
+    if len(step.tally.versions) < 100:
+        step.tally.versions.add(step.line.match[1].decode())
+    step.earlier.clear()
+
+
+@_reads("shadow-started-job", "event-executing")
+def _follows_jobs(step: Step) -> None:
+    step.tally.follows_jobs = True
+    step.muted.add(step.line.signature.name)
+
+
+@_reads("starter-started-job", "slot-started-job")
+def _job_started(step: Step) -> None:
+    step.tally.follows_jobs = True
+    step.earlier.clear()
+
+
+@_reads("shadow-reconnected", "event-reconnected", "starter-reconnected")
+def _reconnected(step: Step) -> None:
+    step.tally.follows_jobs = True
+    step.tally.reconnects[step.line.signature.daemon] += 1
+    start = step.earlier.get("starter-started-job")
+    step.earlier.clear()
+    if start:
+        step.earlier["starter-started-job"] = start
+
+
+@_reads("shadow-disconnected", "shadow-watchdog")
+def _shadow_disconnected(step: Step) -> None:
+    step.earlier.pop("shadow-lease-left", None)
+
+
+@_reads("shadow-gave-up", "event-gave-up")
+def _shadow_gave_up(step: Step) -> None:
+    """remoteresource.cpp: reconnect logs the lease that is left before every attempt."""
+    line, earlier = step.line, step.earlier
+    noticed = earlier.get("shadow-disconnected") or earlier.get("shadow-watchdog") or earlier.get("event-disconnected")
+    tried = earlier.get("shadow-lease-left")
+    lease = int(line.match[1]) if line.match.lastindex else None
+    if noticed and not tried and line.within(FIRST_DELAY - 1, noticed) and b"schedd now" not in noticed.text:
+        meaning = _UNDETECTED[HIGH]
+    else:
+        meaning = _JOB_LEASE[HIGH if noticed or tried else MEDIUM]
+    step.tally.add(meaning, noticed, tried, earlier.get("shadow-lease-spent"), line, job=job_of(line), lease=lease)
+
+
+@_reads("shadow-found-no-job")
+def _shadow_found_no_job(step: Step) -> None:
+    """The starter's lease ended first, or else its host was restarted."""
+    step.tally.add(_JOB_LEASE[LOW], step.earlier.get("shadow-disconnected"), step.line, job=job_of(step.line))
+
+
+@_reads("starter-write-failed")
+def _starter_write_failed(step: Step) -> None:
+    step.earlier.setdefault("first-failed-write", step.line)
+
+
+@_reads("starter-gave-up")
+def _starter_gave_up(step: Step) -> None:
+    waiting = step.earlier.pop("starter-waiting", None)
+    lease = _lease_of(waiting) if waiting else None
+    # From 9.10 a job with no lease and one whose lease is spent both wait 0 seconds.
+    meaning = _JOB_LEASE[MEDIUM if waiting and not lease else HIGH]
+    step.tally.add(meaning, waiting, step.line, job=_started(step.earlier), lease=lease)
+
+
+def _lease_of(waiting: Line) -> int | None:
+    spent, left = int(waiting.match[1] or 0), int(waiting.match[2])
+    return spent + left if left else None
+
+
+@_reads("starter-soft-kill", "starter-hard-kill")
+def _starter_killed_job(step: Step) -> None:
+    """Only the first order to stop counts: after it, a shadow that leaves is no surprise."""
+    line, earlier = step.line, step.earlier
+    if earlier.keys() & {"starter-soft-kill", "starter-hard-kill", "starter-gave-up"}:
+        return
+    soft, job = line.signature.name == "starter-soft-kill", _started(earlier)
+    waiting, failed = earlier.get("starter-waiting"), earlier.get("first-failed-write")
+    if "starter-has-no-lease" in earlier:
+        step.tally.add(_NO_LEASE[HIGH], earlier["starter-has-no-lease"], line, job=job)
+    elif waiting:
+        # A host that runs both ends stops them together.
+        if line.since(waiting) is None or not line.within(_AT_ONCE, waiting):
+            meaning = _SHADOW_LOST[MEDIUM] if soft else _CLAIM_LEASE[LOW]
+            step.tally.add(meaning, waiting, line, job=job, lease=_lease_of(waiting))
+    elif failed and not earlier["starter-write-failed"].within(60, failed):
+        # Before 8.3.2 a starter only logs its failed updates. A soft kill shows that the submit host is in touch.
+        meaning = _UNDETECTED[MEDIUM] if soft else _CLAIM_LEASE[LOW]
+        step.tally.add(meaning, failed, earlier["starter-write-failed"], line, job=job)
+    else:
+        step.tally.stopped_starter = True
+
+
+@_reads("alive-not-connected")
+def _alive_not_connected(step: Step) -> None:
+    """A refused or unanswered connection means a schedd that is down or cut off, which is not a hang."""
+    if not step.just_before("connect-failed", _AT_ONCE):
+        step.tally.add(_SILENT_SCHEDD, step.line)
+
+
+@_reads("slot-preempting")
+def _slot_preempting(step: Step) -> None:
+    line, earlier = step.line, step.earlier
+    activity, job = line.match[1], _started(earlier)
+    expired, forgotten = earlier.pop("claim-expired", None), earlier.pop("claim-forgotten", None)
+    start = earlier.get("slot-started-job")
+    if expired and start and expired.since(start) in range(_AT_ONCE + 1) and activity != b"Idle":
+        step.tally.add(Meaning("zero-lease", Effect.LOSS, HIGH), start, expired, line, job=job)
+    elif activity == b"Idle":
+        # claim.cpp: starterExited ends the claim with the same words when the starter gave up on its shadow.
+        if expired and (starter := step.just_before("starter-exited-alone", _AT_ONCE)):
+            step.tally.add(_JOB_LEASE[MEDIUM], starter, expired, job=job)
+    elif expired or forgotten:
+        step.tally.add(_CLAIM_LEASE[HIGH if expired else MEDIUM], expired or forgotten, line, job=job)
+    elif activity == b"Retiring" and (stop := step.just_before("startd-stopping-fast", _AT_ONCE)):
+        step.tally.add(Meaning("retirement-cut-short", Effect.LOSS, MEDIUM), stop, line, job=job)
+
+
+@_reads("busy-slot-activated")
+def _busy_slot_activated(step: Step) -> None:
+    """The schedd thinks the claim is free. That is a harmless race if the last shadow has said goodbye."""
+    if "slot-deactivated" not in step.earlier:
+        step.tally.add(_SHADOW_LOST[MEDIUM], step.line, job=_started(step.earlier))
+
+
+@_reads("shadow-died")
+def _shadow_died(step: Step) -> None:
+    """A schedd that is shutting down kills its shadows so that their jobs go on."""
+    hung = step.earlier.pop("child-hung", None)
+    meant = step.earlier.pop("shadow-signalled", None) or step.just_before("schedd-stopping", 3600)
+    if hung or not meant:
+        step.tally.add(_SHADOW_LOST[HIGH if hung else MEDIUM], hung, step.line)
+
+
+@_reads("schedd-vacated-job")
+def _schedd_vacated_job(step: Step) -> None:
+    """schedd.cpp: preempt vacates, in a graceful shutdown, only the jobs that could not reconnect."""
+    stop = step.just_before("schedd-stopping", _AT_ONCE)
+    if stop and b"graceful" in stop.text:
+        step.tally.add(_NO_LEASE[MEDIUM], stop, step.line, job=step.line.match[1])
+
+
+@_reads("connect-failed")
+def _connect_failed(step: Step) -> None:
+    """A pool on one machine may use loopback throughout; a daemon that calls other hosts may not."""
+    socket = step.earlier.get("loopback-socket")
+    if socket and not _is_loopback(step.line.match[1]):
+        step.tally.add(_LOOPBACK, socket, step.line)
+
+
+@_reads("claim-request-failed")
+def _claim_request_failed(step: Step) -> None:
+    line, earlier = step.line, step.earlier
+    if _is_loopback(line.match[1]):
+        if "loopback-socket" not in step.whole_log(line):
+            step.tally.add(_LOOPBACK, line)
+        return
+    previous = earlier.get("claim-request-failed")
+    if previous is None or not line.within(1800, previous):
+        earlier.clear()
+    elif not line.within(10, previous):  # one cycle's matches to one machine fail together
+        earlier[f"failure {min(len(earlier), _REPEATED_MATCHES)}"] = previous
+        if len(earlier) >= _REPEATED_MATCHES:
+            step.tally.add(Meaning("stale-ads", Effect.FAULT, LOW), previous, line)
+
+
+@_reads("got-ads")
+def _got_ads(step: Step) -> None:
+    began = step.earlier.pop("fetching-ads", None)
+    if began and not step.line.within(_SLOW_FETCH, began):
+        step.tally.add(Meaning("negotiation-stalled", Effect.FAULT, MEDIUM), began, step.line)
