@@ -34,7 +34,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], dict[str, str]]]] = {
         lambda n: _host(f"{_each('RACK_{0} = 1', n)}STARTD_ATTRS = {_each('RACK_{0}', n, ' ')}"),
     ),
     "hundred-hosts": (5_000, _hundred_hosts),
-    "long-expression": (100_000, lambda n: _host("START = " + "||".join(["Cpus>1"] * n) + "\n")),
+    "long-expression": (100_000, lambda n: _host("START = " + "||".join(["A"] * n) + "\n")),
     "overridden-lines": (5_000, lambda n: _host(_each("ALIVE_INTERVAL = {0}", n))),
     "reused-macro": (2_500, lambda n: _host(_each("A = {0}\nRACK_{0} = $(A)", n))),
     "extended-list": (5_000, lambda n: _host(_each("ALLOW_WRITE = $(ALLOW_WRITE) h{0}", n))),

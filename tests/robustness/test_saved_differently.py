@@ -65,3 +65,13 @@ def test_refused_settings_name_the_cause(tmp_path, settings, cause):
     result = run("check", write(tmp_path, {"condor-lint.toml": settings, "50-ap.conf": CONFIGURATION}))
     assert result.status == 2
     assert cause in result.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_marked_encoding_spoils_a_configuration_but_not_a_dump(tmp_path, encoding):
+    def rules(text, encoding):
+        write(tmp_path, {"50-ap.conf": text.encode(encoding)})
+        return [each["rule"] for each in found(run("check", tmp_path / "50-ap.conf", "--format", "json").json)]
+
+    assert "bad-encoding" in rules(CONFIGURATION, encoding)
+    assert rules(DUMP, encoding) == rules(DUMP, "utf-8")
