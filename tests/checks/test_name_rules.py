@@ -190,6 +190,12 @@ def test_a_redefined_constant_names_the_knob_that_it_changes(findings):
     assert "MACHINEMAXVACATETIME" in finding.message
 
 
+@pytest.mark.parametrize("minute", ["1", "soon"])
+def test_the_usual_hour_is_not_judged_by_the_sites_minute(findings, minute):
+    (finding,) = findings(execute=f"MINUTE = {minute}\nHOUR = 3600", version="8.4")
+    assert finding.knobs == ("MINUTE",)
+
+
 def test_a_wrong_prefix_becomes_that_of_the_reader(findings):
     (finding,) = findings(execute="STARTER.CLAIM_WORKLIFE = 60")
     assert fixed(finding) == "STARTD.CLAIM_WORKLIFE = 60"

@@ -18,6 +18,7 @@ from condor_lint.language.lists import list_items
 from condor_lint.language.macros import mentions
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State
+from condor_lint.pool import Role, stock_host
 from condor_lint.readers import running
 
 # Macros that the table defines only so that expressions can name a number.
@@ -72,7 +73,7 @@ def constant_redefined(line: Line) -> Iterator[Problem]:
     # An HOUR that is wrong only through MINUTE has the same cause.
     if not built_in or any(ref.name in _CONSTANTS and ref.target for ref in line.value.references):
         return
-    usual = typed.read_double(line.daemon.configuration.expand(built_in).sketch, host.version)
+    usual = typed.read_double(stock_host(Role.EXECUTE, host.version).master.value(line.name).sketch, host.version)
     try:
         if typed.read_double(line.value.text, host.version) == usual:
             return
