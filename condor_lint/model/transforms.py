@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -14,6 +14,7 @@ from condor_lint.pool import Daemon, Host, Setting, Unknown
 from condor_lint.readers import running
 
 TRANSFORMS_SINCE = Version(8, 5, 7)
+BRACKET_TRANSFORMS_REMOVED = Version(25, 8, 2)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
 
 _MACRO = re.compile(r"(?<!\$)\$(\w*)\(([^()]*)\)")
@@ -84,7 +85,21 @@ def schedd_transforms(host: Host) -> tuple[Transform, ...]:
     """What the schedd applies to each new job, in order (job_transforms.cpp: initAndReconfig)."""
     if host.version < TRANSFORMS_SINCE:
         return ()
-    return listed_transforms(host.daemon("SCHEDD"), "JOB_TRANSFORM_NAMES", "JOB_TRANSFORM_")
+    schedd = host.daemon("SCHEDD")
+    names = _names(schedd, "JOB_TRANSFORM_NAMES")
+    heeded = (name for name in names if not is_ignored_transform(schedd, f"JOB_TRANSFORM_{name.upper()}"))
+    return _read_each(schedd, "JOB_TRANSFORM_", heeded)
+
+
+def is_ignored_transform(schedd: Daemon, knob: str) -> bool:
+    """The schedd looks for the bracket before it expands anything."""
+    value = schedd.value(knob)
+    certain = value.assignment and not value.assignment.doubt
+    return schedd.host.version >= BRACKET_TRANSFORMS_REMOVED and bool(certain) and _in_brackets(value.raw)
+
+
+def _in_brackets(raw: str | None) -> bool:
+    return (raw or "").lstrip().startswith("[")
 
 
 def routes(host: Host) -> tuple[Transform, ...]:
@@ -111,7 +126,14 @@ def router_transforms(host: Host, stage: str) -> tuple[Transform, ...]:
 
 def listed_transforms(daemon: Daemon, names_knob: str, prefix: str) -> tuple[Transform, ...]:
     """HTCondor passes over a name with no definition, and so does this."""
-    names = (name for name in daemon.items(names_knob).value if name.upper() != "NAMES")
+    return _read_each(daemon, prefix, _names(daemon, names_knob))
+
+
+def _names(daemon: Daemon, names_knob: str) -> list[str]:
+    return [name for name in daemon.items(names_knob).value if name.upper() != "NAMES"]
+
+
+def _read_each(daemon: Daemon, prefix: str, names: Iterable[str]) -> tuple[Transform, ...]:
     return tuple(filter(None, (read_transform(daemon, prefix + name.upper(), name) for name in names)))
 
 
@@ -121,7 +143,7 @@ def read_transform(daemon: Daemon, knob: str, name: str = "") -> Transform | Non
     if value.state is State.UNKNOWN and (value.assignment is None or value.assignment.doubt):
         raise Unknown(knob, value.why)
     raw = (value.raw or "").strip()
-    if raw.startswith("["):
+    if _in_brackets(raw):
         setting = daemon.text(knob)
         return _from_classad(name, setting, setting.value)
     return _from_native(name, Setting(raw, value, daemon)) if raw else None
