@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache, lru_cache
 
 from condor_lint.advice.host_changes import HostChanges
+from condor_lint.advice.values import effective
 from condor_lint.catalog import Version, catalog_for
+from condor_lint.checks.sharing import kin_of
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State, Value
@@ -45,7 +47,7 @@ class ValueChange:
 def value_changes(hosts: HostChanges) -> tuple[ValueChange, ...]:
     """By knob, those of kept hosts first."""
     found = (
-        *((new, changed_values(old, new)) for old, new in hosts.kept),
+        *zip((new for _, new in hosts.kept), changed_values(hosts.kept)),
         *((host, _set_values(host, Presence.ADDED)) for host in hosts.added),
         *((host, _set_values(host, Presence.REMOVED)) for host in hosts.removed),
     )
@@ -58,18 +60,40 @@ def value_changes(hosts: HostChanges) -> tuple[ValueChange, ...]:
     return tuple(sorted(merged, key=lambda change: (list(Presence).index(change.presence), change.knob)))
 
 
-def changed_values(old: Host, new: Host) -> Iterator[ValueChange]:
-    """Of one host. A knob that the site never sets counts only if a daemon of the host reads it."""
+def changed_values(pairs: Sequence[tuple[Host, Host]]) -> Iterator[list[ValueChange]]:
+    """Of each host in turn. A knob that the site never sets counts only if a daemon of the host reads it."""
+    sides = [
+        {host: (number, kin.varying) for number, kin in enumerate(kin_of(hosts)) for host in kin.hosts}
+        for hosts in zip(*pairs)
+    ]
+    shared: dict[Hashable, dict[str, list[ValueChange]]] = {}
+    for old, new in pairs:
+        (old_kin, old_varying), (new_kin, new_varying) = sides[0][old], sides[1][new]
+        # What a daemon that does not run would read is not compared among kin.
+        alone = any(host.master.configuration.depends_on_daemon for host in (old, new))
+        key = new if alone else (old_kin, new_kin, *running(new), *_reported(old), None, *_reported(new))
+        yield list(_changed_values(old, new, old_varying | new_varying, shared.setdefault(key, {})))
+
+
+def _changed_values(
+    old: Host, new: Host, varying: frozenset[str], shared: dict[str, list[ValueChange]]
+) -> Iterator[ValueChange]:
+    """`shared` holds the answers of hosts that differ from this one only in the names in `varying`."""
     if old is new:
         return
     earlier, later = _written(old), _written(new)
-    written = {*earlier, *later}
     suspects = _suspects(old, new, earlier, later)
     if not suspects:
         return
-    views = _Views(old, new, written)
+    views = _Views(old, new, {*earlier, *later})
+    # One fact may be worked out from another.
+    seeds = {*varying, *(() if varying.isdisjoint(DETECTED) else DETECTED)}
+    own = {_unprefixed(new, name) for name in _following(seeds, (earlier, later), {old.version, new.version})}
     for knob in sorted({_unprefixed(new, name) for name in suspects}):
-        yield from views.changes(knob)
+        answers = {} if knob in own else shared
+        if knob not in answers:
+            answers[knob] = list(views.changes(knob))
+        yield from answers[knob]
 
 
 def _written(host: Host) -> dict[str, list[tuple[str, bool]]]:
@@ -92,17 +116,25 @@ def _suspects(
         return {*written, *_by_version(old.version, new.version)}
     by_daemon = any(host.master.configuration.depends_on_daemon for host in (old, new))
     suspects = {name for name in written if by_daemon or earlier.get(name) != later.get(name)}
-    if not suspects:
-        return suspects
-    users = _users((name, raw) for side in (earlier, later) for name, lines in side.items() for raw, _ in lines)
-    waiting = [*suspects, _ANY_NAME]
+    return _following(suspects, (earlier, later), {new.version})
+
+
+def _following(
+    names: set[str], sides: Iterable[Mapping[str, list[tuple[str, bool]]]], versions: set[Version]
+) -> set[str]:
+    """These names, and all whose lines or defaults lead to one of them."""
+    if not names:
+        return names
+    written = _users((name, raw) for side in sides for name, lines in side.items() for raw, _ in lines)
+    tables = (written, *map(_default_users, versions))
+    found, waiting = set(names), [*names, _ANY_NAME]
     while waiting:
         name = waiting.pop()
         for spelling in {name, name.partition(".")[2] or name}:
-            reached = {*users.get(spelling, ()), *_default_users(new.version).get(spelling, ())} - suspects
-            suspects |= reached
+            reached = {user for users in tables for user in users.get(spelling, ())} - found
+            found |= reached
             waiting += reached
-    return suspects
+    return found
 
 
 def _reported(host: Host) -> list[Hashable]:
@@ -178,7 +210,7 @@ class _Views:
                 yield ValueChange(knob, *views[subsystems[0]], subsystems[0], only_for)
 
     def _view(self, daemon: Daemon, knob: str) -> tuple[Value, Value]:
-        return _effective(replace(daemon, host=self._old), knob), _effective(daemon, knob)
+        return effective(replace(daemon, host=self._old), knob), effective(daemon, knob)
 
 
 @cache
@@ -186,15 +218,6 @@ def _personal_defaults(version: Version) -> frozenset[str]:
     """The names whose built-in value depends on the daemon."""
     prefixed = (name.partition(".")[2] for name in catalog_for(version).defaults if "." in name)
     return frozenset({"SUBSYSTEM", "LOCALNAME", *prefixed})
-
-
-def _effective(daemon: Daemon, name: str) -> Value:
-    """An undefined knob has the default that is written in the daemon's code."""
-    value = daemon.value(name)
-    knob = daemon.host.catalog.knob(name) if value.state is State.UNDEFINED and not value.assignment else None
-    if knob and knob.default and not knob.in_table:
-        return replace(value, state=State.DEFAULT, text=knob.default, raw=knob.default)
-    return value
 
 
 def _meaning(value: Value) -> Hashable:

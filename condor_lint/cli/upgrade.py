@@ -6,12 +6,14 @@ from typing import Annotated, Optional
 
 import typer
 
+from condor_lint.checks.rules import rule_book
 from condor_lint.cli.finding_options import (
     FailOnOption,
     FailOnUncheckedOption,
     FormatOption,
     IgnoreOption,
     OutputOption,
+    RulesOption,
     SelectOption,
 )
 from condor_lint.cli.findings import FailOn, Format, Reporting, Supplement, report_findings, selection
@@ -30,6 +32,7 @@ def upgrade(
     output: OutputOption = None,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
+    rules: RulesOption = None,
     fail_on: FailOnOption = FailOn.WARNING,
     fail_on_unchecked: FailOnUncheckedOption = False,
 ) -> None:
@@ -38,9 +41,10 @@ def upgrade(
     from condor_lint.advice.upgrade.span import parse_target, span_of
     from condor_lint.report import upgrades
 
-    target, wanted = parse_target(to), selection(select, ignore)
+    target = parse_target(to)
     pool = read_pool(replace(request, paths=(*(paths or ()), *request.paths)))
-    result = audit(span_of(pool, target, only), wanted)
+    book = rule_book(pool.policy, rules or ())
+    result = audit(span_of(pool, target, only), selection(select, ignore, book), book)
     status = report_findings(
         result.outcome,
         result.span.before,

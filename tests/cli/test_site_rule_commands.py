@@ -33,6 +33,14 @@ def test_select_and_ignore_know_site_rules(site):
     assert "did you mean site-alives?" in run("check", "--select", "site-alive").err
 
 
+def test_upgrade_knows_site_rules(site):
+    rule = RULE.replace("submit.ALIVE_INTERVAL > 400", "submit.MAX_SHADOW_EXCEPTIONS < 3")
+    write(site, {"more/site-retries.toml": rule})
+    options = ("--condor-version", "23.0", "--to", "24.0", "--format", "json", "--rules", "more")
+    findings = run("upgrade", *options, "--select", "site-alives,site-retries").json["findings"]
+    assert [(each["rule"], each["release"]) for each in findings] == [("site-retries", "23.9.6")]
+
+
 def test_rules_option_reads_what_it_names_outside_the_tree(tmp_path):
     write(tmp_path, {"policy/site-alives.toml": RULE})
     pool = write(tmp_path / "pool", submit="ALIVE_INTERVAL = 401")

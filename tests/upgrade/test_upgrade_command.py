@@ -3,6 +3,10 @@ import json
 import pytest
 from support import found, run, write
 
+from condor_lint.advice.value_changes import changed_values
+from condor_lint.catalog import Version
+from condor_lint.sources.request import Request, read_pool
+
 
 def attempt(folder, start, target, *options, files=None, **roles):
     write(folder, files, **roles)
@@ -155,3 +159,64 @@ def test_boolean_that_is_only_spelt_otherwise_is_a_note(tmp_path):
 
 def test_macro_that_no_policy_uses_changes_no_behaviour(tmp_path):
     assert found(upgrade(tmp_path, "10.0", "10.4", execute="OLD_SUSPEND = CpuBusyTime > 120")) == []
+
+
+BRACKETS = "JOB_TRANSFORM_NAMES = Lease\nJOB_TRANSFORM_Lease = [ set_JobLeaseDuration = 5000; ]"
+
+
+def test_lease_from_a_transform_in_brackets_is_lost(tmp_path):
+    document = upgrade(tmp_path, "25.7.2", "25.8.2", submit=BRACKETS)
+    assert [(each["rule"], each["release"]) for each in found(document)] == [("old-transform-syntax", "25.8.2")]
+    restarts = (each for side in ("before", "after") for each in document[side] if each["scenario"] == "submit-restart")
+    assert [each["lost_seconds"] for each in restarts] == [5000, 2400]
+
+
+@pytest.mark.parametrize(
+    ("start", "target", "role", "text", "lines"),
+    [
+        ("10.0", "23.0", "execute", "RANK = false", []),
+        ("10.0", "23.0", "execute", "RANK = 1e3", []),
+        ("10.0", "23.0", "submit", "SCHEDD_MAX_FILE_DESCRIPTORS = 8192", [2]),
+        ("9.0", "10.0", "submit", "APPEND_REQUIREMENTS = CUDAComputeUnits > 10", [2]),
+        ("9.0", "10.0", "submit", "CLASSAD_USER_MAPDATA_A @=end\n* a b\n* /[\\w-.]/ c\n@end", [2]),
+        ("23.0", "24.0", "central", "WHO = condor_pool@example.org\nALLOW_DAEMON = $(WHO)", [3]),
+        (
+            "23.0",
+            "24.0",
+            "central",
+            "ALLOW_DAEMON = condor_pool@a, condor@password\nALLOW_NEGOTIATOR = condor_pool@a",
+            [3],
+        ),
+        ("23.0", "24.0", "central", "ALLOW_DAEMON = condor_pool@a, condor_pool@*", []),
+    ],
+)
+def test_each_line_that_breaks_is_reported_once(tmp_path, start, target, role, text, lines):
+    assert [each["line"] for each in found(upgrade(tmp_path, start, target, **{role: text}))] == lines
+
+
+def test_map_file_is_followed_into_what_it_includes(tmp_path):
+    files = {"submit/map": "@include maps.d\n", "submit/maps.d/10": "@include /etc/condor/map\nSSL /[\\w-.]/ a\n"}
+    [finding] = found(upgrade(tmp_path, "9.0", "10.0", files=files, submit="CERTIFICATE_MAPFILE = /etc/condor/map"))
+    assert finding["file"].endswith("maps.d/10") and finding["line"] == 2
+
+
+def test_comment_silences_a_finding_and_is_never_called_unused(tmp_path):
+    execute = "# condor-lint: ignore changed-behaviour: known\nRANK = JobPrio"
+    submit = "# condor-lint: ignore descriptors-below-jobs: few run\nMAX_JOBS_RUNNING = 12000"
+    document = upgrade(tmp_path, "10.0", "23.0", execute=execute, submit=submit)
+    assert found(document) + found(document, "unused-suppression") == []
+
+
+def test_hosts_that_share_files_keep_their_own_values(tmp_path):
+    files = {
+        "common.conf": "use ROLE : Execute\nSITE_BUSY = $(KIND)\n",
+        "a.conf": "KIND = 1\n",
+        "b.conf": "KIND = 1 $(CpuBusy)\n",
+    }
+    hosts = [f"{tmp_path}/common.conf,{tmp_path}/{name}" for name in ("a.conf", "b.conf")]
+    write(tmp_path, files)
+    before = read_pool(Request(execute=tuple(hosts), versions=("10.0",)))
+    pairs = [(host, host.at_version(Version(23, 0, 0))) for host in before.seen]
+    together = list(changed_values(pairs))
+    assert together == [changes for pair in pairs for changes in changed_values([pair])]
+    assert ["SITE_BUSY" in {change.knob for change in changes} for changes in together] == [False, True]

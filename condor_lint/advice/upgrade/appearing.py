@@ -13,7 +13,7 @@ from condor_lint.advice.upgrade.span import Span, Step, first_release
 from condor_lint.catalog import Version
 from condor_lint.checks.engine import check_pool
 from condor_lint.checks.problems import Problem, at_line
-from condor_lint.checks.rules import rule_book
+from condor_lint.checks.rules import RuleBook
 from condor_lint.findings import Finding, Outcome
 from condor_lint.language.records import LoadProblem, Origin
 from condor_lint.pool import Host
@@ -22,8 +22,8 @@ from condor_lint.readers import configurations
 _NAMED_RELEASE = re.compile(r"\b(?:no longer built in from|removed in) ([0-9]+)\.([0-9]+)\.([0-9]+)")
 
 
-def appearing(span: Span, changes: FindingChanges) -> Iterator[DatedFinding]:
-    pool_at, book = cache(span.at), rule_book(span.before.policy)
+def appearing(span: Span, changes: FindingChanges, book: RuleBook) -> Iterator[DatedFinding]:
+    pool_at = cache(span.at)
 
     @cache
     def new_at(rule_id: str, version: Version) -> tuple[Finding, ...]:

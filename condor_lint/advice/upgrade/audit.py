@@ -17,8 +17,8 @@ from condor_lint.advice.upgrade.values import site_values
 from condor_lint.advice.value_changes import changed_values
 from condor_lint.catalog import Version
 from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import BUILT_IN, rule, rule_book
-from condor_lint.checks.silencing import silence
+from condor_lint.checks.rules import BUILT_IN, RuleBook, rule, rule_book
+from condor_lint.checks.silencing import RULE_IDS, silence
 from condor_lint.checks.tally import Tally, worst_first
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Host
@@ -55,9 +55,11 @@ class Audit:
     checklist: tuple[Item, ...]
 
 
-def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True) -> Audit:
+def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook | None = None) -> Audit:
+    book = book or rule_book(span.before.policy)
     after = span.at(span.target)
-    changes = finding_changes(check_pool(span.before), check_pool(after))
+    now, then = (check_pool(pool, _is_about_configuration, book) for pool in (span.before, after))
+    changes = finding_changes(now, then)
     outages = outage_changes(span.before, after)
     # A role that was not seen may set anything, so its stand-in speaks only if there is nothing else.
     pairs = (Step(old, new) for old, new in zip(span.before.hosts, after.hosts) if old is not new)
@@ -66,14 +68,19 @@ def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True) -> A
     found = list(_problems(steps, matcher, changes.new))
     found += ((each, each.problem.hosts) for each in shortened_outages(span, outages))
     tallied = Outcome(tuple(finding for finding in _tallied(found) if wanted(finding.rule)), ())
-    silenced = silence(tallied, after, rule_book(after.policy), decided=(), audit=())
+    silenced = silence(tallied, after, book, decided=(), audit=())
     own = silenced.findings
     kept = tuple(each for each in changes.new if wanted(each.rule) and not _is_superseded(each, own))
-    findings = sorted((*appearing(span, replace(changes, new=kept)), *own), key=_order)
+    findings = sorted((*appearing(span, replace(changes, new=kept), book), *own), key=_order)
     unread = (NotChecked(each.what, each.why) for step in steps for each in matcher.lines(step.old).unread)
     not_checked = dict.fromkeys((*changes.after.not_checked, *unread))
     hidden = silenced.silenced + max(changes.after.silenced - changes.before.silenced, 0)
     return Audit(span, Outcome(tuple(findings), tuple(not_checked), hidden), outages, tuple(_checklist(steps, matcher)))
+
+
+def _is_about_configuration(rule_id: str) -> bool:
+    """A comment that has nothing to silence at the target is still needed until then."""
+    return rule_id not in RULE_IDS
 
 
 def _problems(
@@ -88,8 +95,7 @@ def _problems(
 
     table = [row for row in rows("change") if all(finding.rule != row.yields_to for finding in appeared)]
     unset: list[tuple[Step, str]] = []
-    for step in steps:
-        changes = list(changed_values(step.old, step.new))
+    for step, changes in zip(steps, changed_values([(step.old, step.new) for step in steps])):
         lines = matcher.lines(step.old).in_force
         touching = [(row, places) for row in table if (places := matcher.places(row, step)) is not None]
         explained = {knob for row, _ in touching for knob in (row.default, *row.knobs)}

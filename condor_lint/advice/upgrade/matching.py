@@ -16,6 +16,7 @@ from condor_lint.pool import Host, Unknown
 from condor_lint.readers import listed
 
 _LONGEST_LINE = 1000  # of a map or metric file; the patterns take more than linear time
+_INCLUDE = re.compile(r'\s*@include\s+(?:"([^"]+)"|(\S+))')  # MapFile.cpp: ParseCanonicalization; one level deep
 
 
 class Lines:
@@ -36,6 +37,8 @@ class Lines:
         if condition.written:
             own = (line.assignment for line in named if not line.assignment.origin.template)
             return [at(each) for each in own if re.search(condition.written, each.written, re.IGNORECASE)]
+        if condition.own:
+            named = [line for line in named if not line.assignment.origin.template]
         known = (line for line in named if line.wins and not (condition.value and line.value.sketch == UNKNOWN_PART))
         return [at(line.assignment) for line in known if re.search(condition.value, line.value.sketch, re.IGNORECASE)]
 
@@ -43,7 +46,7 @@ class Lines:
         found = re.fullmatch(condition.knob, line.name)
         return found is not None and (not condition.listed_in or found[1] in listed(self.host, condition.listed_in))
 
-    def _in_files(self, knob: str, written: str, pattern: str) -> Iterator[Location]:
+    def _in_files(self, knob: str, written: str, pattern: str, *, included: bool = False) -> Iterator[Location]:
         files = self.host.recipe.files
         try:
             if files is None or UNKNOWN_PART in written:
@@ -55,7 +58,10 @@ class Lines:
             return
         for path, content in contents:
             for number, text in enumerate(content.decode(errors="replace").split("\n"), 1):
-                if not text.lstrip().startswith(("#", "//")) and re.search(
+                if not included and (include := _INCLUDE.match(text)):
+                    target = os.path.join(os.path.dirname(written), include[1] or include[2])
+                    yield from self._in_files(knob, target, pattern, included=True)
+                elif not text.lstrip().startswith(("#", "//")) and re.search(
                     pattern, text[:_LONGEST_LINE], re.IGNORECASE
                 ):
                     yield at_line(self.host, Origin(path, number))

@@ -16,7 +16,7 @@ from condor_lint.pool import Role
 
 @dataclass(frozen=True)
 class Condition:
-    """A knob that is set and not empty. All but `listed_in` and `otherwise` are patterns that ignore case."""
+    """A knob that is set and not empty. All texts but `listed_in` and `otherwise` are patterns that ignore case."""
 
     knob: str  # its whole name, without a prefix
     value: str = ""  # found in its expanded value
@@ -24,6 +24,7 @@ class Condition:
     line: str = ""  # found in a line of the file, or of the files in the folder, that it names
     otherwise: str = ""  # that file or folder, if the knob is not set
     listed_in: str = ""  # the list that must hold the first group of `knob`
+    own: bool = False  # the line in force is the site's, not a template's
     anywhere: bool = False  # on any host of the pool
 
 
