@@ -16,7 +16,7 @@ from condor_lint.pool import Pool
 from condor_lint.sources.dumps.saved import is_piped
 from condor_lint.sources.git import Git
 from condor_lint.sources.request import NoConfiguration, Request, read_pool
-from condor_lint.sources.tree import DiskTree, Entry, absolute, is_within
+from condor_lint.sources.tree import DiskTree, Entry, absolute, confined, is_within
 
 _SUBMODULE = 0o160000
 _MOST_LINKS = 40  # as in Linux
@@ -79,14 +79,7 @@ class RevisionTree:
 
     def real(self, path: str) -> str:
         if path not in self._real:
-            if "\0" in path:
-                raise OutOfReach("its name holds a NUL character")
-            if not self.holds(path):
-                raise OutOfReach("it lies outside the tree")
-            real = self._resolve(path)
-            if not self.holds(real):
-                raise OutOfReach("a symbolic link leads out of the tree")
-            self._real[path] = real
+            self._real[path] = confined(path, self.holds, self._resolve)
         return self._real[path]
 
     def _resolve(self, path: str) -> str:
