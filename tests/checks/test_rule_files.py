@@ -8,6 +8,7 @@ from condor_lint.advice.upgrade.audit import RULES as UPGRADE_RULES
 from condor_lint.checks import silencing
 from condor_lint.checks.engine import all_checks
 from condor_lint.checks.rules import RUNNING_POOL, rule, rule_ids
+from condor_lint.logs.signatures import modes
 
 
 def examples(kind):
@@ -39,6 +40,7 @@ def test_rule_file_is_complete(rule_id):
     assert re.fullmatch(r"[a-z]+(-[a-z0-9]+)+", rule_id)
     assert known.bad and known.good and known.evidence
     assert set(known.supersedes) <= set(rule_ids())
+    assert known.mode is None or known.mode in modes()
 
 
 @pytest.mark.parametrize(("rule_id", "example"), examples("bad"))

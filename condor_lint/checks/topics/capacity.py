@@ -58,8 +58,8 @@ def _undecided(goal: str, unknown: Unknown, found: Ceiling | None = None) -> Pro
     )
 
 
-@check_roles("running-jobs-goal", Role.SUBMIT, with_goals=True)
-def running_jobs_goal(submit: Host, goals: Goals) -> Iterator[Problem]:
+@check_roles("running-jobs-goal-missed", Role.SUBMIT, with_goals=True)
+def running_jobs_goal_missed(submit: Host, goals: Goals) -> Iterator[Problem]:
     wanted = goals.running_jobs
     if wanted is None:
         return
@@ -96,8 +96,8 @@ def _cure(resource: Resource, jobs: int) -> str:
     }[resource]
 
 
-@check_roles("execute-hosts-goal", Role.CENTRAL, Role.EXECUTE, with_goals=True)
-def execute_hosts_goal(central: Host, execute: Host, goals: Goals) -> Iterator[Problem]:
+@check_roles("execute-hosts-goal-missed", Role.CENTRAL, Role.EXECUTE, with_goals=True)
+def execute_hosts_goal_missed(central: Host, execute: Host, goals: Goals) -> Iterator[Problem]:
     wanted = goals.execute_hosts
     if wanted is None:
         return

@@ -55,8 +55,8 @@ def _raising(limits: list[Descriptors], number: int) -> str:
     return ", ".join(f"{each.own.name} = {number}" for each in limits) + ", then restart"
 
 
-@check_host("descriptor-setting-inert")
-def descriptor_setting_inert(host: Host) -> Iterator[Problem]:
+@check_host("inert-descriptor-setting")
+def inert_descriptor_setting(host: Host) -> Iterator[Problem]:
     built_in = [each for each in _limits(host) if each.decided_by is DecidedBy.OWN_KNOB and not each.own.from_site]
     passed = [each for each in built_in if each.general.value > each.limit]
     if passed:
@@ -181,7 +181,7 @@ def descriptor_limit_lowered(host: Host) -> Iterator[Problem]:
 
 @check_roles("descriptor-limit-lowered", Role.CENTRAL, with_goals=True)
 def collector_limit_lowered(central: Host, goals: Goals) -> Iterator[Problem]:
-    """Where the pool's size is stated, execute-hosts-goal judges the limit."""
+    """Where the pool's size is stated, execute-hosts-goal-missed judges the limit."""
     if goals.execute_hosts is None and (lowered := _lowered(central, "COLLECTOR")):
         found, default = lowered
         sockets = descriptors.usable(found.limit)

@@ -102,8 +102,8 @@ def _adds_to_itself(body: str) -> bool:
     return any(name.upper() in mentions(value) - {"DAEMON_LIST"} for name, value in assignments)
 
 
-@check_file("template-list")
-def template_list(file: ParsedFile, host: Host) -> Iterator[Problem]:
+@check_file("bad-template-list")
+def bad_template_list(file: ParsedFile, host: Host) -> Iterator[Problem]:
     for statement in file.statements:
         if statement.kind is not Kind.USE or ("," not in statement.value and "(" not in statement.value):
             continue

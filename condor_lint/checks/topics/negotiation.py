@@ -21,8 +21,8 @@ def _limit(central: Host, per: str) -> Setting[int]:
     return central.daemon("NEGOTIATOR").integer(f"NEGOTIATOR_MAX_TIME_PER_{per}", _A_YEAR)
 
 
-@check_roles("negotiation-time-limits", Role.CENTRAL)
-def negotiation_time_limits(central: Host) -> Iterator[Problem]:
+@check_roles("bad-negotiation-time-limit", Role.CENTRAL)
+def bad_negotiation_time_limit(central: Host) -> Iterator[Problem]:
     submitter, schedd, spin, cycle = limits = [
         _limit(central, per) for per in ("SUBMITTER", "SCHEDD", "PIESPIN", "CYCLE")
     ]
@@ -85,8 +85,8 @@ def hung_schedd_stalls_negotiation(central: Host) -> Iterator[Problem]:
         )
 
 
-@check_roles("match-timeout-inert", Role.EXECUTE, Role.CENTRAL)
-def match_timeout_inert(execute: Host, central: Host) -> Iterator[Problem]:
+@check_roles("inert-match-timeout", Role.EXECUTE, Role.CENTRAL)
+def inert_match_timeout(execute: Host, central: Host) -> Iterator[Problem]:
     timeout = execute.daemon("STARTD").integer("MATCH_TIMEOUT", _DEFAULT_MATCH_TIMEOUT)
     if timeout.value == _DEFAULT_MATCH_TIMEOUT:
         return

@@ -118,8 +118,8 @@ def _in_one_pool(host: Host, other: Host) -> bool:
     return shared and Role.CENTRAL not in other.roles
 
 
-@check_pool("loopback-advertised")
-def loopback_advertised(pool: Pool) -> Iterator[Problem]:
+@check_pool("loopback-in-pool")
+def loopback_in_pool(pool: Pool) -> Iterator[Problem]:
     for group in pool.groups():
         for host in group.seen:
             if not host.roles or host.extent is Extent.FRAGMENT:
