@@ -26,6 +26,7 @@ class Catalog:
         self.subsystems = SUBSYSTEMS
         self._tag = nearest(version, TAGGED_RELEASES)
         self._knobs: dict[str, Knob | None] = {}
+        self._members: dict[str, list[tuple[Family, str]]] = {}
 
     @cached_property
     def defaults(self) -> Mapping[str, str]:
@@ -67,11 +68,13 @@ class Catalog:
     def family_members(self, name: str) -> list[tuple[Family, str]]:
         """Each open family that the name fits, with the member's name in upper case."""
         name = name.upper()
-        return [
-            (family, member)
-            for start, end, family in self._family_affixes
-            if name.endswith(end) and name.startswith(start) and (member := family.member(name))
-        ]
+        if name not in self._members:
+            self._members[name] = [
+                (family, member)
+                for start, end, family in self._family_affixes
+                if name.endswith(end) and name.startswith(start) and (member := family.member(name))
+            ]
+        return self._members[name]
 
     def history(self, name: str) -> KnobHistory | None:
         """When the knob came and went, even if this version lacks it; None for a name that no release has."""

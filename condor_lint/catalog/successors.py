@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from condor_lint.catalog.catalog import Catalog
 
@@ -22,6 +22,7 @@ def successor_rows() -> tuple[tuple[str, Successor], ...]:
     return tuple((pattern, Successor(*rest)) for pattern, *rest in rows)
 
 
+@lru_cache(maxsize=4096)
 def successor_of(catalog: Catalog, name: str) -> Successor:
     """For an upper-case name. It never names a knob that the catalog's version lacks."""
     for pattern, successor in successor_rows():

@@ -12,9 +12,6 @@ from condor_lint.language.syntax import ParsedFile, parse
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
 from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
 
-# Every packaged root file names this folder. What lies there is HTCondor's own, and defines nothing of a site's.
-_PACKAGED = "/usr/share/condor/config.d"
-
 
 class Line:
     def __init__(self, host: Host, assignment: Assignment) -> None:
@@ -101,7 +98,7 @@ def unseen(host: Host, claim: str) -> Unknown | None:
     """Why a claim that something is absent cannot be made: it needs a configuration that was read whole."""
     if host.extent is Extent.FRAGMENT:
         return Unknown(claim, "the file was checked as a fragment, without the rest of its host")
-    if any(gap.what.rstrip("/") != _PACKAGED for configuration in configurations(host) for gap in configuration.gaps):
+    if not all(configuration.is_complete for configuration in configurations(host)):
         return Unknown(claim, "part of the host's configuration could not be read")
     return None
 

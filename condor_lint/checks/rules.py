@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from condor_lint.catalog import Version
@@ -86,16 +86,16 @@ _ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "
 
 
 @cache
-def _folder() -> Path:
+def _folder() -> str:
     """An installed package holds the files; a checkout keeps them in `rules/` beside the package."""
-    package = Path(__file__).resolve().parent.parent
-    installed = package / "rule_files"
-    return installed if installed.is_dir() else package.parent / "rules"
+    package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+    installed = os.path.join(package, "rule_files")
+    return installed if os.path.isdir(installed) else os.path.join(os.path.dirname(package), "rules")
 
 
 @cache
 def rule_ids() -> tuple[str, ...]:
-    return tuple(sorted(path.stem for path in _folder().glob("*.toml")))
+    return tuple(sorted(name.removesuffix(".toml") for name in os.listdir(_folder()) if name.endswith(".toml")))
 
 
 @cache
@@ -107,7 +107,8 @@ def rule(rule_id: str) -> Rule:
         import tomli as tomllib
 
     require_known(rule_id, rule_ids())
-    return rule_from_table(rule_id, tomllib.loads((_folder() / f"{rule_id}.toml").read_text(encoding="utf-8")))
+    with open(os.path.join(_folder(), f"{rule_id}.toml"), "rb") as file:
+        return rule_from_table(rule_id, tomllib.load(file))
 
 
 def require_known(rule_id: str, known: tuple[str, ...]) -> None:

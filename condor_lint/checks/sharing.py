@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os.path
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Generic, NamedTuple, TypeVar
 
 from condor_lint.checks.watching import Reads, watch
 from condor_lint.language.records import Assignment
-from condor_lint.pool import Host
+from condor_lint.pool import Host, Pool, Source
 from condor_lint.readers import configurations
 
 Result = TypeVar("Result")
 
 # Hosts are kin only if they agree on these, so a check that reads them tells no kin apart.
-_SHARED_LISTINGS = frozenset({"problems", "gaps", "depends_on_daemon"})
+_SHARED_LISTINGS = ("is_complete", "spoilt", "depends_on_daemon")
 
 
 class Kin(NamedTuple):
@@ -25,8 +26,15 @@ class Kin(NamedTuple):
     varying: frozenset[str]
 
 
-def kin_of(hosts: Iterable[Host]) -> list[Kin]:
+@lru_cache(maxsize=1)
+def kin_of(hosts: tuple[Host, ...]) -> list[Kin]:
     return [Kin(alike, _varying(alike)) for alike in _grouped(hosts, _circumstances)]
+
+
+def answers_of(pool: Pool, ask: Callable[[Host], Result]) -> dict[Host, Result]:
+    """Every host's answer to a question, which must point at no line. Hosts with equal inputs are asked once."""
+    sharing = Sharing(ask, located=lambda answer: False)
+    return {host: answer for kin in kin_of(pool.hosts) for answer, hosts in sharing.results(kin) for host in hosts}
 
 
 def _grouped(hosts: Iterable[Host], key: Callable[[Host], Hashable]) -> list[list[Host]]:
@@ -38,7 +46,9 @@ def _grouped(hosts: Iterable[Host], key: Callable[[Host], Hashable]) -> list[lis
 
 def _circumstances(host: Host) -> Hashable:
     facts = host.recipe.facts
-    readings = tuple((each.problems, each.gaps, each.depends_on_daemon) for each in configurations(host))
+    # A gap or a syntax error in a host's own file changes no value. A reported host's gaps say what it left out.
+    listings = _SHARED_LISTINGS if host.source is Source.FILES else (*_SHARED_LISTINGS, "problems", "gaps")
+    readings = tuple(getattr(each, listing) for each in configurations(host) for listing in listings)
     stated = (facts.environment, facts.whole_environment, facts.commands, host.sysctl, host.sysctl_lines, host.service)
     return (
         host.version,
@@ -105,7 +115,7 @@ def _classes(kin: Kin, reads: Reads, *, exact: bool) -> list[Kin]:
     if reads.untraceable or "CONFIG_ROOT" in reads.names:
         return [Kin([host], kin.varying) for host in kin.hosts]
     names = [name for name in kin.varying if name in reads.names or name.partition(".")[2] in reads.names]
-    listings = sorted(reads.listings - _SHARED_LISTINGS)
+    listings = sorted(reads.listings.difference(_SHARED_LISTINGS))
     if len(kin.hosts) == 1 or not (names or listings):
         return [kin]
 

@@ -19,17 +19,17 @@ class _Cause:
     severity: Severity
     fix: Fix | None
     places: dict[tuple[object, ...], Location] = field(default_factory=dict)
-    hosts: set[str] = field(default_factory=set)
+    hosts: list[Host] = field(default_factory=list)  # with repeats: a set for each cause would not fit a large pool
 
     def finding(self) -> Finding:
-        places = tuple(self.places.values())
+        places, stand_in = tuple(self.places.values()), Extent.DEFAULTS
         return Finding(
             rule=self.rule.id,
             severity=self.severity,
             message=self.message,
             locations=places,
             knobs=tuple(dict.fromkeys(place.knob for place in places if place.knob)),
-            hosts=tuple(sorted(self.hosts)),
+            hosts=tuple(sorted({host.name: None for host in self.hosts if host.extent is not stand_in})),
             detail=self.problem.detail,
             remedy=self.problem.remedy,
             mode=self.rule.mode,
@@ -73,7 +73,7 @@ class Tally:
         cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
         for place in places:
             cause.places.setdefault(_identity(place), place)
-        cause.hosts.update(host.name for host in hosts if host.extent is not Extent.DEFAULTS)
+        cause.hosts += hosts
 
     @property
     def undecided_rules(self) -> set[str]:

@@ -68,14 +68,15 @@ def template_words(catalog: Catalog, *, upgrade: bool) -> frozenset[str]:
 def unread_lines(pool: Pool) -> tuple[Unread, ...]:
     """The site's lines whose name is a knob on none of their hosts, and is used by no file of the pool."""
     uses = names_in_use(pool)
-    knowledge = cache(_knowledge)
+    knowledge: dict[Host, str] = {}
     found = []
     for assignment, hosts in loaders(pool).items():
         if assignment.origin.template or assignment.name.rpartition(".")[2] in uses:
             continue
         if Line(hosts[0], assignment).knob:
             continue
-        distinct = {knowledge(host): host for host in reversed(hosts)}.values()
+        knowledge = knowledge or answers_of(pool, _knowledge)
+        distinct = {knowledge[host]: host for host in reversed(hosts)}.values()
         if any(Line(host, assignment).knob for host in distinct if host is not hosts[0]):
             continue
         line = Line(max(distinct, key=lambda host: host.version), assignment)

@@ -11,12 +11,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from types import ModuleType
 
 # It takes a file: even with CONDOR_CONFIG=ONLY_ENV, real_config looks up the host's name and reads
 # ~/.condor/user_config before it applies any _CONDOR_ variable.
-CONFIGURATION = Path(__file__).with_name("bindings.conf")
+CONFIGURATION = os.path.join(os.path.dirname(__file__), "bindings.conf")
 
 
 @cache
@@ -46,7 +45,7 @@ def _look_up_users_in_files_only() -> None:
 def _isolated() -> Iterator[None]:
     """The environment is put back afterwards, for the child processes that read a live host."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if _is_read_by_htcondor(name)}
-    os.environ["CONDOR_CONFIG"] = str(CONFIGURATION)
+    os.environ["CONDOR_CONFIG"] = CONFIGURATION
     try:
         yield
     finally:

@@ -15,6 +15,8 @@ from condor_lint.language.records import UNKNOWN_PART, Assignment, Gap, LoadProb
 from condor_lint.language.table import EVERY_DAEMON, Entry, Identity
 
 _FIRST_READER = Identity("TOOL")
+# Every packaged root file names this folder. What lies there is HTCondor's own, and defines nothing of a site's.
+_PACKAGED = "/usr/share/condor/config.d"
 
 
 def load(recipe: Recipe, subsystem: str = "TOOL", local_name: str | None = None) -> Configuration:
@@ -57,6 +59,11 @@ class Configuration:
         """The assignments by name."""
         return self._reading.history
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The names that are assigned, in order. Unlike the assignments, many hosts have the same."""
+        return tuple(self._reading.history)
+
     def assignments_to(self, name: str) -> tuple[Assignment, ...]:
         return self._reading.history.get(name.upper(), ())
 
@@ -78,6 +85,16 @@ class Configuration:
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:
         return tuple(dict.fromkeys(self._reading.gaps))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no gap can hide a line of the site's."""
+        return all(gap.what.rstrip("/") == _PACKAGED for gap in self.gaps)
+
+    @property
+    def spoilt(self) -> tuple[tuple[str, str], ...]:
+        """The names that were made unknown without an assignment, and why."""
+        return tuple(self._reading.spoilt)
 
     @cached_property
     def files(self) -> tuple[str, ...]:

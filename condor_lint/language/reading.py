@@ -22,6 +22,7 @@ class Reading:
     uses: list[Use] = field(default_factory=list)
     problems: list[LoadProblem] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    spoilt: list[tuple[str, str]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     mentioned: list[frozenset[str]] = field(default_factory=list)
@@ -38,6 +39,7 @@ class Reading:
             uses=list(self.uses),
             problems=list(self.problems),
             gaps=list(self.gaps),
+            spoilt=list(self.spoilt),
             mentioned=list(self.mentioned),
             differing=set(self.differing),
             budget=Budget(),
@@ -66,6 +68,7 @@ class Reading:
 
     def spoil(self, name: str, why: str) -> None:
         """Make a knob unknown without assigning to it."""
+        self.spoilt.append((name, why))
         earlier = self.table.entries.get(name)
         self.table.put(name, Entry(HOLE, earlier.assignment if earlier else None, why))
 

@@ -57,9 +57,9 @@ def policy_settings(execute: Host, name: str) -> tuple[Setting[str], ...]:
     startd = execute.daemon("STARTD")
     vanilla = f"{name}_VANILLA"
     names = [vanilla if name in _WITH_VANILLA_FORM and startd.text(vanilla).value else name]
-    for assignment in startd.configuration.assignments:
-        if "SLOT_TYPE_" in assignment.name:
-            typed = _SLOT_TYPE.fullmatch(assignment.name.rpartition(".")[2])
+    for assigned in startd.configuration.names:
+        if "SLOT_TYPE_" in assigned:
+            typed = _SLOT_TYPE.fullmatch(assigned.rpartition(".")[2])
             if typed and typed[1] in (name, vanilla) and startd.value(typed[0]).state is not State.UNDEFINED:
                 names.append(typed[0])
     return tuple(startd.text(each) for each in dict.fromkeys(names))

@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib import resources
 from typing import Any
 
 _TOML_TYPES = {
@@ -26,6 +25,8 @@ class BadSetting(Exception):
 
 @cache
 def schema() -> Any:
+    from importlib import resources
+
     return json.loads(resources.files("condor_lint").joinpath("schemas/settings.json").read_text("utf-8"))
 
 

@@ -1,12 +1,15 @@
 import tempfile
+from pathlib import Path
 from unittest import mock
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROLE_TEMPLATES, pool_of
 
 from condor_lint.checks import engine
 from condor_lint.checks.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.survival import judge_pairings
 from condor_lint.pool import Role
 
 LINES = [
@@ -57,3 +60,32 @@ def test_hosts_that_differ_only_in_what_is_not_read_share_one_run(tmp_path):
     (kin,) = kin_of(pool_of(tmp_path, repository("", hosts)).of(Role.EXECUTE))
     sharing = Sharing(lambda host: host.daemon("STARTD").integer("UPDATE_INTERVAL").value, lambda result: False)
     assert [(result, len(hosts)) for result, hosts in sharing.results(kin)] == [(60, 5), (61, 5)]
+
+
+def test_hosts_whose_own_files_name_an_unseen_folder_are_still_kin(tmp_path):
+    files = {
+        f"host{number}.conf": "LOCAL_CONFIG_DIR = /usr/share/condor/config.d\nuse ROLE : Execute\n"
+        for number in range(3)
+    }
+    files["other.conf"] = "LOCAL_CONFIG_DIR = /srv/elsewhere\nuse ROLE : Execute\n"
+    assert [len(kin.hosts) for kin in kin_of(pool_of(tmp_path, files).of(Role.EXECUTE))] == [3, 1]
+
+
+def test_equal_lease_settings_in_files_of_their_own_are_judged_once(tmp_path):
+    hosts = [("submit", "JOB_DEFAULT_LEASE_DURATION = 900"), ("execute", "STARTER_UPDATE_INTERVAL = 200")] * 5
+    judged = []
+    assert list(judge_pairings(pool_of(tmp_path, repository("", hosts)), None, judged.append)) == []
+    assert len(judged) == 1
+
+
+@pytest.mark.parametrize(
+    ("role", "line"), [("submit", "JOB_DEFAULT_LEASE_DURATION = 100"), ("execute", "STARTER_UPDATE_INTERVAL = 3000")]
+)
+def test_each_copy_of_a_harmful_lease_setting_is_a_finding_with_the_hosts_at_the_other_end(tmp_path, role, line):
+    other = "execute" if role == "submit" else "submit"
+    pool = pool_of(tmp_path, repository("", [(role, line), (role, line), (other, "RACK = 1"), (other, "RACK = 2")]))
+    findings = engine.check_pool(pool, lambda rule_id: rule_id == "lease-within-update-gap").findings
+    assert [(Path(each.file).name, [Path(host).stem for host in each.hosts]) for each in findings] == [
+        ("host0.conf", ["host0", "host2", "host3"]),
+        ("host1.conf", ["host1", "host2", "host3"]),
+    ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.damage import parts
@@ -94,24 +95,41 @@ def _is_mistaken(stray: _Stray) -> bool:
     return own_file and not names_reader and line.value.sketch.lower() != "false"
 
 
+class _Readers(NamedTuple):
+    """The hosts that would read a line's knob, and the values that they have for it."""
+
+    hosts: list[Host]
+    raws: set[str | None]
+    sketches: set[str]
+    may_load_unseen: bool
+
+
+def _readers_of(pool: Pool, line: Line) -> _Readers:
+    roles = sorted(_reading_roles(line), key=lambda role: role.value)
+    hosts = [host for role in roles for host in pool.of(role) if host.group == line.host.group]
+    values = [reader_of(host, line.assignment.name).value(line.name) for host in hosts]
+    raws, sketches = {value.raw for value in values}, {value.sketch for value in values}
+    return _Readers(hosts, raws, sketches, any(_may_load_unseen(host, line) for host in hosts))
+
+
 @check_pool("knob-on-wrong-role")
 def knob_on_wrong_role(pool: Pool) -> Results:
     by_file: dict[str | None, list[_Stray]] = {}
+    known: dict[tuple[object, ...], _Readers] = {}  # many hosts may each have the line in a file of their own
     for assignment, hosts in loaders(pool).items():
         if assignment.origin.template or any(_may_read(host, assignment) for host in hosts):
             continue
         line = Line(hosts[0], assignment)
-        roles = sorted(_reading_roles(line), key=lambda role: role.value)
-        readers = [host for role in roles for host in pool.of(role) if host.group == line.host.group]
-        values = (reader_of(host, assignment.name).value(line.name) for host in readers)
-        if not line.wins or any(value.raw == line.value.raw or value.sketch == line.value.sketch for value in values):
+        key = (assignment.name, line.name, line.host.group, frozenset(_reading_roles(line)))
+        readers = known[key] = known.get(key) or _readers_of(pool, line)
+        if not line.wins or line.value.raw in readers.raws or line.value.sketch in readers.sketches:
             continue  # a harmless copy of what the reader has anyway
-        if any(_may_load_unseen(host, line) for host in readers):
+        if readers.may_load_unseen:
             continue
         if doubt := unseen_on_any(hosts, "whether the knobs of other roles are read"):
             yield doubt
         else:
-            by_file.setdefault(assignment.origin.file, []).append(_Stray(line, hosts, readers))
+            by_file.setdefault(assignment.origin.file, []).append(_Stray(line, hosts, readers.hosts))
     for strays in by_file.values():
         deliberate = _serves_every_role(strays[0])
         if len(strays) > _STRAY_LINES:
