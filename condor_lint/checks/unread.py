@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 from condor_lint.catalog import Catalog
 from condor_lint.checks.lines import Line, loaders, statements_in
+from condor_lint.checks.sharing import answers_of
 from condor_lint.language.statements import Kind
 from condor_lint.pool import Host, Pool
 from condor_lint.readers import listed
