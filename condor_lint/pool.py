@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -14,6 +13,7 @@ from condor_lint.catalog import DEFAULT_VERSION, Catalog, Version, catalog_for
 from condor_lint.findings import NotChecked, Severity
 from condor_lint.language import typed
 from condor_lint.language.configuration import Configuration, load
+from condor_lint.language.lists import list_items
 from condor_lint.language.recipe import Lines, Recipe
 from condor_lint.language.records import Assignment, Origin, State, Value
 
@@ -110,7 +110,7 @@ class Daemon:
     def items(self, name: str) -> Setting[tuple[str, ...]]:
         """A list, split at commas and white space."""
         value = self._known(name)
-        return Setting(tuple(re.findall(r"[^,\s]+", value.text or "")), value, self)
+        return Setting(tuple(list_items(value.text or "")), value, self)
 
     def integer(self, name: str, fallback: int | None = None) -> Setting[int]:
         setting = self._typed(name, typed.read_integer, fallback)
@@ -264,6 +264,7 @@ class Pool:
     goals: Goals = Goals()
     jobs: tuple[JobKind, ...] = ()
     policy: RulePolicy = RulePolicy()
+    side_files: tuple[tuple[str, bytes], ...] = ()  # the unit, sysctl and submit files that were read: path and content
 
     @property
     def seen(self) -> tuple[Host, ...]:
@@ -278,10 +279,6 @@ class Pool:
     def of(self, role: Role) -> tuple[Host, ...]:
         """The hosts of a role, or its stand-in. Never a fragment: it cannot speak for a host."""
         return tuple(host for host in self.hosts if role in host.roles and host.extent is not Extent.FRAGMENT)
-
-    def read_from(self, *sources: Source) -> tuple[Host, ...]:
-        """The hosts and fragments of these sources."""
-        return tuple(host for host in self.seen if host.source in sources)
 
     def groups(self) -> Iterator[Pool]:
         """Each group as a pool of its own."""

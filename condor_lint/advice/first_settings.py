@@ -16,24 +16,26 @@ from condor_lint.sources.layout import HostTable, host_tables
 from condor_lint.sources.options import Stated, parse_facts
 from condor_lint.sources.repository import Repository
 from condor_lint.sources.request import Request, read_pool
-from condor_lint.sources.settings import FILE_NAME, find_settings
+from condor_lint.sources.settings import FILE_NAME, FILE_NAMES, find_settings
 from condor_lint.sources.settings_text import commented, declared, settings_text
 from condor_lint.sources.stated import Statements
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import DiskTree, Entry, absolute, is_within, lineage
 
 _MOST_TABLES = 50
+_BASELINE_NAME = "condor-lint-baseline.json"
 
 
 @dataclass(frozen=True)
 class Proposal:
     path: str
     text: str
+    baseline: str  # where it goes, if one is written
     pool: Pool
     why_undeclared: str = ""  # why discovery stays on, if it does
 
 
-def propose(request: Request, *, force: bool) -> Proposal:
+def propose(request: Request, *, force: bool, with_baseline: bool) -> Proposal:
     """The file goes in the one folder that was given, or else in the working directory."""
     if request.live or request.collector or request.what_ifs or "-" in request.paths:
         raise UsageError("init describes files, so it takes no --live, --collector, --set or standard input")
@@ -41,25 +43,27 @@ def propose(request: Request, *, force: bool) -> Proposal:
     paths = request.paths or (() if listed else (".",))
     whole = not listed and len(paths) == 1 and os.path.isdir(paths[0])
     folder = absolute(paths[0] if whole else ".")
-    path = os.path.join(folder, FILE_NAME)
-    pool = read_pool(replace(request, edited=tuple((old, b"") for old in _superseded(folder, force))))
+    superseded = _superseded(folder, force)
+    pool = read_pool(replace(request, edited=tuple((old, b"") for old in superseded)))
     for given in (*paths, *(each for host in listed.values() for each in host)):
         if not is_within(absolute(given), folder):
             raise UsageError(f"{given} lies outside the working directory; run init in a folder that holds every path")
 
+    path = _place(folder, pool)
+    baseline = os.path.basename(path).replace(FILE_NAME, _BASELINE_NAME)
     facts = parse_facts(request.facts)
     tables = host_tables(Survey(DiskTree([folder]), Exclusions()), folder, pool.seen, listed)
     why = _obstacle(pool, tables, facts, whole)
     if not why:
-        text = settings_text(request.versions, facts, declared(tables))
+        text = settings_text(request.versions, facts, declared(tables), baseline, with_baseline)
         names = {name: host.name for table in tables for name, host in table.members}
         if _reads_the_same(pool, path, text, names, whole):
-            return Proposal(path, text, pool)
+            return Proposal(path, text, os.path.join(folder, baseline), pool)
         why = "a list of hosts would not be read in quite the same way"
-    text = settings_text(request.versions, facts, commented(tables, why))
+    text = settings_text(request.versions, facts, commented(tables, why), baseline, with_baseline)
     if whole or _reads_the_same(pool, path, text, {host.name: host.name for host in pool.seen}, whole):
         _require_usable(path, text, pool)
-        return Proposal(path, text, pool, why)
+        return Proposal(path, text, os.path.join(folder, baseline), pool, why)
     raise UsageError(
         f"{FILE_NAME} cannot describe these paths, because {why}; "
         "give init one folder, or name each host with --submit, --central or --execute"
@@ -72,17 +76,30 @@ def _listed_hosts(request: Request) -> dict[str, tuple[str, ...]]:
     return {",".join(paths): paths for paths in hosts}
 
 
-def _superseded(folder: str, force: bool) -> list[str]:
-    """The settings that the new file would replace or hide. They have no say in what is discovered."""
-    path, tree = os.path.join(folder, FILE_NAME), DiskTree([folder])
-    if naming.is_config_folder(folder):
-        raise _read_by_condor(path)
+def require_replaceable(path: str) -> None:
     if os.path.islink(path) or (os.path.exists(path) and not os.path.isfile(path)):
         raise UsageError(f"{os.path.relpath(path)} is not a regular file; remove it first")
-    places = (os.path.join(above, FILE_NAME) for above in lineage(folder))
+
+
+def _place(folder: str, pool: Pool) -> str:
+    """Where the file is already. Else under the name that HTCondor passes over, if the folder may be a config.d."""
+    plain, hidden = (os.path.join(folder, name) for name in FILE_NAMES)
+    if existing := [path for path in (plain, hidden) if os.path.exists(path)]:
+        return existing[0]
+    files = (path for host in pool.seen for path in host.master.configuration.files)
+    numbered = any(os.path.dirname(path) == folder and naming.number_of(path) for path in files)
+    return hidden if numbered or naming.is_config_folder(folder) else plain
+
+
+def _superseded(folder: str, force: bool) -> list[str]:
+    """The settings that the new file would replace or hide. They have no say in what is discovered."""
+    tree = DiskTree([folder])
+    for name in FILE_NAMES:
+        require_replaceable(os.path.join(folder, name))
+    places = (os.path.join(above, name) for above in lineage(folder) for name in FILE_NAMES)
     found = [place for place in places if tree.entry(place) is Entry.FILE]
     if found and not force:
-        effect = "replaces it" if found[0] == path else "writes a nearer one, which hides it"
+        effect = "replaces it" if os.path.dirname(found[0]) == folder else "writes a nearer one, which hides it"
         raise UsageError(f"{os.path.relpath(found[0])} already exists; --force {effect}")
     return [tree.real(place) for place in found]
 
@@ -103,13 +120,9 @@ def _require_usable(path: str, text: str, pool: Pool) -> None:
     except UsageError as error:
         raise UsageError(f"nothing was written, because the file would not read back: {error}") from None
     if any(path in host.master.configuration.files for host in hosts):
-        raise _read_by_condor(path)
-
-
-def _read_by_condor(path: str) -> UsageError:
-    return UsageError(
-        f"HTCondor would read {os.path.relpath(path)} as configuration, and refuse it; run init in the folder above"
-    )
+        raise UsageError(
+            f"HTCondor would read {os.path.relpath(path)} as configuration, and refuse it; run init in the folder above"
+        )
 
 
 def _reads_the_same(pool: Pool, path: str, text: str, names: Mapping[str, str], whole: bool) -> bool:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from datetime import date
 
 from condor_lint.checks.lines import file_readers, parsed
-from condor_lint.checks.problems import Problem, at_line
+from condor_lint.checks.problems import Problem
 from condor_lint.checks.rules import RuleBook, require_known
 from condor_lint.checks.suppressions import FORM, MARK, Malformed, Suppression, read_suppressions
 from condor_lint.checks.tally import Tally, worst_first
-from condor_lint.findings import Finding, Outcome, UsageError
-from condor_lint.pool import Host, Pool, RulePolicy
+from condor_lint.findings import Finding, Location, Outcome, UsageError
+from condor_lint.language.syntax import ParsedFile, parse
+from condor_lint.pool import Host, Pool, Role, RulePolicy
 
 BAD, EXPIRED, UNUSED = RULE_IDS = ("bad-suppression", "expired-suppression", "unused-suppression")
 
@@ -54,17 +55,30 @@ def _judged(finding: Finding, policy: RulePolicy) -> Finding | None:
 class _Comments:
     def __init__(self, pool: Pool, book: RuleBook) -> None:
         self._readers = file_readers(pool)
+        self._lines: dict[str, list[bytes]] = {}
         self._today = date.today()
         self._malformed: list[Malformed] = []
         self._by_file: dict[str | None, list[Suppression]] = {}
         self._used: set[Suppression] = set()
         for path, (host, *_) in self._readers.items():
-            file = parsed(host, path) if host.recipe.files and MARK in host.recipe.files.read(path) else None
-            for comment in read_suppressions(file, book.ids) if file else ():
-                if isinstance(comment, Malformed):
-                    self._malformed.append(comment)
-                else:
-                    self._by_file.setdefault(path, []).append(comment)
+            if host.recipe.files and MARK in (data := host.recipe.files.read(path)):
+                self._take(parsed(host, path), data, book)
+        for path, data in pool.side_files:
+            if MARK in data and path not in self._readers:
+                self._readers[path] = _side_readers(pool, path)
+                self._take(parse(path, data), data, book)  # comments and continuations are as in a configuration
+
+    def _take(self, file: ParsedFile | None, data: bytes, book: RuleBook) -> None:
+        for comment in read_suppressions(file, book.ids) if file else ():
+            path = comment.origin.file or ""
+            if path not in self._lines:
+                self._lines[path] = data.split(b"\n")
+            if isinstance(comment, Malformed):
+                self._malformed.append(comment)
+            elif comment.rule_id in RULE_IDS:
+                self._malformed.append(Malformed(comment.origin, f"no comment can silence {comment.rule_id}"))
+            else:
+                self._by_file.setdefault(path, []).append(comment)
 
     def cover(self, finding: Finding) -> bool:
         """A comment above any line involved will do; one for a file covers the findings that start there."""
@@ -95,5 +109,14 @@ class _Comments:
     def _problem(
         self, rule_id: str, comment: Suppression | Malformed, message: str, remedy: str
     ) -> tuple[str, Problem, list[Host]]:
-        hosts = self._readers[comment.origin.file or ""]
-        return rule_id, Problem(message, at_line(hosts[0], comment.origin), remedy=remedy), hosts
+        path, line = comment.origin.file or "", comment.origin.line or 1
+        text = self._lines[path][line - 1].decode(errors="surrogateescape").strip()
+        return rule_id, Problem(message, Location(path, line, statement=text), remedy=remedy), self._readers[path]
+
+
+def _side_readers(pool: Pool, path: str) -> list[Host]:
+    """The hosts that have this unit or sysctl file. If none has, it is a submit file."""
+    owners = [
+        host for host in pool.hosts if any(line.origin.file == path for line in (*host.service, *host.sysctl_lines))
+    ]
+    return owners or [host for host in pool.hosts if Role.SUBMIT in host.roles]

@@ -12,6 +12,7 @@ from condor_lint.cli.diff import diff
 from condor_lint.cli.explain import explain
 from condor_lint.cli.init import init
 from condor_lint.cli.outages import outages
+from condor_lint.cli.output import print_lines
 from condor_lint.cli.show import show
 from condor_lint.cli.test_rules import test_rules
 from condor_lint.cli.upgrade import upgrade
@@ -23,7 +24,7 @@ for command in (check, show, outages, advise, upgrade, diff, diagnose, explain, 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"condor-lint {__version__}")
+        print_lines([f"condor-lint {__version__}"])
         raise typer.Exit
 
 

@@ -1,15 +1,13 @@
 """What every command that reports findings shares: the printing in each format, and the exit status."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Optional
 
-from condor_lint.checks.lines import file_readers
 from condor_lint.checks.rules import BUILT_IN, RuleBook, require_known
 from condor_lint.cli.output import print_lines, print_message, print_report, terminal
-from condor_lint.findings import Outcome, Severity, UsageError
+from condor_lint.findings import Outcome, Severity
 from condor_lint.pool import Pool
 from condor_lint.report import documents, text
 from condor_lint.report.terminal import UNWRAPPED, Terminal, inert
@@ -69,7 +67,7 @@ def report_findings(outcome: Outcome, pool: Pool, reporting: Reporting, suppleme
     more = supplement or Supplement(dict, lambda terminal: ())
     output = None if reporting.output == "-" else reporting.output
     if output is not None:
-        _save(output, _report(outcome, pool, reporting, more), pool)
+        save_report(output, _report(outcome, pool, reporting, more), pool)
     if output is not None or reporting.output_format == Format.TEXT:
         print_lines(text.render(outcome, pool, terminal(), more.lines(terminal())))
     elif reporting.output_format == Format.CONCISE:
@@ -119,14 +117,11 @@ def _lines(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement)
     return map(inert, text.render(outcome, pool, Terminal(), more.lines(Terminal())))
 
 
-def _save(path: str, report: str, pool: Pool) -> None:
+def save_report(path: str, report: str, pool: Pool) -> None:
     from condor_lint.advice.fixes import write_files
+    from condor_lint.cli.destinations import require_fit_for_report
 
-    if not path:
-        raise UsageError("--output needs the name of a file")
-    real = os.path.realpath(path)
-    if os.path.basename(real) == "condor-lint.toml" or real in map(os.path.realpath, file_readers(pool)):
-        raise UsageError(f"--output would replace {path}, which is part of the configuration")
+    require_fit_for_report(path, pool)
     write_files({path: report.encode(errors="backslashreplace")})
 
 

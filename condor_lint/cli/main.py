@@ -1,6 +1,7 @@
 """The `condor-lint` command. It loads no more than the run needs."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -45,6 +46,8 @@ def _give_up(error: Exception) -> None:
 
     if isinstance(error, UsageError):
         message = str(error)
+    elif isinstance(error, OSError) and error.errno == errno.ENOSPC:  # typer prints the help itself
+        message = f"cannot write the output: {error.strerror}"
     elif os.environ.get("CONDOR_LINT_DEBUG"):
         raise error
     else:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.repository import Repository
 from condor_lint.sources.running.query import Query
-from condor_lint.sources.settings import FILE_NAME, DeclaredHost, Settings, find_settings
+from condor_lint.sources.settings import FILE_NAMES, DeclaredHost, Settings, find_settings
 from condor_lint.sources.stand_ins import stand_ins
 from condor_lint.sources.stated import Statements
 from condor_lint.sources.submit_files import is_submit_file, with_submit_files
@@ -99,7 +100,7 @@ def _inputs(request: Request) -> _Inputs:
 
 def _pool(request: Request, inputs: _Inputs, survey: Survey, statements: Statements) -> Pool:
     # Naming the settings file means the pool that it describes.
-    paths = [os.path.dirname(path) if os.path.basename(path) == FILE_NAME else path for path in inputs.paths]
+    paths = [os.path.dirname(path) if os.path.basename(path) in FILE_NAMES else path for path in inputs.paths]
     submit_files = [path for path in dict.fromkeys(paths) if is_submit_file(survey, path)]
     given = [path for path in paths if path not in submit_files]
     repository = Repository(survey, statements, given)
@@ -122,6 +123,7 @@ def _pool(request: Request, inputs: _Inputs, survey: Survey, statements: Stateme
     assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
     settings = statements.settings
     pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals, policy=settings.policy)
+    pool = replace(pool, side_files=tuple(_side_files(survey.tree, hosts, submit_files)))
     return with_submit_files(joined.completed(pool, defaults) if joined else pool, survey, submit_files)
 
 
@@ -151,6 +153,14 @@ def _with_reported(
 
     joined = join(hosts, request.collector, statements, compared)
     return list(joined.hosts), assumptions, joined
+
+
+def _side_files(tree: Tree, hosts: Sequence[Host], submit_files: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """Those of a live host lie outside the tree, and are left out."""
+    system_files = (line.origin.file for host in hosts for line in (*host.service, *host.sysctl_lines))
+    for path in dict.fromkeys(filter(None, (*system_files, *submit_files))):
+        with suppress(Absent, OutOfReach):
+            yield path, tree.read(path)
 
 
 def _are_system_files(survey: Survey, paths: Sequence[str]) -> bool:

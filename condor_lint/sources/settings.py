@@ -22,7 +22,8 @@ from condor_lint.sources.settings_schema import BadSetting
 from condor_lint.sources.tree import DiskTree, Entry, Tree, absolute, lineage
 
 FILE_NAME = "condor-lint.toml"
-_EACH = "{each}"
+FILE_NAMES = (FILE_NAME, f".{FILE_NAME}")  # in a config.d, HTCondor reads the first and passes over the second
+EACH = "{each}"
 
 _Key = tuple[str, ...]
 _Table = Mapping[str, Any]
@@ -47,7 +48,6 @@ class Settings:
     mappings: Pairs = ()
     exclusions: Exclusions = field(default_factory=Exclusions)
     goals: Goals = field(default_factory=Goals)
-    document: _Table = field(default_factory=dict)  # all of it, validated, for the keys that other layers own
     policy: RulePolicy = field(default_factory=RulePolicy)
     baseline: str | None = None  # absolute
 
@@ -79,8 +79,14 @@ def settings_at(given: str) -> Settings:
 
 
 def _nearest(tree: Tree, path: str) -> str | None:
-    places = (os.path.join(folder, FILE_NAME) for folder in lineage(path) if tree.entry(folder) is Entry.FOLDER)
-    return next((place for place in places if tree.entry(place) is not Entry.MISSING), None)
+    for folder in (folder for folder in lineage(path) if tree.entry(folder) is Entry.FOLDER):
+        places = (os.path.join(folder, name) for name in FILE_NAMES)
+        found = [place for place in places if tree.entry(place) is not Entry.MISSING]
+        if len(found) > 1:
+            raise UsageError(f"both {' and '.join(map(os.path.relpath, found))} exist; keep one")
+        if found:
+            return found[0]
+    return None
 
 
 def parse_toml(content: bytes) -> _Table:
@@ -134,7 +140,6 @@ class _Reader:
             self._mappings(document, ()),
             self.exclusions,
             _goals(document.get("goals", {})),
-            document,
             policy=self._policy(),
             baseline=self._inside(document["baseline"], ("baseline",)) if "baseline" in document else None,
         )
@@ -180,10 +185,10 @@ class _Reader:
         matches = [path for path in matching(self.tree, self.folder, table["each"]) if not self.exclusions.cover(path)]
         if not matches:
             raise BadSetting(key, f"nothing matches {table['each']}")
-        layers = paths if any(_EACH in path for path in paths) else [*paths, _EACH]
+        layers = paths if any(EACH in path for path in paths) else [*paths, EACH]
         for match in matches:
             relative = os.path.relpath(match, self.folder)
-            yield f"{name}:{relative}", [path.replace(_EACH, relative) for path in layers]
+            yield f"{name}:{relative}", [path.replace(EACH, relative) for path in layers]
 
     def _mappings(self, table: _Table, key: _Key) -> Pairs:
         mappings = []

@@ -10,7 +10,6 @@ from condor_lint.pool import Role
 from condor_lint.sources.layout import HostTable
 from condor_lint.sources.options import Stated
 
-BASELINE_NAME = "condor-lint-baseline.json"
 _MOST_COMMENTED_TABLES = 10
 _GOALS = """\
 # What the pool must achieve; a goal that is missed is an error. The figures are examples.
@@ -19,16 +18,16 @@ _GOALS = """\
 # running_jobs = 5000"""
 
 
-def settings_text(versions: Sequence[str], facts: Stated, hosts: Iterable[str]) -> str:
+def settings_text(versions: Sequence[str], facts: Stated, hosts: Iterable[str], baseline: str, in_use: bool) -> str:
     """`versions` are as the user wrote them, since X.Y must go on meaning its newest patch."""
     numbers = {role.strip().lower(): number.strip() for role, _, number in (text.rpartition("=") for text in versions)}
     sections = [
         ["# Settings for condor-lint. Paths are relative to this file.", "format = 1"],
         _version(numbers.get("")),
         [
-            "# Findings that are accepted for now, so that only new ones fail. Write the file first:",
-            f"#   condor-lint check --write-baseline {BASELINE_NAME}",
-            f"# baseline = {_quoted(BASELINE_NAME)}",
+            "# Findings that are accepted for now, so that only new ones fail. This writes the file:",
+            f"#   condor-lint check --write-baseline {baseline}",
+            f"{'' if in_use else '# '}baseline = {_quoted(baseline)}",
         ],
         ["# Files and folders that are not deployed.", '# exclude = ["retired/"]'],
         *([f"[roles.{role}]", f"version = {_quoted(number)}"] for role, number in numbers.items() if role),

@@ -13,14 +13,15 @@ condor-lint:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
+    # The names begin with a dot, so that they are not read as configuration where the repository is a config.d.
     # Status 1 means findings. The second command fails the job for them, once both reports are written.
-    - condor-lint check --format gitlab --output condor-lint-quality.json >/dev/null || [ $? = 1 ]
-    - condor-lint check --format junit --output condor-lint-junit.xml
+    - condor-lint check --format gitlab --output .condor-lint-quality.json >/dev/null || [ $? = 1 ]
+    - condor-lint check --format junit --output .condor-lint-junit.xml
   artifacts:
     when: always
     reports:
-      codequality: condor-lint-quality.json
-      junit: condor-lint-junit.xml
+      codequality: .condor-lint-quality.json
+      junit: .condor-lint-junit.xml
 
 condor-lint-diff:
   extends: .condor-lint

@@ -88,3 +88,25 @@ def test_ignored_path_keeps_the_findings_of_other_paths(tmp_path, ignored):
 def test_bad_policy_names_the_key(tmp_path, settings, cause):
     result = run("check", write(tmp_path, {"condor-lint.toml": settings}, submit=""))
     assert (result.status, cause in result.err) == (2, True), result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        ("submit/condor.service.d/limits.conf", "[Service]\n{}LimitNOFILE=unlimited\n", "ignored-unit-line"),
+        ("job.sub", "executable = a\r\n{}+JobLeaseDuration = 0\r\nqueue\r\n", "zero-lease"),
+    ],
+)
+def test_comments_hold_in_unit_and_submit_files(tmp_path, name, text, rule):
+    def reported(comment):
+        write(tmp_path, {name: text.format(comment)}, submit="")
+        return rules(run("check", tmp_path, *tmp_path.glob("*.sub"), "--format", "json").json)
+
+    assert reported("") == [rule]
+    assert reported(f"# condor-lint: ignore {rule}: known\n") == []
+    assert reported(f"# condor-lint: ignore {rule}, keepalive-off: known\n") == ["unused-suppression"]
+    assert set(reported(f"# condor-lint: ignore {rule}\n")) == {rule, "bad-suppression"}
+
+
+def test_comment_about_comments_is_reported(tmp_path):
+    assert rules(check(tmp_path, submit="# condor-lint: ignore-file unused-suppression: no")) == ["bad-suppression"]

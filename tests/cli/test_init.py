@@ -6,6 +6,7 @@ import pytest
 from support import found, run, write
 
 from condor_lint.sources.request import Request, read_site
+from condor_lint.sources.settings import parse_toml
 
 ROLES = {
     "common/10-pool.conf": "CONDOR_HOST = cm.example.org\n",
@@ -33,7 +34,7 @@ def checked(*arguments):
 
 
 def stated():
-    return read_site(Request()).settings.document
+    return parse_toml(Path(read_site(Request()).settings.path).read_bytes())
 
 
 def uncomment(*starts):
@@ -103,11 +104,36 @@ def test_a_link_is_not_written_through():
     assert (run("init", "--force").status, Path("notes.txt").read_text()) == (2, "mine")
 
 
-@pytest.mark.parametrize("folder", ["config.d", "parts"])
-def test_nothing_is_written_where_htcondor_would_read_it(folder):
-    write(folder, {"condor_config": "use ROLE : Submit\nLOCAL_CONFIG_DIR = .\n"})
-    assert "HTCondor would read" in run("init", folder).err
-    assert os.listdir(folder) == ["condor_config"]
+def test_nothing_is_written_where_htcondor_would_read_it():
+    write("parts", {"condor_config": "use ROLE : Submit\nLOCAL_CONFIG_DIR = .\n"})
+    assert "HTCondor would read" in run("init", "parts", "--baseline").err
+    assert os.listdir("parts") == ["condor_config"]
+
+
+@pytest.mark.parametrize("folder", ["config.d", "site"])
+def test_a_bare_config_folder_gets_names_that_htcondor_passes_over(folder, monkeypatch):
+    monkeypatch.chdir(write(Path(folder).resolve(), {"10-ap.conf": "use ROLE : Submit\nMAX_JOBS_RUNING = 1\n"}))
+    init("--baseline", "--condor-version", "24.0")
+    assert sorted(os.listdir()) == [".condor-lint-baseline.json", ".condor-lint.toml", "10-ap.conf"]
+    assert (run("check").status, run("check", "--no-baseline").status) == (0, 1)
+    assert "already exists" in run("init").err
+    SETTINGS.write_text("")
+    assert "keep one" in run("check").err
+
+
+def test_one_command_makes_a_legacy_repository_pass():
+    write(".", {**ROLES, "submit/30-old.conf": "use ROLE : Sumbit\n"})
+    assert "(1 error) in condor-lint-baseline.json" in init("--baseline").out
+    assert (run("check").status, run("check").err) == (0, "")
+    write(".", {"submit/40-new.conf": "TCP_KEEPALIVE_INTERVAL = -1\nMAX_JOBS_RUNING = 1\n"})
+    assert run("check").status == 1
+
+
+def test_an_existing_baseline_needs_force():
+    write(".", {**ROLES, "condor-lint-baseline.json": '{"format": 1, "findings": []}'})
+    assert ("--force" in run("init", "--baseline").err, SETTINGS.exists()) == (True, False)
+    init("--baseline", "--force")
+    assert run("check").status == 0
 
 
 @pytest.mark.parametrize("arguments", [(), ("--set", "submit:A=1"), ("missing",), ("--condor-version", "x")])
