@@ -21,7 +21,7 @@ def advise(
     knobs: Annotated[
         Strings,
         typer.Argument(
-            metavar="[[ROLE:]KNOB[=VALUE]]...", help="With no value: should I raise it?", autocompletion=complete_knobs
+            metavar="[ROLE:]KNOB[=VALUE]", help="With no value: should I raise it?", autocompletion=complete_knobs
         ),
     ] = None,
     survive: Annotated[

@@ -23,7 +23,7 @@ from condor_lint.sources.request import Request
 @reads_pool
 def check(
     request: Request,
-    paths: Annotated[Strings, typer.Argument(metavar="[PATH]...", help="Several form one pool.")] = None,
+    paths: Annotated[Strings, typer.Argument(metavar="PATH", help="Several form one pool.")] = None,
     output_format: FormatOption = Format.TEXT,
     output: OutputOption = None,
     select: SelectOption = None,

@@ -16,7 +16,7 @@ from condor_lint.sources.request import Request, read_pool
 def diagnose(
     request: Request,
     logs: Annotated[
-        list[str], typer.Argument(metavar="LOG...", help="Log files, folders or gzip files; - is standard input.")
+        list[str], typer.Argument(metavar="LOG", help="Log files, folders or gzip files; - is standard input.")
     ],
     output_format: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:

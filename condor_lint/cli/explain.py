@@ -14,7 +14,7 @@ from condor_lint.sources.settings import settings_at
 
 def explain(
     rule_id: Annotated[
-        Optional[str], typer.Argument(metavar="[RULE]", help="Default: list them all.", autocompletion=complete_rules)
+        Optional[str], typer.Argument(metavar="RULE", help="Default: list them all.", autocompletion=complete_rules)
     ] = None,
     output_format: PlainFormatOption = PlainFormat.TEXT,
     pool: Annotated[str, typer.Option(metavar="PATH", help="The repository whose condor-lint.toml names rules.")] = ".",

@@ -15,7 +15,7 @@ def show(
     request: Request,
     knobs: Annotated[
         Strings,
-        typer.Argument(metavar="[KNOB]...", help="Default: all that the site sets.", autocompletion=complete_knobs),
+        typer.Argument(metavar="KNOB", help="Default: all that the site sets.", autocompletion=complete_knobs),
     ] = None,
     subsystem: Annotated[
         Optional[str], typer.Option(metavar="NAME", help="As this daemon sees it. [default: the one that reads it]")

@@ -26,7 +26,7 @@ from condor_lint.sources.request import Request, read_pool
 def upgrade(
     request: Request,
     to: Annotated[str, typer.Option("--to", metavar="X.Y[.Z]", help="The version to upgrade to.")],
-    paths: Annotated[Strings, typer.Argument(metavar="[PATH]...", help="Several form one pool.")] = None,
+    paths: Annotated[Strings, typer.Argument(metavar="PATH", help="Several form one pool.")] = None,
     only: Annotated[Optional[Role], typer.Option(help="Upgrade only the hosts of this role.")] = None,
     output_format: FormatOption = Format.TEXT,
     output: OutputOption = None,
