@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 from condor_lint.catalog import Version
 from condor_lint.language import classad, limits
+from condor_lint.language.classad.values import LONG_MAX, clamp_to_long, decimal
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.macros import SPACE
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Fault
 from condor_lint.language.statements import quoted
+from condor_lint.language.typed import INTEGER_MAX
 
-_INT_MAX = 2**31 - 1
-_LONG_MAX = 2**63 - 1
 _NUMBER_LENGTH = 55  # the buffer that $INT and $REAL print into
-_INTEGER = re.compile(r"\s*([-+]?)0*([0-9]+)", re.ASCII)
+_INTEGER = re.compile(r"\s*([-+]?[0-9]+)", re.ASCII)
 _DECIMAL = re.compile(r"\s*[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?\s*", re.ASCII)
 _FORMAT = re.compile(r"((?:[^%]|%%)*)%([-+ #0]*[0-9]{0,4}(?:\.[0-9]{0,4})?)(l{0,2})([a-zA-Z])((?:[^%]|%%)*)")
 
@@ -68,7 +68,7 @@ def _evaluate(call: Call, text: str) -> classad.Result | None:
 def _leading_integer(text: str) -> int | None:
     """Mirrors strtol, which saturates."""
     found = _INTEGER.match(text)
-    return max(-_LONG_MAX - 1, min(int(found[1] + found[2][:20]), _LONG_MAX)) if found else None
+    return clamp_to_long(decimal(found[1])) if found else None
 
 
 def _integer(call: Call, argument: str) -> int:
@@ -77,7 +77,7 @@ def _integer(call: Call, argument: str) -> int:
     result = _leading_integer(text) if _INTEGER.fullmatch(text.rstrip(SPACE)) else _evaluate(call, text)
     if not isinstance(result, (int, float)):
         raise call.aborts(f"{quoted(text)} does not evaluate to an integer")
-    if isinstance(result, float) and not abs(result) < _LONG_MAX:
+    if isinstance(result, float) and not abs(result) < LONG_MAX:
         raise Undecided(f"{call} overflows, with a result that depends on the processor")
     return int(result)
 
@@ -192,7 +192,7 @@ def _substr(call: Call) -> str:
     if not bounds:
         raise call.aborts("it needs a start")
     start, *length = numbers = [_integer(call, bound) for bound in bounds]
-    if any(abs(number) > _INT_MAX for number in numbers):
+    if any(abs(number) > INTEGER_MAX for number in numbers):
         raise call.aborts("a position is out of range")
     data = (call.knob(name) or "").encode("utf-8", "surrogateescape")[start:]
     return (data[: length[0]] if length else data).decode("utf-8", "surrogateescape")

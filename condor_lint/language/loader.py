@@ -21,7 +21,7 @@ from condor_lint.language.table import EVERY_DAEMON, Entry, Identity, Table
 
 _EXCLUDE = "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP"
 _AUTO_USE = re.compile(r"AUTO_USE_([A-Z]+)_(.+)")
-_ITEM = re.compile(r"[^,\s]+", re.ASCII)
+_ITEM = re.compile(r"[^,\s]+", re.ASCII)  # unlike list_items: HTCondor looks for a path with its no-break spaces
 
 
 def read(recipe: Recipe, identity: Identity) -> Reading:

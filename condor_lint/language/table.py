@@ -43,8 +43,6 @@ def _built_in(version: Version) -> tuple[Mapping[str, Entry], Mapping[str, froze
     detected = host_facts.DETECTED | ({"CONFIG_ROOT"} if dialect_of(version).config_root else set())
     for name in detected:
         entries[name] = Entry(HOLE, why=f"{name} is detected on the host, and was not stated")
-    if "CONDOR_VERSION" in entries:
-        entries["CONDOR_VERSION"] = Entry(str(version))  # the build fills it in
     prefixes: dict[str, frozenset[str]] = {}
     for name in entries:
         prefix, dot, plain = name.partition(".")

@@ -33,6 +33,10 @@ class Kind(Enum):
     OTHER = "a file of another format"
 
 
+# What a host would read as a part of its configuration, once any template is rendered.
+PIECE_KINDS = (Kind.CONFIGURATION, Kind.MACROS, Kind.TEMPLATE)
+
+
 @dataclass(frozen=True)
 class Content:
     kind: Kind
@@ -43,7 +47,6 @@ class Content:
     includes: bool = False
 
 
-_TEMPLATE_SUFFIX = re.compile(r"\.(j2|jinja2?|erb|epp|tmpl|tpl|template|in)$")
 _OTHER_NAME = re.compile(
     r"\.(md|markdown|rst|adoc|tex|html?|xml|json|jsonl|ya?ml|toml|ini|csv|tsv|lock|log|out|err|patch|diff|spec|env"
     r"|sh|bash|csh|zsh|bat|ps1|py|pyc|pl|pm|rb|pp|tf|go|rs|c|cc|cpp|h|java|js|ts|css|sql|mk|cmake|ambr"
@@ -72,7 +75,7 @@ _MOST_NAMES_TO_SPELL = 10
 
 
 def is_other_by_name(name: str) -> bool:
-    return "condor_config." not in name[:14] and _OTHER_NAME.search(_TEMPLATE_SUFFIX.sub("", name)) is not None
+    return "condor_config." not in name[:14] and _OTHER_NAME.search(naming.TEMPLATE_SUFFIX.sub("", name)) is not None
 
 
 def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Content:
@@ -168,7 +171,7 @@ def _judge(path: str, lines: _Lines, allow_misspelling: bool) -> Kind:
         return Kind.SUBMIT_FILE
     if lines.shell and not naming.suggests_configuration(name):
         return Kind.SCRIPT
-    if _TEMPLATE_SUFFIX.sub("", name) == "condor_config":
+    if naming.TEMPLATE_SUFFIX.sub("", name) == "condor_config":
         return Kind.CONFIGURATION
     names = set(lines.names)
     allow_misspelling = allow_misspelling and len(names) <= _MOST_NAMES_TO_SPELL
@@ -177,7 +180,7 @@ def _judge(path: str, lines: _Lines, allow_misspelling: bool) -> Kind:
         knobs = {each for each in knobs if not each.islower()}
     signs = len(knobs) + lines.uses
     statements = len(lines.names) + lines.uses + lines.includes + lines.keywords
-    well_named = naming.suggests_configuration(name) or _TEMPLATE_SUFFIX.search(name) is not None
+    well_named = naming.suggests_configuration(name) or naming.TEMPLATE_SUFFIX.search(name) is not None
     mostly_statements = statements >= lines.strange * (1 if well_named else 3)
     if 2 * lines.colons > len(lines.names) and not well_named:
         return Kind.OTHER

@@ -7,7 +7,7 @@ import os
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import File, Folder, RootFile
 from condor_lint.sources import naming
-from condor_lint.sources.content import Kind
+from condor_lint.sources.content import PIECE_KINDS, Kind
 from condor_lint.sources.discovery import LOCAL_NAME, ROOT_NAME, is_root
 from condor_lint.sources.drafts import Draft, Layer, Reader
 from condor_lint.sources.settings import DeclaredHost
@@ -58,7 +58,7 @@ def _layers(survey: Survey, path: str) -> list[Layer]:
     loose: list[Layer] = [
         File(file)
         for file in sorted(files, key=lambda file: file == local)
-        if survey.content(file).kind in (Kind.CONFIGURATION, Kind.MACROS, Kind.TEMPLATE) or file in survey.refused
+        if survey.content(file).kind in PIECE_KINDS or file in survey.refused
     ]
     if config_folder in folders:
         return [Folder(config_folder), *loose]

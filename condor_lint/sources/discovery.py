@@ -11,7 +11,7 @@ from condor_lint.language.recipe import File, Folder, RootFile
 from condor_lint.pool import Role
 from condor_lint.progress import tracked
 from condor_lint.sources import naming
-from condor_lint.sources.content import Kind
+from condor_lint.sources.content import PIECE_KINDS, Kind
 from condor_lint.sources.drafts import Draft, Layer, Reader
 from condor_lint.sources.machines import machines_of
 from condor_lint.sources.sharing import with_shared_layers
@@ -21,7 +21,6 @@ from condor_lint.sources.tree import lineage
 
 ROOT_NAME = "condor_config"
 LOCAL_NAME = "condor_config.local"
-_PIECES = (Kind.CONFIGURATION, Kind.MACROS, Kind.TEMPLATE)
 _EARLIER_ROOT = re.compile(
     rf"{ROOT_NAME}[._-](original|backup|bkp|previous|(.*[._-])?20[0-9]{{2}}([0-9]{{4}}|[._-].*)?)"
 )
@@ -78,7 +77,7 @@ class _Discovery:
     def _stands_alone(self, path: str) -> bool:
         """With no other piece beside it, a file is all that the site wrote, as a bare config.d is."""
         others = (other for other in self.survey.children(os.path.dirname(path))[0] if other != path)
-        return not any(self.survey.content(other).kind in _PIECES for other in others)
+        return not any(self.survey.content(other).kind in PIECE_KINDS for other in others)
 
     def _is_candidate(self, path: str) -> bool:
         kind = self.survey.content(path).kind

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from condor_lint.language.lists import list_items
 from condor_lint.pool import Role
 from condor_lint.sources import naming
 from condor_lint.sources.drafts import Draft, Reader
@@ -45,7 +46,7 @@ def _member(reader: Reader, draft: Draft, top: str) -> _Member:
     if draft.fragment:
         return _Member(path, frozenset(), frozenset())
     value = reader.read(draft).configuration.lookup("COLLECTOR_HOST")
-    names = {re.sub(r"(:[0-9]+)?(\?.*)?$", "", item) for item in re.findall(r"[^,\s]+", (value.text or "").lower())}
+    names = {re.sub(r"(:[0-9]+)?(\?.*)?$", "", item) for item in list_items((value.text or "").lower())}
     return _Member(path, reader.roles(draft), frozenset(names - {"localhost", "127.0.0.1"}))
 
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.sources.drafts import Draft, Reader
 
-_UNKNOWN = "_unknown_"  # what stands for an unknown value in the path of a gap
 _NAMES = {"HOSTNAME": r"[A-Za-z0-9][A-Za-z0-9-]*", "FULL_HOSTNAME": r"[A-Za-z0-9][A-Za-z0-9.-]*"}
 
 
@@ -31,8 +31,8 @@ def machines_of(reader: Reader, root: Draft, files: Sequence[str]) -> list[Draft
 def _patterns(reader: Reader, root: Draft) -> Iterator[tuple[str, re.Pattern[str]]]:
     for gap in reader.read(root).configuration.gaps:
         fact = gap.why.partition(" ")[0]
-        if fact in _NAMES and gap.what.count(_UNKNOWN) == 1:
-            before, _, after = gap.what.partition(_UNKNOWN)
+        if fact in _NAMES and gap.what.count(UNKNOWN_PART) == 1:
+            before, _, after = gap.what.partition(UNKNOWN_PART)
             folder, start = os.path.split(before)
             # The host's folder lies in the tree under its own name, or is the one that holds the root file.
             places = f"(?:/{re.escape(os.path.basename(folder))}|^{re.escape(os.path.dirname(root.path))})"

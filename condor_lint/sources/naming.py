@@ -35,6 +35,7 @@ _ENVIRONMENTS = _words(
     "integration sandbox attic archive old stable unstable incubator experimental"
 )
 _MOST_WORDS = 2
+TEMPLATE_SUFFIX = re.compile(r"\.(j2|jinja2?|erb|epp|tmpl|tpl|template|in)$")
 
 # The default of LOCAL_CONFIG_DIR_EXCLUDE_REGEXP, less the script suffixes, which count as look-alikes anyway.
 _NEVER_READ = re.compile(r"[.#].*|.*(~|\.rpmsave|\.rpmnew|\.dpkg-old|\.dpkg-dist|\.cfsaved)", re.S)

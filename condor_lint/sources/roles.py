@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 
 from condor_lint.language.configuration import Configuration
-from condor_lint.pool import Role
+from condor_lint.language.lists import list_items
+from condor_lint.pool import ROLE_OF_DAEMON, Role
 
-_ROLE_OF_DAEMON = {
-    "SCHEDD": Role.SUBMIT,
-    "COLLECTOR": Role.CENTRAL,
-    "NEGOTIATOR": Role.CENTRAL,
-    "STARTD": Role.EXECUTE,
-}
+ROLE_DAEMONS = ("SCHEDD", "STARTD", "COLLECTOR", "NEGOTIATOR")  # those that give a host its roles
 _ROLES_OF_TEMPLATE = {
     "SUBMIT": {Role.SUBMIT},
     "CENTRALMANAGER": {Role.CENTRAL},
@@ -23,17 +18,13 @@ _ROLES_OF_TEMPLATE = {
 }
 
 
-def _items(text: str) -> list[str]:
-    return re.findall(r"[^,\s]+", text.upper())
-
-
 def roles_of_daemons(daemon_list: str) -> set[Role]:
-    return {_ROLE_OF_DAEMON[daemon] for daemon in _items(daemon_list) if daemon in _ROLE_OF_DAEMON}
+    return {ROLE_OF_DAEMON[daemon] for daemon in list_items(daemon_list.upper()) if daemon in ROLE_DAEMONS}
 
 
 def roles_of_templates(names: str) -> set[Role]:
     """The roles that `use ROLE : names` asks for."""
-    bare = (name.removeprefix("GET_HTCONDOR_").replace("_", "") for name in _items(names))
+    bare = (name.removeprefix("GET_HTCONDOR_").replace("_", "") for name in list_items(names.upper()))
     return {role for name in bare for role in _ROLES_OF_TEMPLATE.get(name, ())}
 
 
@@ -44,8 +35,8 @@ def running_roles(configuration: Configuration) -> frozenset[Role]:
         return frozenset()
     text = daemon_list.text or daemon_list.sketch
     roles = roles_of_daemons(text)
-    for daemon in _items(text):
-        if daemon not in _ROLE_OF_DAEMON and daemon not in ("MASTER", "SHARED_PORT") and daemon.isidentifier():
+    for daemon in list_items(text.upper()):
+        if daemon not in ROLE_DAEMONS and daemon not in ("MASTER", "SHARED_PORT") and daemon.isidentifier():
             program = configuration.lookup(daemon)
             roles |= roles_of_daemons(os.path.basename(program.text or program.sketch).removeprefix("condor_"))
     return frozenset(roles)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from condor_lint.findings import NotChecked, UsageError
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.language.unrendered import template_language
 from condor_lint.pool import Goals, JobKind, Pool
@@ -197,7 +198,7 @@ def _variables(arguments: str, rows: list[str]) -> list[dict[str, str | None]]:
     inline = items.startswith("(") or (kind == "in" and not items.startswith("["))
     rows = [row for row in (items.removeprefix("(").removesuffix(")").strip(), *rows) if row]
     if kind == "in":
-        rows = re.findall(r"[^,\s]+", " ".join(rows))
+        rows = list_items(" ".join(rows))
     if kind == "matching" or not inline or len(rows) > _MOST_ROWS:
         return [dict.fromkeys(names)]
     split = (re.split(r"\s*,\s*|\s+", row, maxsplit=len(names) - 1) if names[1:] else [row] for row in rows)

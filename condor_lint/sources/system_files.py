@@ -22,7 +22,7 @@ from condor_lint.sources.units import parse_service
 
 SYSTEM_KINDS = (Kind.SYSTEMD, Kind.SYSCTL)
 
-_UNIT = re.compile(r"(ht)?condor\.service(\.(j2|jinja2?|erb|epp|tmpl|tpl|template|in))?")
+_UNIT = re.compile(rf"(ht)?condor\.service({naming.TEMPLATE_SUFFIX.pattern})?")
 _DROP_IN_FOLDER = re.compile(r"(ht)?condor\.service\.d")
 _OTHER_UNIT = re.compile(r"(^|\.)(service|socket|timer|mount|automount|path|target|slice|scope|swap)(\.|$)")
 _SYSTEM_WORDS = re.compile(r"(?<![a-z])(systemd|system|sysctl|service|units|usr|lib|run|templates)(?![a-z])")

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 import pytest
 from support import found
 
-from lab.installation import FOLDER_VARIABLE, Installation
 from lab.pool import running_pool
 
 SCHEDD, STARTD, CENTRAL = (f"10-77-0-{number}.lab.test" for number in (1, 2, 3))
@@ -36,14 +35,10 @@ queue
 
 
 @pytest.fixture(scope="module")
-def pool():
-    lab = Installation.locate()
-    obstacle = lab.obstacle() if os.environ.get(FOLDER_VARIABLE) else f"{FOLDER_VARIABLE} names no installed lab"
-    if obstacle:
-        (pytest.fail if os.environ.get("CONDOR_LINT_REQUIRE_LAB") == "1" else pytest.skip)(obstacle)
+def pool(installation):
     submit = ["LEASE_MINUTES = 70", "JOB_DEFAULT_LEASE_DURATION = $(LEASE_MINUTES) * 60"]
     submit += ["TCP_KEEPALIVE_INTERVAL = 200", "SCHEDD.TCP_KEEPALIVE_INTERVAL = 100"]
-    with running_pool(lab, submit=submit, execute=["STARTER.STARTER_UPDATE_INTERVAL = 120"]) as pool:
+    with running_pool(installation, submit=submit, execute=["STARTER.STARTER_UPDATE_INTERVAL = 120"]) as pool:
         pool.wait_for("the negotiator", lambda: pool.advertises("negotiator"), 60)
         pool.wait_for(
             "the masters", lambda: len(pool.central.run("condor_status", "-master", "-af", "Name").split()) == 3, 60

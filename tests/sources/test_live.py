@@ -130,7 +130,7 @@ def test_a_cycle_is_an_error_not_a_hang(with_tool, monkeypatch):
 
 def test_a_repository_and_the_live_host_are_told_apart(this_host, tmp_path):
     pool = read_pool(Request(paths=(str(this_host(SITE)),), live=True))
-    assert [len(pool.read_from(source)) for source in (Source.FILES, Source.LIVE)] == [1, 1]
+    assert [host.source for host in pool.seen] == [Source.FILES, Source.LIVE]
 
 
 @pytest.fixture

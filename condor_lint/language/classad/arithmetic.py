@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from condor_lint.language.classad.nodes import Binary, Literal, Node, Parenthesised, Unary, walk
+from condor_lint.language.classad.shapes import bare
 from condor_lint.language.classad.values import LONG_MAX, LONG_MIN, Scalar
 
 
 def fold(tree: Node) -> Scalar | None:
     """The value, or None if it takes more than this to tell."""
-    while isinstance(tree, Parenthesised):
-        tree = tree.inner
+    tree = bare(tree)
     if isinstance(tree, Literal):
         return tree.value
     stack: list[int] = []

@@ -9,6 +9,7 @@ from condor_lint.catalog import Version
 ELVIS_SINCE = Version(8, 5, 7)
 SUFFIXES_UNTIL = Version(23, 9, 6)
 TIGHT_ELVIS_SINCE = Version(23, 10, 1)
+_TIGHT_SPACED_ELVIS_SINCE = Version(25, 13, 2)
 
 
 class Dialect(NamedTuple):
@@ -31,7 +32,7 @@ def dialect_of(version: Version) -> Dialect:
         size_suffixes=version < SUFFIXES_UNTIL,
         elvis=version >= ELVIS_SINCE,
         tight_elvis=version >= TIGHT_ELVIS_SINCE,
-        tight_spaced_elvis=version >= (25, 13, 2),
-        lenient_middle=ELVIS_SINCE <= version < (25, 13, 2),
-        consumes_missing_colon=version < (23, 10, 1),
+        tight_spaced_elvis=version >= _TIGHT_SPACED_ELVIS_SINCE,
+        lenient_middle=ELVIS_SINCE <= version < _TIGHT_SPACED_ELVIS_SINCE,
+        consumes_missing_colon=version < TIGHT_ELVIS_SINCE,
     )

@@ -11,7 +11,7 @@ from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Given, Recipe
 from condor_lint.language.records import Assignment, Gap
-from condor_lint.pool import Extent, Host, Role, Source
+from condor_lint.pool import Extent, Host, Source
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter
 from condor_lint.sources.options import Stated
@@ -35,9 +35,10 @@ def host_of(name: str, views: Sequence[Listing], source: Source, stated: Stated 
     facts = Stated(detected=tuple(_facts(settled[0], first.version or version).items())).then(stated).facts
     recipe = Recipe((replace(shared, views=differing),), version, facts=facts)
     master = load(recipe, "MASTER")
+    daemon_list = "" if first.excerpt else master.lookup("DAEMON_LIST").text or ""  # even if it is the default
     return Host(
         name,
-        running_roles(master) | frozenset(() if first.excerpt else _default_roles(recipe)),
+        running_roles(master) | roles_of_daemons(daemon_list),
         recipe,
         Extent.FRAGMENT if first.excerpt else Extent.WHOLE,
         version_assumed=not (stated.version or first.version),
@@ -45,10 +46,6 @@ def host_of(name: str, views: Sequence[Listing], source: Source, stated: Stated 
         source=source,
         expanded=first.form is not Form.RAW,
     )
-
-
-def _default_roles(recipe: Recipe) -> set[Role]:
-    return roles_of_daemons(load(recipe, "MASTER").lookup("DAEMON_LIST").text or "")
 
 
 def _facts(view: Listing, version: Version) -> dict[str, str]:
@@ -79,10 +76,10 @@ def _given(view: Listing, views: Sequence[Listing], version: Version) -> Given:
     if view.has_defaults:
         site.sort(key=lambda item: (item.origin.file is None, str(item.origin.file), item.origin.line or 0, item.name))
     built_in = {item.name: item.value for item in items if item.setter is not Setter.SITE}
-    assignments = _assignments(site, {**catalog_for(view.version or version).defaults, **built_in})
+    defaults = catalog_for(view.version or version).defaults
+    assignments = _assignments(site, {**defaults, **built_in})
     shared = _facts(views[0], view.version or version) if view is not views[0] else None
     own = (item for item in items if item.setter is Setter.DEFAULT and "." not in item.name)
-    defaults = catalog_for(view.version or version).defaults
     extra = [
         item for item in own if shared is not None and item.name not in shared and item.value != defaults.get(item.name)
     ]

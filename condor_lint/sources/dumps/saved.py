@@ -66,6 +66,7 @@ def _drained(stream: IO[Any] | None) -> bytes:
 
 @lru_cache(maxsize=256)
 def _drained_pipe(path: str, inode: int) -> bytes:
+    """The inode keeps apart, in the cache, two pipes that have the same descriptor in turn."""
     with open(path, "rb") as stream:
         return _drained.__wrapped__(stream)
 

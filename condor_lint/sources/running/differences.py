@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 
 from condor_lint.catalog import Kind, Version
 from condor_lint.language import host_facts, typed
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host, Source
 from condor_lint.readers import configurations, split_prefix
 from condor_lint.sources.dumps.defaults import literal
+from condor_lint.sources.roles import ROLE_DAEMONS
 from condor_lint.sources.running.packaged import is_packaged, security_values
 
-_ASKED = ("SCHEDD", "STARTD", "COLLECTOR", "NEGOTIATOR")
 _NEVER_COMPARED = host_facts.REINSERTED | {"CONFIG_ROOT"}
 _READERS: dict[Kind, Callable[[str, Version], object]] = {
     Kind.INTEGER: typed.read_integer,
-    Kind.LONG: typed.read_integer,
+    Kind.LONG: typed.read_long,
     Kind.DOUBLE: typed.read_double,
     Kind.BOOLEAN: typed.read_boolean,
 }
@@ -86,7 +87,7 @@ def _is_conditional(name: str, files: Host) -> bool:
 
 def _views(name: str, files: Host, running: Host) -> Iterator[tuple[str, Daemon, Daemon]]:
     """The name to look up, for each running daemon that reads it and has no other line that comes first."""
-    daemons = [subsystem for subsystem in _ASKED if ROLE_OF_DAEMON[subsystem] in running.roles] or ["MASTER"]
+    daemons = [subsystem for subsystem in ROLE_DAEMONS if ROLE_OF_DAEMON[subsystem] in running.roles] or ["MASTER"]
     prefix, bare = split_prefix(running, name)
     if prefix:
         subsystem, asked = (prefix, bare) if prefix in (*daemons, "MASTER") else (daemons[0], name)
@@ -140,7 +141,7 @@ def _extends_packaged(filed: Value, actual: Value, running: Daemon) -> bool:
 
 
 def _members(text: str | None) -> set[str]:
-    return set((text or "").replace(",", " ").split())
+    return set(list_items(text or ""))
 
 
 def _equal(ours: str | None, theirs: str | None, host: Host, name: str) -> bool:
