@@ -176,6 +176,8 @@ def test_lease_from_a_transform_in_brackets_is_lost(tmp_path):
     [
         ("10.0", "23.0", "execute", "RANK = false", []),
         ("10.0", "23.0", "execute", "RANK = 1e3", []),
+        ("24.0", "25.0", "submit", "HISTORY_HELPER_MAX_HISTORY = 999999999", []),
+        ("24.0", "25.0", "submit", "HISTORY_HELPER_MAX_HISTORY = 100000", [2]),
         ("10.0", "23.0", "submit", "SCHEDD_MAX_FILE_DESCRIPTORS = 8192", [2]),
         ("9.0", "10.0", "submit", "APPEND_REQUIREMENTS = CUDAComputeUnits > 10", [2]),
         ("9.0", "10.0", "submit", "CLASSAD_USER_MAPDATA_A @=end\n* a b\n* /[\\w-.]/ c\n@end", [2]),

@@ -18,6 +18,7 @@ from condor_lint.pool import Extent, Host, Unknown
 from condor_lint.readers import running
 
 _PATH = re.compile(r"(^|\))/")
+_NO_LIMIT = 2_000_000_000  # how the table writes it; a site writes a row of nines
 
 
 def default_of(knob: str, version: Version) -> str | None:
@@ -44,7 +45,8 @@ def lowered_raises(step: Step, lines: Iterable[Line]) -> Iterator[DatedProblem]:
             continue
         with suppress(Unknown):
             value = line.daemon.integer(line.name).value
-            if int(before) < value < int(after):
+            both_unlimited = int(after) >= _NO_LIMIT and value >= _NO_LIMIT // 10
+            if int(before) < value < int(after) and not both_unlimited:
                 yield _lowered(step, line, value, before, after)
 
 
