@@ -39,6 +39,7 @@ def test_a_line_that_was_never_deployed_is_drift(tmp_path):
     [
         ("CLAIM_WORKLIFE = 1200", ""),
         ("CLAIM_WORKLIFE = 10 * 60", "CLAIM_WORKLIFE = 600"),
+        ("PREEN_COREFILE_MAX_SIZE = 5 * 1000000000", "PREEN_COREFILE_MAX_SIZE = 5000000000"),
         ("NO_DNS = 1 == 1", "NO_DNS = true"),
         ("WANT_VACATE = True", "WANT_VACATE = true"),
         ("MEMORY = $(DETECTED_MEMORY) / 2", "MEMORY = 4096 / 2"),
