@@ -17,11 +17,10 @@ from condor_lint.sources.declared import lay_out
 from condor_lint.sources.drafts import Layer, Reader
 from condor_lint.sources.globs import matching
 from condor_lint.sources.roles import running_roles
-from condor_lint.sources.settings import DeclaredHost
+from condor_lint.sources.settings import EACH, DeclaredHost
 from condor_lint.sources.survey import Survey
 from condor_lint.sources.tree import Tree, is_within
 
-_EACH = "{each}"
 _FEWEST_FOR_PATTERN = 4
 
 
@@ -92,7 +91,7 @@ def _with_patterns(tree: Tree, folder: str, tables: Sequence[HostTable]) -> list
     alike: dict[_Likeness, dict[str, HostTable]] = {}
     for table in tables:
         for own in dict.fromkeys(above for path in table.paths if uses[path] == 1 for above in _ancestry(path)):
-            paths = tuple(_EACH + path[len(own) :] if is_within(path, own) else path for path in table.paths)
+            paths = tuple(EACH + path[len(own) :] if is_within(path, own) else path for path in table.paths)
             alike.setdefault(_Likeness(os.path.dirname(own), paths, table.roles, table.group), {})[own] = table
     result = {table.name: table for table in tables}
     for likeness, members in sorted(alike.items(), key=lambda item: -len(item[1])):
@@ -118,10 +117,10 @@ def _merged(
     tree: Tree, folder: str, name: str, likeness: _Likeness, members: Mapping[str, HostTable]
 ) -> HostTable | None:
     """One table for them all, if a pattern matches them and nothing else."""
-    varying = [path for path in likeness.paths if path.startswith(_EACH)]
-    tail = varying[0][len(_EACH) :] if len(varying) == 1 else ""
-    paths = tuple(_EACH if path == _EACH + tail else path for path in likeness.paths)
-    if len(varying) == 1 and paths[-1] == _EACH:
+    varying = [path for path in likeness.paths if path.startswith(EACH)]
+    tail = varying[0][len(EACH) :] if len(varying) == 1 else ""
+    paths = tuple(EACH if path == EACH + tail else path for path in likeness.paths)
+    if len(varying) == 1 and paths[-1] == EACH:
         paths = paths[:-1]
     wanted = {os.path.join(folder, own + tail) for own in members}
     for wildcard in _wildcards([os.path.basename(own) for own in members]):
