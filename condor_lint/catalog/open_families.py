@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from condor_lint.catalog.closed_families import JOB_POLICY_READERS
 from condor_lint.catalog.facts import Family, Kind
 
-_POLICY_READERS = "SCHEDD SHADOW STARTER GRIDMANAGER JOB_ROUTER TOOL"
 _CRON_SETTINGS = "EXECUTABLE ARGS CWD ENV JOB_LOAD KILL MODE PERIOD PREFIX RECONFIG RECONFIG_RERUN CONFIG_VAL"
 _HOOKS = (
     "FETCH_WORK REPLY_FETCH REPLY_CLAIM EVICT_CLAIM PREPARE_JOB PREPARE_JOB_BEFORE_TRANSFER UPDATE_JOB_INFO JOB_EXIT "
@@ -74,7 +74,7 @@ def _schedd() -> Iterator[Family]:
     for action in ("HOLD", "RELEASE", "REMOVE", "VACATE"):
         policy = f"SYSTEM_PERIODIC_{action}"
         patterns = f"{policy}_<>_REASON {policy}_<>_SUBCODE {policy}_<>"
-        yield from _each(patterns, f"{policy}_NAMES", _POLICY_READERS, Kind.EXPRESSION)
+        yield from _each(patterns, f"{policy}_NAMES", JOB_POLICY_READERS, Kind.EXPRESSION)
     # submit_utils.cpp
     yield from _each("SUBMIT_TEMPLATE_<>", "SUBMIT_TEMPLATE_NAMES")
 

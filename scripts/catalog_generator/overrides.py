@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from condor_lint.catalog.closed_families import JOB_POLICY_READERS
+
 # Installers, test harnesses and checkers that name knobs without acting on them.
 READS_NO_KNOBS = re.compile(
     r"param_info\.in$|CMakeLists\.txt$|\.(rst|md|html|test)$|/Condor\w+\.pm$|/run_test\.pl$|/gpt-data/"
@@ -14,7 +16,7 @@ READS_NO_KNOBS = re.compile(
 SUBSYSTEMS_BY_PATH = (
     # SubmitHash also serves late materialization and DAGMan's direct submission.
     ("src/condor_utils/submit_utils.", "SUBMIT SCHEDD DAGMAN"),
-    ("src/condor_utils/user_job_policy.", "SCHEDD SHADOW STARTER GRIDMANAGER JOB_ROUTER TOOL"),
+    ("src/condor_utils/user_job_policy.", JOB_POLICY_READERS),
     ("src/condor_schedd.V6/qmgr_job_updater.", "SHADOW STARTER"),
     ("src/condor_schedd.V6/qmgr_", ""),
     ("src/condor_schedd.V6/qmgmt_common.", ""),
