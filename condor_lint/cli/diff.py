@@ -7,11 +7,13 @@ import typer
 
 from condor_lint.checks.engine import check_pool
 from condor_lint.checks.rules import BUILT_IN, rule_book
-from condor_lint.cli.finding_options import FailOnOption, IgnoreOption, RulesOption, SelectOption
-from condor_lint.cli.findings import FailOn, selection
+from condor_lint.cli.finding_options import FailOnOption, IgnoreOption, OutputOption, RulesOption, SelectOption
+from condor_lint.cli.findings import FailOn, save_report, selection
 from condor_lint.cli.options import reads_pool
-from condor_lint.cli.output import print_document, print_lines, print_report, terminal
+from condor_lint.cli.output import print_lines, print_report, terminal
 from condor_lint.findings import Outcome, Severity, UsageError
+from condor_lint.report.documents import dumps
+from condor_lint.report.terminal import Terminal, inert
 from condor_lint.sources.request import Request, read_pool
 
 
@@ -26,6 +28,7 @@ def diff(
     request: Request,
     git_rev: Annotated[str, typer.Argument(metavar="GIT_REV", help="A branch, a tag or a commit.")],
     output_format: Annotated[DiffFormat, typer.Option("--format", help="How to print the answer.")] = DiffFormat.TEXT,
+    output: OutputOption = None,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
     rules: RulesOption = None,
@@ -50,10 +53,19 @@ def diff(
             pool,
             lambda each: check_pool(each, wanted, book if each is pool else earlier_book),
         )
-        if output_format is DiffFormat.JSON:
-            print_document(report.document(changes, revision, pool))
-        elif output_format is DiffFormat.MARKDOWN:
-            print_report("\n".join(report.render_markdown(changes, revision, pool)) + "\n")
-        else:
+
+        def answer() -> str:
+            if output_format is DiffFormat.JSON:
+                return inert(dumps(report.document(changes, revision, pool))) + "\n"
+            if output_format is DiffFormat.MARKDOWN:
+                return "\n".join(report.render_markdown(changes, revision, pool)) + "\n"
+            return inert("\n".join(report.render(changes, revision, pool, Terminal()))) + "\n"
+
+        path = None if output == "-" else output
+        if path is not None:
+            save_report(path, answer(), pool)
+        if path is not None or output_format is DiffFormat.TEXT:
             print_lines(report.render(changes, revision, pool, terminal()))
+        else:
+            print_report(answer())
     raise typer.Exit(int(Outcome(changes.findings.new, ()).reaches(Severity(fail_on.value))))

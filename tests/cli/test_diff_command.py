@@ -249,3 +249,11 @@ def test_markdown_fits_in_a_comment():
     assert "more left out for length" in out
     assert "lease-within-update-gap" in out
     assert "not checked" in out.splitlines()[-1]
+
+
+def test_output_takes_the_report_and_leaves_the_text_on_the_terminal(tmp_path):
+    write(".", submit=SHORT_LEASE)
+    result = run("diff", "HEAD", "--format", "markdown", "--output", tmp_path / "comment.md")
+    assert (result.status, result.out) == (1, run("diff", "HEAD").out)
+    assert (tmp_path / "comment.md").read_text() == run("diff", "HEAD", "--format", "markdown").out
+    assert "part of the configuration" in refusal("HEAD", "--output", "submit/condor_config")
