@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import os.path
-import re
 from functools import lru_cache
 
 from condor_lint.catalog import Knob
 from condor_lint.findings import NotChecked
 from condor_lint.language.configuration import Configuration
+from condor_lint.language.lists import list_items
+from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Host, Pool
-
-_WORD = re.compile(r"[^,\s]+")
 
 
 def listed(host: Host, name: str) -> list[str]:
     """The members of a list knob that can be seen, in upper case."""
-    return _WORD.findall(reader_of(host, name).value(name).sketch.upper())
+    return list_items(reader_of(host, name).value(name).sketch.upper())
 
 
 @lru_cache(maxsize=1024)
@@ -28,7 +27,7 @@ def members(host: Host, name: str) -> frozenset[str]:
 @lru_cache(maxsize=64)
 def running(host: Host) -> tuple[str, ...]:
     """The subsystems that read this host's configuration: those of its roles, then the rest of DAEMON_LIST."""
-    started = _WORD.findall(host.master.value("DAEMON_LIST").sketch.upper())
+    started = list_items(host.master.value("DAEMON_LIST").sketch.upper())
     of_roles = [subsystem for subsystem, role in ROLE_OF_DAEMON.items() if role in host.roles]
     return tuple(dict.fromkeys((*of_roles, *started, "MASTER", "TOOL")))
 
@@ -91,5 +90,6 @@ def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:
             for gap in configuration.gaps:
                 where = (gap.origin.file, gap.origin.line) if gap.origin else (None, None)
                 in_tree = os.path.isabs(gap.what) and (gap.origin is None or gap.origin.file == gap.what)
-                gaps[NotChecked(os.path.relpath(gap.what) if in_tree else gap.what, gap.why, *where)] = None
+                what = os.path.relpath(gap.what) if in_tree else gap.what.replace(UNKNOWN_PART, "<unknown>")
+                gaps[NotChecked(what, gap.why, *where)] = None
     return tuple(gaps)

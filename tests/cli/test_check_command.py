@@ -143,3 +143,8 @@ def test_what_if_on_an_absent_role_is_checked(tmp_path):
     write(tmp_path, central="")
     document = run("check", tmp_path, "--set", "execute:UPDATE_INTERVAL=soon", "--format", "json").json
     assert [each["rule"] for each in found(document)] == ["invalid-value"]
+
+
+def test_unknown_part_of_a_path_is_shown_as_such(tmp_path):
+    document = check(tmp_path, submit="include : $ENV(SITE)/config")
+    assert "<unknown>/config" in [gap["what"] for gap in document["not_checked"]]
