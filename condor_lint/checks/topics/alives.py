@@ -12,14 +12,13 @@ from condor_lint.checks.survival import OUTAGE_NAMES, Pairing, judge_pairings, l
 from condor_lint.durations import spoken
 from condor_lint.model.claim import (
     ALIVE_KNOBS_IGNORED_SINCE,
-    SCHEDD_ALIVES_MISSED,
     claim_needs_schedd,
     claim_safe,
     effective_alive_interval,
 )
 from condor_lint.model.outage_knobs import LEASE, knob_for
 from condor_lint.model.outages import Scenario
-from condor_lint.model.patience import ALIVES_PER_LEASE, MOST_ALIVE_INTERVALS
+from condor_lint.model.patience import ALIVES_PER_LEASE, MOST_ALIVE_INTERVALS, SCHEDD_ALIVES_MISSED
 from condor_lint.pool import Host, Pool, Role
 
 HANG = Scenario.SCHEDD_HANG
