@@ -12,8 +12,7 @@ from condor_lint.cli.output import print_lines
 from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Role
 from condor_lint.report.terminal import printable
-from condor_lint.sources.request import Request
-from condor_lint.sources.tree import boundary
+from condor_lint.sources.request import Request, read_site
 
 if TYPE_CHECKING:
     from condor_lint.advice.first_settings import Proposal
@@ -51,7 +50,9 @@ def _write_baseline(proposal: "Proposal", force: bool) -> str:
     require_replaceable(path)
     if os.path.exists(path) and not force:
         raise UsageError(f"{os.path.relpath(path)} already exists; --force replaces it")
-    entries = baseline.write(path, check_pool(proposal.pool), boundary(proposal.path), lambda rule_id: True)
+    # Read as `check` will: saved output's own version outranks the file's, though not that of --condor-version.
+    site = read_site(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
+    entries = baseline.write(path, check_pool(site.pool), site.root, lambda rule_id: True)
     return f"Accepted {counted_entries(entries)} in {os.path.relpath(path)}."
 
 

@@ -212,3 +212,11 @@ def test_hosts_named_by_options_are_recorded():
     init(*options)
     assert (checked()["hosts"], checked()["findings"]) == (before["hosts"], before["findings"])
     assert "worker/20-wn.conf" in [gap["what"] for gap in checked()["not_checked"]]
+
+
+def test_the_baseline_holds_what_check_will_find_in_saved_output():
+    header = "# Configuration from machine: ap\n\n# Parameters with names that match :\n"
+    write(".", {"ap.txt": f"{header}CONDOR_VERSION = 24.0.1\nDAEMON_LIST = MASTER SCHEDD\nHOSTALLOW_WRITE = *.org\n"})
+    init("--baseline", "--condor-version", "8.8")
+    assert checked("--no-baseline")["findings"]
+    assert (checked()["findings"], run("check").err) == ([], "")
