@@ -43,6 +43,7 @@ JOB_POLICY_READERS = "SCHEDD SHADOW STARTER GRIDMANAGER JOB_ROUTER TOOL"  # the 
 ANY_NUMBER = "#"
 
 _NAMED = "the subsystem in the name"
+_OWNER_LEVEL_END = (9, 9, 0)  # condor_perms.h: DCpermission
 
 
 class _Group(NamedTuple):
@@ -143,7 +144,7 @@ _GROUPS = (
 def closed_family_knob(name: str, version: Release) -> Knob | None:
     """The knob that an upper-case name is by rule in that version."""
     for pattern, group in _candidates(name):
-        if group.until and version >= group.until:
+        if (end := _end(pattern, group, name)) and version >= end:
             continue
         if match := _regex(pattern).fullmatch(name):
             readers = [match["subsystem"]] if group.readers == _NAMED else group.readers.split()
@@ -154,9 +155,13 @@ def closed_family_knob(name: str, version: Release) -> Knob | None:
 def closed_family_end(name: str) -> Release | None:
     """The first release without the rule that makes this name, if it was ever withdrawn."""
     for pattern, group in _candidates(name):
-        if group.until and _regex(pattern).fullmatch(name):
-            return group.until
+        if (end := _end(pattern, group, name)) and _regex(pattern).fullmatch(name):
+            return end
     return None
+
+
+def _end(pattern: str, group: _Group, name: str) -> Release | None:
+    return group.until or (_OWNER_LEVEL_END if "<LEVEL>" in pattern and "OWNER" in name.split("_") else None)
 
 
 def common_closed_names(version: Release) -> Iterator[str]:
@@ -169,7 +174,8 @@ def common_closed_names(version: Release) -> Iterator[str]:
         if (group.until and version >= group.until) or (pattern.startswith("SEC_") and len(parts) > 1):
             continue
         for chosen in product(*(choices[part] for part in parts)):
-            yield "{}".join(literals).format(*chosen)
+            if "OWNER" not in chosen or version < _OWNER_LEVEL_END:
+                yield "{}".join(literals).format(*chosen)
 
 
 @cache

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from condor_lint.catalog import Version
+from condor_lint.language.lists import list_items
 from condor_lint.language.recipe import Lines
 from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.model import descriptors
@@ -214,7 +215,7 @@ def collector_connections(execute: Host) -> Connections:
     startd = execute.daemon("STARTD")
     updaters = sum(daemon.boolean("UPDATE_COLLECTOR_WITH_TCP", False).value for daemon in (execute.master, startd))
     brokers, collectors = (
-        {address.removesuffix(":9618") for address in re.findall(r"[^,\s]+", startd.value(name).sketch.lower())}
+        {address.removesuffix(":9618") for address in list_items(startd.value(name).sketch.lower())}
         for name in ("CCB_ADDRESS", "COLLECTOR_HOST")
     )
     by_macro = any(ref.name in ("COLLECTOR_HOST", "CONDOR_HOST") for ref in startd.value("CCB_ADDRESS").references)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.pool import Host, Role
 
@@ -39,7 +40,7 @@ class Collector:
 
 
 def parse_collectors(text: str) -> tuple[Collector, ...]:
-    return tuple(_collector(entry) for entry in re.findall(r"[^,\s]+", text))
+    return tuple(_collector(entry) for entry in list_items(text))
 
 
 def _collector(entry: str) -> Collector:

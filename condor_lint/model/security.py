@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum
 
 from condor_lint.catalog import Version
+from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, State
 from condor_lint.pool import Daemon, Extent, Host, Setting, Unknown
 
@@ -75,10 +76,6 @@ METHODS_SINCE = {
 _ALIASES = {"TOKEN": "IDTOKENS", "TOKENS": "IDTOKENS", "IDTOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
 _OWN_ADDRESS = re.compile(r"(?i)\$\((FULL_HOSTNAME|HOSTNAME|IP(V[46])?_ADDRESS)\)|127\.0\.0\.1|::1|localhost")
 _NAMED_USER = re.compile(r"(?i)(?!unauthenticated|anonymous)([^*@/]+@[^/]+|\*@(?!\*|unmapped)[^/]+)(/.*)?")
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"[^,\s]+", text)
 
 
 def fallbacks(daemon: Daemon, level: Level) -> tuple[Level, ...]:
@@ -167,7 +164,7 @@ def methods(daemon: Daemon, level: Level) -> Setting[tuple[str, ...]]:
     """The list as it is written or built in (getAuthenticationMethods); `method_of` reads its words."""
     found = _resolve_known(daemon, "SEC_{}_AUTHENTICATION_METHODS", level)
     if found:
-        return Setting(tuple(words(found.value)), found.source, daemon)
+        return Setting(tuple(list_items(found.value)), found.source, daemon)
     built_in = ["FS", "TOKEN", "KERBEROS", "GSI", "SCITOKENS", "SSL"]
     if daemon.host.version < CLOSED_BY_DEFAULT:
         built_in.remove("SSL")
@@ -198,13 +195,13 @@ class Authorization:
     @property
     def needs_identity(self) -> bool:
         """Whether every entry names a user, so that an unauthenticated caller matches none."""
-        entries = [entry for each in self.allow for entry in words(each.value)]
+        entries = [entry for each in self.allow for entry in list_items(each.value)]
         return bool(entries) and all(_NAMED_USER.fullmatch(entry) for entry in entries)
 
 
 def names_own_host(allow: Setting[str]) -> bool:
     line = allow.source.assignment
-    return line is not None and not line.doubt and all(_OWN_ADDRESS.fullmatch(entry) for entry in words(line.raw))
+    return line is not None and not line.doubt and all(_OWN_ADDRESS.fullmatch(entry) for entry in list_items(line.raw))
 
 
 def authorization(daemon: Daemon, level: Level) -> Authorization:
