@@ -266,12 +266,12 @@ class Pool:
     policy: RulePolicy = RulePolicy()
     side_files: tuple[tuple[str, bytes], ...] = ()  # the unit, sysctl and submit files that were read: path and content
 
-    @property
+    @cached_property
     def seen(self) -> tuple[Host, ...]:
         """The hosts and fragments that were read, without the stand-ins."""
         return tuple(host for host in self.hosts if host.extent is not Extent.DEFAULTS)
 
-    @property
+    @cached_property
     def versions(self) -> tuple[Version, ...]:
         """The distinct versions, oldest first."""
         return tuple(sorted({host.version for host in self.seen or self.hosts}))

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from condor_lint.catalog import Version
-from condor_lint.model.outages import Bounds, Scenario, predict
-from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.prediction import Bounds, Scenario, predict
+from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 from lab import LabError
 from lab.trial import Trial
 

@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from condor_lint.checks.analysis.suggestions import suggest
+from condor_lint.checks.analysis.unread import names_in_use, template_words
 from condor_lint.checks.lines import Line, loaders
-from condor_lint.checks.suggestions import suggest
-from condor_lint.checks.unread import names_in_use, template_words
 from condor_lint.findings import UsageError
 from condor_lint.pool import Role, stock_host
 from condor_lint.readers import knob_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from condor_lint.checks.rules import Rule, rule, rule_ids
-from condor_lint.report.explanations import applicability, example_lines
+from condor_lint.report.commands.explanations import applicability, example_lines
 
 
 def page() -> str:

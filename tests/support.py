@@ -11,9 +11,9 @@ from textwrap import dedent
 from unittest import mock
 
 import jsonschema
-from condor_lint.sources.request import Request, read_pool
 
 from condor_lint.cli.main import main
+from condor_lint.sources.request import Request, read_pool
 
 ROOT = Path(__file__).resolve().parent.parent
 ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "Execute"}

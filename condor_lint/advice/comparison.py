@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from condor_lint.model.survival import Outage
+from condor_lint.model.outage.survival import Outage
 
 
 def paired(before: Sequence[Outage], after: Sequence[Outage]) -> list[tuple[Outage, Outage]]:

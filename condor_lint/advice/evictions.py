@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from condor_lint.model.eviction_readings import Eviction, undisturbed
-from condor_lint.model.survival import load_failure
+from condor_lint.model.eviction.readings import Eviction, undisturbed
+from condor_lint.model.outage.survival import load_failure
 from condor_lint.pool import Host, Pool, Role
 from condor_lint.readers import listed
 

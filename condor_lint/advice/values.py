@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from condor_lint.checks.spelling import nearest
+from condor_lint.checks.analysis.spelling import nearest
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.records import State, Value
 from condor_lint.pool import Daemon, Extent, Host, Pool

@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import accumulate
 
 from condor_lint.findings import Edit, Fix
-from condor_lint.language.lines import as_meant
-from condor_lint.language.macros import SPACE
+from condor_lint.language.evaluation.macros import SPACE
+from condor_lint.language.parsing.lines import as_meant
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Host

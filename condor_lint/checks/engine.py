@@ -11,14 +11,14 @@ from typing import Union
 
 from condor_lint.checks import topics
 from condor_lint.checks.lines import Line, file_readers, loaders, parsed
-from condor_lint.checks.lone_file import is_lone_piece, with_lone_file_placed
-from condor_lint.checks.placeholders import allowing_for_placeholders
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.rules import RuleBook, rule_book
-from condor_lint.checks.sharing import Kin, Sharing, kin_of
-from condor_lint.checks.silencing import RULE_IDS, silence
-from condor_lint.checks.tally import Tally
+from condor_lint.checks.running.lone_file import is_lone_piece, with_lone_file_placed
+from condor_lint.checks.running.placeholders import allowing_for_placeholders
+from condor_lint.checks.running.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.running.silencing import RULE_IDS, silence
+from condor_lint.checks.running.tally import Tally
 from condor_lint.findings import Outcome, Severity
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Extent, Host, Pool, Unknown

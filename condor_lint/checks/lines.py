@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from condor_lint.catalog import Knob
+from condor_lint.language.parsing.statements import Statement
+from condor_lint.language.parsing.syntax import ParsedFile, parse
 from condor_lint.language.records import Assignment, LoadProblem, Value
-from condor_lint.language.statements import Statement
-from condor_lint.language.syntax import ParsedFile, parse
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
 from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, Union
 
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
-from condor_lint.language.syntax import ParsedFile
+from condor_lint.language.parsing.syntax import ParsedFile
 from condor_lint.pool import Host, Pool, Role, Unknown
 
 # A check that cannot decide raises Unknown, or yields it and goes on with the rest.

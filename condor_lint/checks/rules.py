@@ -75,7 +75,7 @@ def rule_book(policy: RulePolicy, paths: Sequence[str] = ()) -> RuleBook:
     if not files and not paths:
         return BUILT_IN
     from condor_lint.checks.site.loading import load_book
-    from condor_lint.sources.rule_files import named_rule_files
+    from condor_lint.sources.settings.rule_files import named_rule_files
 
     return load_book((*files, *(file for path in paths for file in named_rule_files(path))))
 

@@ -40,10 +40,10 @@ def advise(
     output_format: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Say whether changing a knob helps running jobs, or what to change to survive an outage."""
-    from condor_lint.advice.goal_seeking import seek
+    from condor_lint.advice.advise.goal_seeking import seek
+    from condor_lint.advice.advise.what_if import what_if
     from condor_lint.advice.values import unread
-    from condor_lint.advice.what_if import what_if
-    from condor_lint.report import advice as report
+    from condor_lint.report.commands import advice as report
 
     if bool(knobs) == (survive is not None):
         raise UsageError("give either knobs (advise MAX_CLAIM_ALIVES_MISSED=20) or a goal (advise --survive 2h)")

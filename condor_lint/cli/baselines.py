@@ -5,7 +5,7 @@ from __future__ import annotations
 import os.path
 from collections.abc import Callable, Sequence
 
-from condor_lint.advice import baseline
+from condor_lint.advice.adoption import baseline
 from condor_lint.cli.destinations import require_no_escape, require_passed_over
 from condor_lint.cli.output import print_message
 from condor_lint.findings import Outcome, Severity

@@ -25,7 +25,7 @@ def diagnose(
     Reads no configuration unless an option names one; then it adds the site's own values.
     """
     from condor_lint.logs import diagnosis
-    from condor_lint.report import diagnoses as report
+    from condor_lint.report.commands import diagnoses as report
 
     # Read first, so that a slip in an option does not wait for a long log.
     pool = read_pool(replace(request, allow_empty=True)) if request != Request() else None

@@ -35,9 +35,9 @@ def diff(
     fail_on: FailOnOption = FailOn.WARNING,
 ) -> None:
     """Say what the changes since a git revision do to effective values, findings and outage tolerance."""
-    from condor_lint.advice.changes import NO_POOL, compare
-    from condor_lint.report import changes as report
-    from condor_lint.sources.revision import open_revision, require_files
+    from condor_lint.advice.diff.changes import NO_POOL, compare
+    from condor_lint.report.commands import changes as report
+    from condor_lint.sources.files.revision import open_revision, require_files
 
     require_files(request)
     pool = read_pool(request)

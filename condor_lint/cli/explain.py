@@ -9,7 +9,7 @@ from condor_lint.cli.completion import complete_rules
 from condor_lint.cli.finding_options import RulesOption
 from condor_lint.cli.options import PlainFormat, PlainFormatOption
 from condor_lint.cli.output import print_document, print_lines, terminal
-from condor_lint.sources.settings import settings_at
+from condor_lint.sources.settings.reading import settings_at
 
 
 def explain(
@@ -21,7 +21,7 @@ def explain(
     site_rules: RulesOption = None,
 ) -> None:
     """Say what a rule means."""
-    from condor_lint.report import explanations
+    from condor_lint.report.commands import explanations
 
     book = BUILT_IN if rule_id in BUILT_IN.ids else rule_book(settings_at(pool).policy, site_rules or ())
     rules = [book.rule(name) for name in ([rule_id] if rule_id else book.ids)]

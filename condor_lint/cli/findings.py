@@ -90,35 +90,35 @@ def _lines(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement)
     if wanted == Format.JSON:
         return [documents.dumps({**documents.findings_document(command, outcome, pool), **more.keys()})]
     if wanted == Format.CONCISE:
-        from condor_lint.report import concise
+        from condor_lint.report.formats import concise
 
         return map(inert, concise.render(outcome, pool, more.lines(UNWRAPPED)))
     if wanted == Format.SARIF:
-        from condor_lint.report import sarif
+        from condor_lint.report.formats import sarif
 
         return [documents.dumps(sarif.document(command, outcome, pool, more.keys()))]
     if wanted == Format.GITHUB:
-        from condor_lint.report import github
+        from condor_lint.report.formats import github
 
         return github.render(outcome, pool, more.lines(UNWRAPPED))
     if wanted == Format.GITLAB:
-        from condor_lint.report import gitlab
+        from condor_lint.report.formats import gitlab
 
         return [documents.dumps(gitlab.document(outcome, pool))]
     if wanted == Format.JUNIT:
-        from condor_lint.report import junit
+        from condor_lint.report.formats import junit
 
         fail_on = Severity(reporting.fail_on.value)
         return [junit.render(command, outcome, pool, fail_on, reporting.fail_on_unchecked, more.lines(UNWRAPPED))]
     if wanted == Format.MARKDOWN:
-        from condor_lint.report import markdown_findings
+        from condor_lint.report.formats import markdown as markdown_findings
 
         return map(inert, markdown_findings.render(command, outcome, pool, more.lines(Terminal())))
     return map(inert, text.render(outcome, pool, Terminal(), more.lines(Terminal())))
 
 
 def save_report(path: str, report: str, pool: Pool) -> None:
-    from condor_lint.advice.fixes import write_files
+    from condor_lint.advice.adoption.fixes import write_files
     from condor_lint.cli.destinations import require_fit_for_report
 
     require_fit_for_report(path, pool)

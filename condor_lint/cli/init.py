@@ -15,7 +15,7 @@ from condor_lint.report.terminal import printable
 from condor_lint.sources.request import Request, read_site
 
 if TYPE_CHECKING:
-    from condor_lint.advice.first_settings import Proposal
+    from condor_lint.advice.adoption.first_settings import Proposal
 
 
 @reads_pool
@@ -31,8 +31,8 @@ def init(
 
     It describes files, so it takes no --live, --collector or --set.
     """
-    from condor_lint.advice.first_settings import propose
-    from condor_lint.advice.fixes import write_files
+    from condor_lint.advice.adoption.first_settings import propose
+    from condor_lint.advice.adoption.fixes import write_files
 
     proposal = propose(replace(request, paths=(*(paths or ()), *request.paths)), force=force, with_baseline=baseline)
     accepted = [_write_baseline(proposal, force)] if baseline else []
@@ -41,8 +41,8 @@ def init(
 
 
 def _write_baseline(proposal: "Proposal", force: bool) -> str:
-    from condor_lint.advice import baseline
-    from condor_lint.advice.first_settings import require_replaceable
+    from condor_lint.advice.adoption import baseline
+    from condor_lint.advice.adoption.first_settings import require_replaceable
     from condor_lint.checks.engine import check_pool
     from condor_lint.cli.baselines import counted_entries
 

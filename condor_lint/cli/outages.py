@@ -13,7 +13,7 @@ from condor_lint.pool import Pool
 from condor_lint.sources.request import Request, read_pool
 
 if TYPE_CHECKING:
-    from condor_lint.model.job_lease import Job
+    from condor_lint.model.job.lease import Job
 
 JobLeaseOption = Annotated[
     Optional[str],
@@ -32,8 +32,8 @@ def outages(
     """Say how long an outage of each kind running jobs survive, and which setting is the limit."""
     from condor_lint.advice.evictions import eviction_classes
     from condor_lint.advice.values import unread
-    from condor_lint.model import survival
-    from condor_lint.report import outages as report
+    from condor_lint.model.outage import survival
+    from condor_lint.report.outages import table as report
 
     job = job_of(job_lease, universe)
     pool = pool_asked_about(request)
@@ -51,7 +51,7 @@ def pool_asked_about(request: Request) -> Pool:
 
 
 def job_of(lease: Optional[str], universe: str) -> "Job":
-    from condor_lint.model.job_lease import UNIVERSES, Job
+    from condor_lint.model.job.lease import UNIVERSES, Job
 
     if universe.lower() not in UNIVERSES:
         raise UsageError(f"--universe: {universe!r} is not a universe; write one of {', '.join(UNIVERSES)}")

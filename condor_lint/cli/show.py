@@ -25,7 +25,7 @@ def show(
 ) -> None:
     """Show a knob's value, where it was set, and what it overrode."""
     from condor_lint.advice.values import look_up, unread
-    from condor_lint.report import values
+    from condor_lint.report.commands import values
 
     pool = read_pool(request)
     shown = list(look_up(pool, knobs or (), subsystem, local_name))

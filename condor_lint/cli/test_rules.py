@@ -9,7 +9,7 @@ from condor_lint.cli.finding_options import RulesOption
 from condor_lint.cli.output import print_lines, terminal
 from condor_lint.findings import UsageError
 from condor_lint.report.terminal import counted
-from condor_lint.sources.settings import settings_at
+from condor_lint.sources.settings.reading import settings_at
 
 
 def test_rules(

@@ -39,7 +39,7 @@ def upgrade(
     """Say what breaks, or changes silently, between the pool's version of HTCondor and a later one."""
     from condor_lint.advice.upgrade.audit import audit
     from condor_lint.advice.upgrade.span import parse_target, span_of
-    from condor_lint.report import upgrades
+    from condor_lint.report.commands import upgrades
 
     target = parse_target(to)
     pool = read_pool(replace(request, paths=(*(paths or ()), *request.paths)))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-from condor_lint.language import loader
-from condor_lint.language.expansion import Expander, references, state_of
+from condor_lint.language.evaluation.expansion import Expander, references, state_of
+from condor_lint.language.evaluation.macros import sketch_of
+from condor_lint.language.evaluation.table import EVERY_DAEMON, Entry, Identity
 from condor_lint.language.limits import Budget, Failure
-from condor_lint.language.macros import sketch_of
-from condor_lint.language.reading import Reading
+from condor_lint.language.loading import loader
+from condor_lint.language.loading.reading import Reading
 from condor_lint.language.recipe import Recipe
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Gap, LoadProblem, State, Use, Value
-from condor_lint.language.table import EVERY_DAEMON, Entry, Identity
 
 _FIRST_READER = Identity("TOOL")
 # Every packaged root file names this folder. What lies there is HTCondor's own, and defines nothing of a site's.

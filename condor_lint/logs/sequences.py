@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from condor_lint.logs.scanning import Line
 from condor_lint.logs.signatures import Confidence, Effect, Meaning
 from condor_lint.logs.tally import Tally
-from condor_lint.model.reconnect import FIRST_DELAY
+from condor_lint.model.outage.reconnect import FIRST_DELAY
 
 LOW, MEDIUM, HIGH = Confidence
 _AT_ONCE = 2  # seconds

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
-from condor_lint.model.survival import names
+from condor_lint.model.outage.survival import names
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
 from condor_lint.sources.running.records import UnreadHost

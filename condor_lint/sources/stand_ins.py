@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.pool import Extent, Host, Role, Source, stock_host
-from condor_lint.sources.stated import Statements
+from condor_lint.sources.settings.stated import Statements
 
 
 def stand_ins(hosts: Sequence[Host], statements: Statements) -> Iterator[Host]:

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from support import pool_of, write
 
-from condor_lint.advice.changes import compare, finding_changes
-from condor_lint.advice.fingerprints import fingerprint, fingerprints
-from condor_lint.advice.host_changes import host_changes
-from condor_lint.advice.value_changes import Presence, value_changes
+from condor_lint.advice.adoption.fingerprints import fingerprint, fingerprints
+from condor_lint.advice.diff.changes import compare, finding_changes
+from condor_lint.advice.diff.hosts import host_changes
+from condor_lint.advice.diff.values import Presence, value_changes
 from condor_lint.catalog import Version
 from condor_lint.findings import Finding, Location, Outcome, Severity
 from condor_lint.readers import reader_of

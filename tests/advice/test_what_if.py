@@ -1,9 +1,9 @@
 import pytest
 from support import run, write
 
-from condor_lint.model.capacity_knobs import CAPACITY_KNOBS
-from condor_lint.model.eviction_knobs import EVICTION_KNOBS
-from condor_lint.model.outage_knobs import OUTAGE_KNOBS
+from condor_lint.model.capacity.knobs import CAPACITY_KNOBS
+from condor_lint.model.eviction.knobs import EVICTION_KNOBS
+from condor_lint.model.outage.knobs import OUTAGE_KNOBS
 
 LEASE = "JOB_DEFAULT_LEASE_DURATION"
 ALIVES = "MAX_CLAIM_ALIVES_MISSED"

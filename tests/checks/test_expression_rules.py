@@ -4,7 +4,7 @@ import pytest
 from support import pool_of, write
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
-from condor_lint.checks.ad_attributes import ONLY_ON_REQUEST, is_standard
+from condor_lint.checks.analysis.ad_attributes import ONLY_ON_REQUEST, is_standard
 from condor_lint.checks.engine import all_checks, check_pool
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import argument_counts

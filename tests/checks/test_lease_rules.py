@@ -9,7 +9,7 @@ from support import pool_of
 from condor_lint.checks.engine import all_checks, check_pool
 from condor_lint.checks.rules import rule
 from condor_lint.findings import Severity
-from condor_lint.model.outage_knobs import OUTAGE_KNOBS
+from condor_lint.model.outage.knobs import OUTAGE_KNOBS
 from condor_lint.pool import Pool, Role
 
 MODULES = ("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import ROLE_TEMPLATES, pool_of
 
 from condor_lint.checks import engine
-from condor_lint.checks.sharing import Kin, Sharing, kin_of
-from condor_lint.checks.survival import judge_pairings
+from condor_lint.checks.analysis.pairings import judge_pairings
+from condor_lint.checks.running.sharing import Kin, Sharing, kin_of
 from condor_lint.pool import Role
 
 LINES = [

@@ -6,7 +6,7 @@ import pytest
 from support import found, run, write
 
 from condor_lint.sources.request import Request, read_site
-from condor_lint.sources.settings import parse_toml
+from condor_lint.sources.settings.reading import parse_toml
 
 ROLES = {
     "common/10-pool.conf": "CONDOR_HOST = cm.example.org\n",

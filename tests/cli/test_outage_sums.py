@@ -3,8 +3,8 @@ import re
 import pytest
 from support import pool_of
 
-from condor_lint.model.survival import outages
-from condor_lint.report import sums
+from condor_lint.model.outage.survival import outages
+from condor_lint.report.outages import sums
 from condor_lint.report.terminal import Terminal
 
 

@@ -98,7 +98,7 @@ def test_run_without_site_rules_imports_none_of_their_code(tmp_path):
     script = "import sys\nfrom condor_lint.cli.main import main\ntry: main()\nfinally: print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script, "check", tmp_path], capture_output=True, text=True).stdout
     assert "condor_lint.checks.engine" in modules
-    assert "condor_lint.checks.site" not in modules and "condor_lint.sources.rule_files" not in modules
+    assert "condor_lint.checks.site" not in modules and "condor_lint.sources.settings.rule_files" not in modules
 
 
 def test_page_shows_the_example_rule():

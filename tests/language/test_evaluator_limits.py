@@ -7,9 +7,10 @@ from evaluator_support import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from condor_lint.language import exclusion, limits
+from condor_lint.language import limits
+from condor_lint.language.loading import exclusion
+from condor_lint.language.parsing.syntax import syntax_problems
 from condor_lint.language.records import Fault, LoadFailure
-from condor_lint.language.syntax import syntax_problems
 
 
 def chain(value, last, length):

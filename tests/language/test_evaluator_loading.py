@@ -3,8 +3,8 @@
 import pytest
 from evaluator_support import read
 
+from condor_lint.language.parsing.syntax import Kind, parse, syntax_problems, template_language
 from condor_lint.language.records import LoadFailure, State
-from condor_lint.language.syntax import Kind, parse, syntax_problems, template_language
 
 
 def problems(configuration):

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from condor_lint.catalog import Version
 from condor_lint.language.records import Assignment, Origin
-from condor_lint.model import capacity_ceilings as kinds
-from condor_lint.model import descriptors
-from condor_lint.model.capacity import PortRange, jobs_by_ports
-from condor_lint.model.capacity_ceilings import ceiling, ceilings, job_limit
-from condor_lint.model.capacity_knobs import CAPACITY_KNOBS
-from condor_lint.model.capacity_readings import collector_connections, descriptor_limit
+from condor_lint.model.capacity import ceilings as kinds
+from condor_lint.model.capacity import descriptors
+from condor_lint.model.capacity.arithmetic import PortRange, jobs_by_ports
+from condor_lint.model.capacity.ceilings import ceiling, ceilings, job_limit
+from condor_lint.model.capacity.knobs import CAPACITY_KNOBS
+from condor_lint.model.capacity.readings import collector_connections, descriptor_limit
 from condor_lint.pool import Role, stock_host
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from condor_lint.catalog import Version
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.model.bounds import NEVER
-from condor_lint.model.eviction import EvictionTimers, Trigger, grace
-from condor_lint.model.eviction_knobs import EVICTION_KNOBS
-from condor_lint.model.eviction_readings import undisturbed
-from condor_lint.model.eviction_service import time_span
+from condor_lint.model.eviction.grace import EvictionTimers, Trigger, grace
+from condor_lint.model.eviction.knobs import EVICTION_KNOBS
+from condor_lint.model.eviction.readings import undisturbed
+from condor_lint.model.eviction.service import time_span
 from condor_lint.pool import Role, stock_host
 
 LTS = Version(25, 0, 13)

@@ -5,8 +5,8 @@ import json
 import pytest
 from support import ROOT, pool_of
 
-from condor_lint.model.eviction import Trigger
-from condor_lint.model.eviction_readings import undisturbed
+from condor_lint.model.eviction.grace import Trigger
+from condor_lint.model.eviction.readings import undisturbed
 from condor_lint.pool import Role
 
 TRIGGERS = {

@@ -1,8 +1,8 @@
 import pytest
 from lease_support import host_with, transform
 
-from condor_lint.model.job_lease import Job, job_lease
-from condor_lint.model.transforms import Step, Verb, routes, schedd_transforms
+from condor_lint.model.job.lease import Job, job_lease
+from condor_lint.model.job.transforms import Step, Verb, routes, schedd_transforms
 from condor_lint.pool import Unknown
 
 PLAIN = "JobLeaseDuration = 7200\nSUBMIT_EXPRS = JobLeaseDuration"

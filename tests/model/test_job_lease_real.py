@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from lease_support import host_with, transform
 
-from condor_lint.model.job_lease import Job, job_lease
+from condor_lint.model.job.lease import Job, job_lease
 
 PLAIN = "JobLeaseDuration = {}\nSUBMIT_ATTRS = JobLeaseDuration"
 FORCED = "JobLeaseDuration = {}\nSUBMIT_ATTRS = +JobLeaseDuration"

@@ -5,12 +5,12 @@ import pytest
 
 from condor_lint.catalog import Version
 from condor_lint.model.bounds import Step
-from condor_lint.model.claim import claim_lease, claim_needs_schedd, effective_alive_interval
-from condor_lint.model.detection import detection_seconds, retransmission_limit
-from condor_lint.model.hang import KillWindow, hang_kill_window, survives_hang_kill
-from condor_lint.model.outages import Scenario, predict
-from condor_lint.model.reconnect import reconnect_delays
-from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.claim import claim_lease, claim_needs_schedd, effective_alive_interval
+from condor_lint.model.outage.detection import detection_seconds, retransmission_limit
+from condor_lint.model.outage.hang import KillWindow, hang_kill_window, survives_hang_kill
+from condor_lint.model.outage.prediction import Scenario, predict
+from condor_lint.model.outage.reconnect import reconnect_delays
+from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 
 SUBMIT = SubmitTimers(Version(23, 9, 6))
 EXECUTE = ExecuteTimers(Version(23, 9, 6))

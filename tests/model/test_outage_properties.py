@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from condor_lint.catalog import Version
-from condor_lint.model.outages import Scenario, predict
-from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.prediction import Scenario, predict
+from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 
 versions = st.sampled_from(
     [Version(*parts) for parts in [(8, 0, 4), (8, 2, 10), (8, 8, 17), (9, 9, 0), (23, 9, 6), (25, 0, 13), (25, 13, 2)]]

@@ -3,8 +3,8 @@
 import pytest
 from support import ROOT, write
 
-from condor_lint.model.job_lease import Job
-from condor_lint.model.survival import outages
+from condor_lint.model.job.lease import Job
+from condor_lint.model.outage.survival import outages
 from condor_lint.sources.request import Request, read_pool
 from lab.replay import replay
 from lab.trial import read_trials

@@ -4,11 +4,11 @@ import pytest
 from lease_support import host_with
 
 from condor_lint.model import ads
-from condor_lint.model.job_lease import Job
-from condor_lint.model.outage_knobs import OUTAGE_KNOBS
-from condor_lint.model.outages import Scenario, predict
-from condor_lint.model.readings import execute_side, submit_side
-from condor_lint.model.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.job.lease import Job
+from condor_lint.model.outage.knobs import OUTAGE_KNOBS
+from condor_lint.model.outage.prediction import Scenario, predict
+from condor_lint.model.outage.readings import execute_side, submit_side
+from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Role, Unknown
 
 

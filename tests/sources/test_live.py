@@ -7,14 +7,14 @@ from reported import NO_LEASE, SITE, bounds, configuration, shown
 from support import found, run, write
 
 from condor_lint.checks.engine import check_pool
-from condor_lint.model.capacity_readings import descriptor_limit
+from condor_lint.model.capacity.readings import descriptor_limit
 from condor_lint.pool import Pool, Source
 from condor_lint.sources.live.host import read_live
 from condor_lint.sources.live.system import System
-from condor_lint.sources.options import Stated
 from condor_lint.sources.request import Request, read_pool
-from condor_lint.sources.settings import Settings
-from condor_lint.sources.stated import Statements
+from condor_lint.sources.settings.options import Stated
+from condor_lint.sources.settings.reading import Settings
+from condor_lint.sources.settings.stated import Statements
 
 LIVE = "--live"
 

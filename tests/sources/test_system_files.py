@@ -3,8 +3,8 @@ from support import check, found, pool_of, run, write
 
 from condor_lint.model.service import directive
 from condor_lint.sources.request import Request, read_pool
-from condor_lint.sources.sysctl import parse_sysctl, parse_sysctl_files
-from condor_lint.sources.units import parse_service, parse_unit
+from condor_lint.sources.system.sysctl import parse_sysctl, parse_sysctl_files
+from condor_lint.sources.system.units import parse_service, parse_unit
 
 LIMIT = "[Service]\nLimitNOFILE=5000\n"
 RETRIES = "net.ipv4.tcp_retries2 = 8\n"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from condor_lint.advice.changes import FindingChanges, finding_changes
+from condor_lint.advice.diff.changes import FindingChanges, finding_changes
 from condor_lint.advice.upgrade.dated import DatedFinding, DatedProblem, dated
 from condor_lint.advice.upgrade.span import Span, Step, first_release
 from condor_lint.catalog import Version

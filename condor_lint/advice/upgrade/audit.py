@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from condor_lint.advice.changes import OutageChanges, finding_changes, outage_changes
+from condor_lint.advice.diff.changes import OutageChanges, finding_changes, outage_changes
+from condor_lint.advice.diff.values import changed_values
 from condor_lint.advice.upgrade.appearing import appearing, ended_failures
 from condor_lint.advice.upgrade.behaviour import Matcher, problem_of, regrouped
 from condor_lint.advice.upgrade.dated import DatedFinding, DatedProblem, dated
@@ -14,12 +15,11 @@ from condor_lint.advice.upgrade.span import Span, Step
 from condor_lint.advice.upgrade.table import rows
 from condor_lint.advice.upgrade.tolerance import shortened_outages
 from condor_lint.advice.upgrade.values import site_values
-from condor_lint.advice.value_changes import changed_values
 from condor_lint.catalog import Version
 from condor_lint.checks.engine import check_pool
 from condor_lint.checks.rules import BUILT_IN, RuleBook, rule, rule_book
-from condor_lint.checks.silencing import RULE_IDS, silence
-from condor_lint.checks.tally import Tally, worst_first
+from condor_lint.checks.running.silencing import RULE_IDS, silence
+from condor_lint.checks.running.tally import Tally, worst_first
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
 from condor_lint.pool import Extent, Host
 

@@ -13,8 +13,8 @@ from condor_lint.advice.upgrade.matching import Lines
 from condor_lint.advice.upgrade.span import Step, first_release
 from condor_lint.advice.upgrade.table import Condition, Row
 from condor_lint.catalog import Version
-from condor_lint.checks.expression import Expression
-from condor_lint.checks.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.expression import Expression
+from condor_lint.checks.analysis.held_expressions import parsed_expressions_of
 from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem
 from condor_lint.findings import Location, Severity

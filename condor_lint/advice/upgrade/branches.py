@@ -8,14 +8,15 @@ from functools import lru_cache
 from condor_lint.advice.upgrade.span import Step
 from condor_lint.catalog import Version
 from condor_lint.checks.lines import parsed
-from condor_lint.language import conditions, limits
-from condor_lint.language.expansion import Expander
-from condor_lint.language.functions import Undecided
+from condor_lint.language import limits
+from condor_lint.language.evaluation import conditions
+from condor_lint.language.evaluation.expansion import Expander
+from condor_lint.language.evaluation.functions import Undecided
+from condor_lint.language.evaluation.table import Identity, Table
+from condor_lint.language.parsing.statements import Kind, Statement
+from condor_lint.language.parsing.syntax import ParsedFile
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Origin
-from condor_lint.language.statements import Kind, Statement
-from condor_lint.language.syntax import ParsedFile
-from condor_lint.language.table import Identity, Table
 from condor_lint.pool import Host
 from condor_lint.readers import configurations
 

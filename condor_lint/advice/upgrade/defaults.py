@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
+from condor_lint.advice.diff.values import ValueChange
 from condor_lint.advice.upgrade.dated import DatedProblem, brief, default_place
 from condor_lint.advice.upgrade.span import Step, first_release
-from condor_lint.advice.value_changes import ValueChange
 from condor_lint.catalog import Kind, Version, catalog_for
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at

@@ -9,7 +9,7 @@ from functools import cache
 
 from condor_lint.catalog import Version, VersionError, catalog_for, is_known_series, parse_version
 from condor_lint.catalog.versions import TAGGED_RELEASES
-from condor_lint.checks.lone_file import with_lone_file_placed
+from condor_lint.checks.running.lone_file import with_lone_file_placed
 from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.sources.assumptions import listed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from condor_lint.advice.changes import OutageChanges, outage_changes
+from condor_lint.advice.diff.changes import OutageChanges, outage_changes
 from condor_lint.advice.upgrade.dated import DatedProblem
 from condor_lint.advice.upgrade.span import Span, first_release
 from condor_lint.catalog import Version
@@ -13,7 +13,7 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
 from condor_lint.model.bounds import Scenario
-from condor_lint.model.survival import Outage
+from condor_lint.model.outage.survival import Outage
 
 _NOTABLE_FALL = 0.8
 

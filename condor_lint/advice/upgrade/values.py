@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from condor_lint.advice.diff.values import ValueChange
 from condor_lint.advice.upgrade.appearing import refusals
 from condor_lint.advice.upgrade.branches import Place, flips, lines_read
 from condor_lint.advice.upgrade.dated import DatedProblem, brief, shown
 from condor_lint.advice.upgrade.span import Step
-from condor_lint.advice.value_changes import ValueChange
 from condor_lint.checks.lines import unseen
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.findings import Location, Severity

@@ -10,7 +10,7 @@ from condor_lint.checks.registry import Check, Scope
 from condor_lint.checks.rules import Rule
 from condor_lint.checks.site.condition import Condition, Message
 from condor_lint.checks.site.operands import Hosts, Operand, Reading
-from condor_lint.model.survival import load_failure
+from condor_lint.model.outage.survival import load_failure
 from condor_lint.pool import Extent, Goals, Host, Unknown
 
 

@@ -20,8 +20,8 @@ from condor_lint.checks.site.knobs import Macros
 from condor_lint.checks.site.operands import BadRule
 from condor_lint.findings import UsageError
 from condor_lint.pool import RuleFiles
-from condor_lint.sources.settings import parse_toml
-from condor_lint.sources.settings_schema import BadSetting
+from condor_lint.sources.settings.reading import parse_toml
+from condor_lint.sources.settings.schema import BadSetting
 
 T = TypeVar("T")
 

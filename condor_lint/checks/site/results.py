@@ -10,12 +10,12 @@ from typing import Any
 from condor_lint.checks.problems import at
 from condor_lint.checks.site.operands import NO_LIMIT, BadRule, Hosts, Operand, Reading
 from condor_lint.model.bounds import Scenario
-from condor_lint.model.detection import detection
-from condor_lint.model.eviction import Trigger
-from condor_lint.model.eviction_readings import undisturbed
-from condor_lint.model.job_lease import job_lease
-from condor_lint.model.readings import execute_side, submit_side
-from condor_lint.model.survival import outages
+from condor_lint.model.eviction.grace import Trigger
+from condor_lint.model.eviction.readings import undisturbed
+from condor_lint.model.job.lease import job_lease
+from condor_lint.model.outage.detection import detection
+from condor_lint.model.outage.readings import execute_side, submit_side
+from condor_lint.model.outage.survival import outages
 from condor_lint.pool import Pool, Role, Setting, Unknown
 
 _ENDS = (Role.SUBMIT, Role.EXECUTE)

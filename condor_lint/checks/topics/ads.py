@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from condor_lint.checks.lease_remedies import assign
+from condor_lint.checks.analysis.lease_remedies import assign
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_host, check_pool, check_roles
 from condor_lint.durations import spoken

@@ -5,20 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from condor_lint.checks.lease_remedies import assign, restore
+from condor_lint.checks.analysis.lease_remedies import assign, restore
+from condor_lint.checks.analysis.pairings import OUTAGE_NAMES, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_pool, check_roles
-from condor_lint.checks.survival import OUTAGE_NAMES, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.durations import spoken
-from condor_lint.model.claim import (
+from condor_lint.model.outage.claim import (
     ALIVE_KNOBS_IGNORED_SINCE,
     claim_needs_schedd,
     claim_safe,
     effective_alive_interval,
 )
-from condor_lint.model.outage_knobs import LEASE, knob_for
-from condor_lint.model.outages import Scenario
-from condor_lint.model.patience import ALIVES_PER_LEASE, MOST_ALIVE_INTERVALS, SCHEDD_ALIVES_MISSED
+from condor_lint.model.outage.knobs import LEASE, knob_for
+from condor_lint.model.outage.patience import ALIVES_PER_LEASE, MOST_ALIVE_INTERVALS, SCHEDD_ALIVES_MISSED
+from condor_lint.model.outage.prediction import Scenario
 from condor_lint.pool import Host, Pool, Role
 
 HANG = Scenario.SCHEDD_HANG

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.calls import ROUTES, Call, Route, check_calls
+from condor_lint.checks.analysis.calls import ROUTES, Call, Route, check_calls
 from condor_lint.checks.lines import by_site, require_everything_seen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_roles

@@ -13,14 +13,15 @@ from condor_lint.checks.lines import file_readers, load_problems, parsed
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_pool
 from condor_lint.findings import Severity
-from condor_lint.language import conditions, limits
-from condor_lint.language.expansion import Expander
-from condor_lint.language.functions import Undecided
+from condor_lint.language import limits
+from condor_lint.language.evaluation import conditions
+from condor_lint.language.evaluation.expansion import Expander
+from condor_lint.language.evaluation.functions import Undecided
+from condor_lint.language.evaluation.table import Identity, Table
+from condor_lint.language.loading.templates import requested
+from condor_lint.language.parsing.statements import quoted
+from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, syntax_problems
 from condor_lint.language.recipe import Facts
-from condor_lint.language.statements import quoted
-from condor_lint.language.syntax import Kind, ParsedFile, Statement, syntax_problems
-from condor_lint.language.table import Identity, Table
-from condor_lint.language.templates import requested
 from condor_lint.pool import Host, Pool
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")

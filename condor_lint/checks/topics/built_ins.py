@@ -12,10 +12,11 @@ from condor_lint.checks.lines import Line, parsed
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_line
 from condor_lint.findings import Severity
-from condor_lint.language import statements, typed
+from condor_lint.language import typed
+from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.host_facts import ALWAYS_DEFINED, REINSERTED
 from condor_lint.language.lists import list_items
-from condor_lint.language.macros import mentions
+from condor_lint.language.parsing import statements
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State
 from condor_lint.pool import Role, stock_host

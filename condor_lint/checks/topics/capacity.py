@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.ceilings import allowed, clearly_short, places, short_of_jobs
+from condor_lint.checks.analysis.ceilings import allowed, clearly_short, places, short_of_jobs
 from condor_lint.checks.problems import Problem, risk
 from condor_lint.checks.registry import check_roles
-from condor_lint.model import capacity_readings as read
-from condor_lint.model import descriptors
-from condor_lint.model.capacity import SHADOW_MEBIBYTES, Load, Resource
-from condor_lint.model.capacity_ceilings import (
+from condor_lint.model.capacity import descriptors
+from condor_lint.model.capacity import readings as read
+from condor_lint.model.capacity.arithmetic import SHADOW_MEBIBYTES, Load, Resource
+from condor_lint.model.capacity.ceilings import (
     COLLECTOR_DESCRIPTORS,
     MEMORY,
     PROCESS_IDS,

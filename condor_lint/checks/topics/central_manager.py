@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint.checks.analysis.spelling import edit_distance
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_pool
-from condor_lint.checks.spelling import edit_distance
 from condor_lint.findings import Location, Severity
 from condor_lint.model.collectors import Collector, collectors_of, parse_collectors, reporter
 from condor_lint.pool import Extent, Host, Pool, Role

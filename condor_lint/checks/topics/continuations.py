@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from condor_lint.checks.damage import Damage, damage_of, in_force
+from condor_lint.checks.analysis.damage import Damage, damage_of, in_force
+from condor_lint.checks.analysis.slips import STRING_LITERAL
 from condor_lint.checks.edits import replace_matches, rewrite
 from condor_lint.checks.lines import Line, load_problems
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_file
-from condor_lint.checks.slips import STRING_LITERAL
 from condor_lint.findings import Fix, Location, Severity
-from condor_lint.language.macros import SPACE
+from condor_lint.language.evaluation.macros import SPACE
+from condor_lint.language.parsing.statements import quoted
+from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement
 from condor_lint.language.records import Origin
-from condor_lint.language.statements import quoted
-from condor_lint.language.syntax import Kind, ParsedFile, Statement
 from condor_lint.pool import Host
 from condor_lint.readers import configurations, knob_of, split_prefix
 

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from condor_lint.checks.folders import stray_copies
+from condor_lint.checks.analysis.folders import stray_copies
+from condor_lint.checks.analysis.replacements import entries, is_collecting_list, same_text
 from condor_lint.checks.lines import file_readers
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_pool
-from condor_lint.checks.replacements import entries, is_collecting_list, same_text
 from condor_lint.checks.wording import PLACES_SHOWN, first_few
 from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from condor_lint.checks.ceilings import allowed, places, short_of_jobs
+from condor_lint.checks.analysis.ceilings import allowed, places, short_of_jobs
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_roles
 from condor_lint.findings import Severity
-from condor_lint.model import capacity_readings as read
-from condor_lint.model import descriptors
-from condor_lint.model.capacity import DEFAULT_JOB_LIMIT_CAP
-from condor_lint.model.capacity_ceilings import SCHEDD_DESCRIPTORS, SHARED_PORT_DESCRIPTORS, job_limit
-from condor_lint.model.capacity_readings import GENERAL_KNOB, PENDING_KNOB, Descriptors
-from condor_lint.model.descriptors import DecidedBy
+from condor_lint.model.capacity import descriptors
+from condor_lint.model.capacity import readings as read
+from condor_lint.model.capacity.arithmetic import DEFAULT_JOB_LIMIT_CAP
+from condor_lint.model.capacity.ceilings import SCHEDD_DESCRIPTORS, SHARED_PORT_DESCRIPTORS, job_limit
+from condor_lint.model.capacity.descriptors import DecidedBy
+from condor_lint.model.capacity.readings import GENERAL_KNOB, PENDING_KNOB, Descriptors
 from condor_lint.model.service import directive
 from condor_lint.pool import Goals, Host, Role, Setting, Unknown, stock_host
 

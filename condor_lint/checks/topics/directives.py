@@ -11,11 +11,11 @@ from condor_lint.checks.lines import load_problems
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_file
 from condor_lint.findings import Severity
-from condor_lint.language.macros import NAME, mentions
+from condor_lint.language.evaluation.macros import NAME, mentions
+from condor_lint.language.loading.templates import requested
+from condor_lint.language.parsing.statements import quoted
+from condor_lint.language.parsing.syntax import Kind, Nesting, ParsedFile, Statement
 from condor_lint.language.records import State
-from condor_lint.language.statements import quoted
-from condor_lint.language.syntax import Kind, Nesting, ParsedFile, Statement
-from condor_lint.language.templates import requested
 from condor_lint.pool import Host
 
 _IF = re.compile(r"(?i)if\s")

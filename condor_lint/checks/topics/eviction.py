@@ -13,11 +13,11 @@ from condor_lint.durations import spoken
 from condor_lint.findings import Location
 from condor_lint.language import classad
 from condor_lint.language.records import State
-from condor_lint.model import eviction_policy as policy
 from condor_lint.model.bounds import NEVER
-from condor_lint.model.eviction import DEFAULT_GRACEFUL_TIMEOUT, VACATE_TIME_SINCE, Trigger
-from condor_lint.model.eviction_readings import Eviction, graceful_timeout, undisturbed
-from condor_lint.model.eviction_service import stop_timeout, stops_gracefully
+from condor_lint.model.eviction import policy
+from condor_lint.model.eviction.grace import DEFAULT_GRACEFUL_TIMEOUT, VACATE_TIME_SINCE, Trigger
+from condor_lint.model.eviction.readings import Eviction, graceful_timeout, undisturbed
+from condor_lint.model.eviction.service import stop_timeout, stops_gracefully
 from condor_lint.model.service import directive
 from condor_lint.pool import Goals, Host, Role, Setting, Unknown
 

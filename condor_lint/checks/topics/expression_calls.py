@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.expression import Expression
-from condor_lint.checks.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.expression import Expression
+from condor_lint.checks.analysis.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.spelling import nearest
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Results, check_line
-from condor_lint.checks.spelling import nearest
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import argument_counts
 from condor_lint.language.records import UNKNOWN_PART

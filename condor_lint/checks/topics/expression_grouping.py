@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.ad_attributes import means_undefined
-from condor_lint.checks.expression import Expression, Part
-from condor_lint.checks.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.ad_attributes import means_undefined
+from condor_lint.checks.analysis.expression import Expression, Part
+from condor_lint.checks.analysis.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.policies import wants_yes_or_no
 from condor_lint.checks.lines import Line, by_site
-from condor_lint.checks.policies import wants_yes_or_no
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
 from condor_lint.findings import Severity

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from condor_lint.checks.ad_attributes import guarded, is_standard, may_be_added
+from condor_lint.checks.analysis.ad_attributes import guarded, is_standard, may_be_added
+from condor_lint.checks.analysis.expression import Expression, Holder
+from condor_lint.checks.analysis.held_expressions import parsed_expressions_of
+from condor_lint.checks.analysis.policies import title
 from condor_lint.checks.edits import replace_matches, rewrite_value
-from condor_lint.checks.expression import Expression, Holder
-from condor_lint.checks.held_expressions import parsed_expressions_of
 from condor_lint.checks.lines import Line, by_site, unseen
-from condor_lint.checks.policies import title
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.findings import Fix, Severity

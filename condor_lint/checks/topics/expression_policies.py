@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks import policies
-from condor_lint.checks.ad_attributes import ONLY_ON_REQUEST, guarded, is_standard, may_be_added
+from condor_lint.checks.analysis import policies
+from condor_lint.checks.analysis.ad_attributes import ONLY_ON_REQUEST, guarded, is_standard, may_be_added
+from condor_lint.checks.analysis.expression import Expression
+from condor_lint.checks.analysis.held_expressions import parsed_expressions_of
 from condor_lint.checks.edits import rewrite_value
-from condor_lint.checks.expression import Expression
-from condor_lint.checks.held_expressions import parsed_expressions_of
 from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Results, check_line

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_pool
 from condor_lint.durations import spoken
-from condor_lint.model.eviction import VACATE_TIME_SINCE, Trigger
-from condor_lint.model.eviction_policy import policy_seconds
-from condor_lint.model.eviction_readings import undisturbed
-from condor_lint.model.jobs import seconds_of, submit_hosts
+from condor_lint.model.eviction.grace import VACATE_TIME_SINCE, Trigger
+from condor_lint.model.eviction.policy import policy_seconds
+from condor_lint.model.eviction.readings import undisturbed
+from condor_lint.model.job.kinds import seconds_of, submit_hosts
 from condor_lint.pool import Extent, Host, JobKind, Pool, Role, Unknown
 
 _RETIREMENT, _VACATE = "MAXJOBRETIREMENTTIME", "MACHINEMAXVACATETIME"

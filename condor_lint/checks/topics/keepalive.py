@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from condor_lint.checks.lease_remedies import assign, cure, restore
+from condor_lint.checks.analysis.lease_remedies import assign, cure, restore
+from condor_lint.checks.analysis.pairings import Ends, Pairing, judge_pairings, longer_than, stock_ends
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_host, check_pool
-from condor_lint.checks.survival import Ends, Pairing, judge_pairings, longer_than, stock_ends
 from condor_lint.checks.topics.leases import restart_culprits
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
-from condor_lint.model.detection import KEEPALIVE_KNOB_SINCE, detection_seconds
-from condor_lint.model.outage_knobs import LEASE, knob_for
-from condor_lint.model.outages import Scenario
-from condor_lint.model.partition import detects_within_lease
+from condor_lint.model.outage.detection import KEEPALIVE_KNOB_SINCE, detection_seconds
+from condor_lint.model.outage.knobs import LEASE, knob_for
+from condor_lint.model.outage.partition import detects_within_lease
+from condor_lint.model.outage.prediction import Scenario
 from condor_lint.model.service import kernel_setting
 from condor_lint.pool import Extent, Host, Pool, Role, Setting
 

@@ -6,15 +6,16 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Optional
 
-from condor_lint.checks.lease_remedies import give_lease
+from condor_lint.checks.analysis.lease_remedies import give_lease
+from condor_lint.checks.analysis.pairings import stock_ends
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_pool
-from condor_lint.checks.survival import stock_ends
 from condor_lint.durations import spoken
 from condor_lint.findings import Location
 from condor_lint.language.records import Assignment
-from condor_lint.model.job_lease import (
+from condor_lint.model.job.kinds import own_leases
+from condor_lint.model.job.lease import (
     ATTRIBUTE,
     DEFAULT_KNOB,
     DEFAULT_KNOB_SINCE,
@@ -25,7 +26,6 @@ from condor_lint.model.job_lease import (
     job_lease,
     macro_gives_lease,
 )
-from condor_lint.model.jobs import own_leases
 from condor_lint.pool import Extent, Host, Pool, Role, Unknown
 from condor_lint.readers import configurations
 

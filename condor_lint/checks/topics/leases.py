@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from condor_lint.checks.lease_remedies import cure, restore
+from condor_lint.checks.analysis.lease_remedies import cure, restore
+from condor_lint.checks.analysis.pairings import Ends, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.survival import Ends, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
-from condor_lint.model.claim import effective_alive_interval, stamp_age
-from condor_lint.model.hang import hang_kill_window, restart_backoff, survives_hang_kill
 from condor_lint.model.knobs import ModelledKnob
-from condor_lint.model.outage_knobs import LEASE, knob_for
-from condor_lint.model.outages import Scenario
-from condor_lint.model.partition import detects_within_lease
+from condor_lint.model.outage.claim import effective_alive_interval, stamp_age
+from condor_lint.model.outage.hang import hang_kill_window, restart_backoff, survives_hang_kill
+from condor_lint.model.outage.knobs import LEASE, knob_for
+from condor_lint.model.outage.partition import detects_within_lease
+from condor_lint.model.outage.prediction import Scenario
 from condor_lint.pool import Extent, Pool, Role
 
 RESTART, HANG = Scenario.SUBMIT_RESTART, Scenario.SCHEDD_HANG

@@ -6,11 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint.checks.analysis.replacements import (
+    Relation,
+    entries,
+    is_collecting_list,
+    is_conditional,
+    relation,
+    replacers,
+)
 from condor_lint.checks.edits import replace_matches
 from condor_lint.checks.lines import loaders
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_pool
-from condor_lint.checks.replacements import Relation, entries, is_collecting_list, is_conditional, relation, replacers
 from condor_lint.checks.wording import first_few
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from condor_lint.checks.analysis.replacements import entries
+from condor_lint.checks.analysis.spelling import nearest, nearest_outside_series
 from condor_lint.checks.lines import loaders, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_pool
-from condor_lint.checks.replacements import entries
-from condor_lint.checks.spelling import nearest, nearest_outside_series
 from condor_lint.checks.topics.old_routes import OLD_ROUTES
 from condor_lint.checks.wording import PLACES_SHOWN
 from condor_lint.findings import Severity
+from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
-from condor_lint.language.statements import Kind
 from condor_lint.pool import Daemon, Extent, Host, Pool
 from condor_lint.readers import listed, running
 

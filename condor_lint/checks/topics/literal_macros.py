@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from condor_lint.checks.analysis.slips import STRING_LITERAL, Slip, is_expanded_later, is_for_a_program, slips_in
 from condor_lint.checks.edits import rewrite
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_line
-from condor_lint.checks.slips import STRING_LITERAL, Slip, is_expanded_later, is_for_a_program, slips_in
 from condor_lint.findings import Severity
 from condor_lint.language.dialect import dialect_of
+from condor_lint.language.evaluation.macros import substitute
 from condor_lint.language.limits import Budget, Failure
-from condor_lint.language.macros import substitute
+from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.records import State
-from condor_lint.language.statements import quoted
 
 # Anything that starts with one $, but for the plain $(NAME).
 _SUSPECT = re.compile(r"(?<!\$)\$(?:\((?![\w./]+\))|\{|[A-Za-z_])", re.ASCII)

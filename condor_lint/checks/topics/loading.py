@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from condor_lint.checks.analysis.spelling import nearest
 from condor_lint.checks.edits import repair_encoding
 from condor_lint.checks.lines import Line, load_problems
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_host, check_line
-from condor_lint.checks.spelling import nearest
 from condor_lint.findings import Severity
 from condor_lint.language.records import Fault, LoadFailure, LoadProblem
 from condor_lint.pool import Host, Unknown

@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from condor_lint.catalog import is_known_series
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
+from condor_lint.checks.analysis.spelling import nearest, words_of
+from condor_lint.checks.analysis.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
+from condor_lint.checks.analysis.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.spelling import nearest, words_of
-from condor_lint.checks.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
-from condor_lint.checks.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
 from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.pool import Host, Pool, Unknown

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from condor_lint.catalog import Version
-from condor_lint.checks.ceilings import allowed, clearly_short, place, places, short_of_jobs
+from condor_lint.checks.analysis.ceilings import allowed, clearly_short, place, places, short_of_jobs
 from condor_lint.checks.lines import Line, require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_line, check_pool, check_roles
 from condor_lint.findings import Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import State, Value
-from condor_lint.model import capacity_readings as read
-from condor_lint.model.capacity import PortRange
-from condor_lint.model.capacity_ceilings import PORTS
+from condor_lint.model.capacity import readings as read
+from condor_lint.model.capacity.arithmetic import PortRange
+from condor_lint.model.capacity.ceilings import PORTS
 from condor_lint.pool import Daemon, Extent, Host, Pool, Role, Setting
 from condor_lint.readers import running
 

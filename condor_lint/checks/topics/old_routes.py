@@ -8,7 +8,7 @@ from condor_lint.catalog import Version
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_host
 from condor_lint.findings import Severity
-from condor_lint.model.transforms import ROUTER_ENTRIES_REMOVED
+from condor_lint.model.job.transforms import ROUTER_ENTRIES_REMOVED
 from condor_lint.pool import Host
 from condor_lint.readers import listed
 

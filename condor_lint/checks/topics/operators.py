@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 
 from condor_lint.catalog import Kind
-from condor_lint.checks.damage import in_force
+from condor_lint.checks.analysis.damage import in_force
+from condor_lint.checks.analysis.slips import Slip, slips_in
 from condor_lint.checks.edits import replace_matches
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_line
-from condor_lint.checks.slips import Slip, slips_in
 from condor_lint.findings import Location, Severity
 from condor_lint.language.dialect import APPEND
-from condor_lint.language.lines import as_meant
-from condor_lint.language.macros import NAME
-from condor_lint.language.statements import quoted
+from condor_lint.language.evaluation.macros import NAME
+from condor_lint.language.parsing.lines import as_meant
+from condor_lint.language.parsing.statements import quoted
 
 _SECOND_SIGN = re.compile(r"\A=")
 _APPEND = re.compile(r"\+([,;]?|&&?|\|\|?|\*)")

@@ -7,10 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
-from condor_lint.checks.lines import Line, loaders, statements_in
-from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_pool
-from condor_lint.checks.replacements import (
+from condor_lint.checks.analysis.replacements import (
     Relation,
     entries,
     is_collecting_list,
@@ -19,10 +16,13 @@ from condor_lint.checks.replacements import (
     replacers,
     same_text,
 )
+from condor_lint.checks.lines import Line, loaders, statements_in
+from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.registry import check_line, check_pool
 from condor_lint.findings import Severity
-from condor_lint.language.macros import mentions
+from condor_lint.language.evaluation.macros import mentions
+from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment
-from condor_lint.language.statements import Kind
 from condor_lint.pool import Host, Pool
 from condor_lint.readers import knob_of, running
 

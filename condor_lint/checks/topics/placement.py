@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
-from condor_lint.checks.damage import parts
+from condor_lint.checks.analysis.damage import parts
+from condor_lint.checks.analysis.unread import is_set, names_in_use, own_daemons
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.unread import is_set, names_in_use, own_daemons
 from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.language.recipe import Given

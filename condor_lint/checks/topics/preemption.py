@@ -8,8 +8,8 @@ from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_roles
 from condor_lint.durations import spoken
-from condor_lint.model import eviction_policy as policy
 from condor_lint.model.bounds import NEVER
+from condor_lint.model.eviction import policy
 from condor_lint.pool import Host, Role
 
 _EARLY = "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION"

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from condor_lint.checks.lease_remedies import assign, restore
+from condor_lint.checks.analysis.lease_remedies import assign, restore
+from condor_lint.checks.analysis.pairings import (
+    OUTAGE_NAMES,
+    Pairing,
+    clearly_less,
+    judge_pairings,
+    longer_than,
+    tolerance,
+)
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_pool, check_roles
-from condor_lint.checks.survival import OUTAGE_NAMES, Pairing, clearly_less, judge_pairings, longer_than, tolerance
 from condor_lint.durations import spoken
 from condor_lint.model.knobs import ModelledKnob
-from condor_lint.model.outage_knobs import LEASE, knob_for
-from condor_lint.model.outages import Scenario
-from condor_lint.model.patience import CLEANUP_DELAY, CLEANUP_RETRIES, cleanup_patience
+from condor_lint.model.outage.knobs import LEASE, knob_for
+from condor_lint.model.outage.patience import CLEANUP_DELAY, CLEANUP_RETRIES, cleanup_patience
+from condor_lint.model.outage.prediction import Scenario
 from condor_lint.pool import Host, Pool, Role
 
 CEILING = knob_for(Role.SUBMIT, "reconnect_backoff_ceiling")

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from condor_lint.catalog import Kind, KnobHistory, Version, catalog_for
 from condor_lint.catalog.successors import successor_of
 from condor_lint.catalog.versions import TAGGED_RELEASES
+from condor_lint.checks.analysis.unread import Unread, is_set, unread_lines
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_pool
-from condor_lint.checks.unread import Unread, is_set, unread_lines
 from condor_lint.checks.wording import PLACES_SHOWN, some_names
 from condor_lint.findings import Fix, Severity
 from condor_lint.language.lists import list_items

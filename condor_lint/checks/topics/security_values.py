@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from condor_lint.checks.analysis.spelling import edit_distance, nearest
 from condor_lint.checks.edits import rewrite_value
 from condor_lint.checks.lines import Line, loaders, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_pool
-from condor_lint.checks.spelling import edit_distance, nearest
 from condor_lint.findings import Edit, Fix, Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State

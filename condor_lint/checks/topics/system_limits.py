@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_roles
 from condor_lint.language.records import Assignment
-from condor_lint.model.eviction_service import time_span
+from condor_lint.model.eviction.service import time_span
 from condor_lint.model.service import directive, has_own_unit
 from condor_lint.pool import Host, Role
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from condor_lint.catalog import Kind, Version
-from condor_lint.checks.damage import (
+from condor_lint.checks.analysis.damage import (
     READERS,
     Damage,
     damage_of,

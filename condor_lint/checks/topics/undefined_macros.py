@@ -12,19 +12,19 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Catalog, Kind, catalog_for
-from condor_lint.checks.damage import Damage, damage_of, is_advertised, parts, runs_elsewhere, undefined_in
+from condor_lint.checks.analysis.damage import Damage, damage_of, is_advertised, parts, runs_elsewhere, undefined_in
+from condor_lint.checks.analysis.slips import is_expanded_later, is_read, places, with_consequence
+from condor_lint.checks.analysis.spelling import Speller, speller_of
 from condor_lint.checks.lines import Line, parsed, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_line
-from condor_lint.checks.slips import is_expanded_later, is_read, places, with_consequence
-from condor_lint.checks.spelling import Speller, speller_of
 from condor_lint.checks.topics.eviction import empty_startd_policy
 from condor_lint.checks.topics.preemption import empty_preemption_requirements
 from condor_lint.findings import Location, Severity
+from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.host_facts import DETECTED
-from condor_lint.language.macros import mentions
+from condor_lint.language.parsing.syntax import ParsedFile
 from condor_lint.language.records import Assignment, Reference
-from condor_lint.language.syntax import ParsedFile
 from condor_lint.pool import Daemon, Extent, Host, Role, Unknown
 
 _MOST_IN_ONE_VALUE = 50  # each is looked for in every line that the value is made of

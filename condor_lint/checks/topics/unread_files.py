@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from condor_lint.checks.folders import folders_of, is_set_aside, named_folders, root_of
+from condor_lint.checks.analysis.folders import folders_of, is_set_aside, named_folders, root_of
+from condor_lint.checks.analysis.spelling import nearest_outside_series
 from condor_lint.checks.lines import file_readers, parsed, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_pool
-from condor_lint.checks.spelling import nearest_outside_series
 from condor_lint.findings import Location, Severity
+from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.language.statements import Kind
 from condor_lint.pool import Extent, Host, Pool
-from condor_lint.sources.tree import lineage
+from condor_lint.sources.files.tree import lineage
 
 _EXCLUDE = "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP"
 _SCRIPT = re.compile(r"\.(sh|py|pl)$")

@@ -20,8 +20,8 @@ from condor_lint.sources.live.reading import Refusal
 from condor_lint.sources.live.system import System
 from condor_lint.sources.live.through_bindings import Bindings
 from condor_lint.sources.live.tool import NAME, Tool, regular_file
-from condor_lint.sources.options import Stated
-from condor_lint.sources.stated import Statements
+from condor_lint.sources.settings.options import Stated
+from condor_lint.sources.settings.stated import Statements
 
 Reader = Union[Tool, Bindings]
 

@@ -13,8 +13,8 @@ from condor_lint.findings import HostPath
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Host, Process
 from condor_lint.sources.live.tool import regular_file
-from condor_lint.sources.sysctl import MODELLED
-from condor_lint.sources.units import parse_service
+from condor_lint.sources.system.sysctl import MODELLED
+from condor_lint.sources.system.units import parse_service
 
 # systemd.unit(5), the weakest first. `systemctl set-property` writes to system.control.
 _UNIT_FOLDERS = (

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.findings import UsageError
 from condor_lint.language.limits import FILE_BYTES
-from condor_lint.language.syntax import parse
+from condor_lint.language.parsing.syntax import parse
 from condor_lint.sources.dumps.listing import Item, Listing, version_in
 from condor_lint.sources.dumps.parsing import parse_dumps
 from condor_lint.sources.dumps.recognition import decode, is_dump

@@ -11,8 +11,8 @@ from condor_lint.language.lists import list_items
 from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host, Source
 from condor_lint.readers import configurations, split_prefix
+from condor_lint.sources.discovery.roles import ROLE_DAEMONS
 from condor_lint.sources.dumps.defaults import literal
-from condor_lint.sources.roles import ROLE_DAEMONS
 from condor_lint.sources.running.packaged import is_packaged, security_values
 
 _NEVER_COMPARED = host_facts.REINSERTED | {"CONFIG_ROOT"}

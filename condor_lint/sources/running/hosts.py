@@ -9,11 +9,11 @@ from condor_lint.findings import NotChecked
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Host, JobKind, Role, Source
 from condor_lint.sources.dumps.hosts import host_of
-from condor_lint.sources.options import Stated
 from condor_lint.sources.running.ads import Ad
 from condor_lint.sources.running.query import Query
 from condor_lint.sources.running.visits import Queued, Visit, tour_of
-from condor_lint.sources.stated import Statements
+from condor_lint.sources.settings.options import Stated
+from condor_lint.sources.settings.stated import Statements
 
 _MOST_KINDS = 20
 _WITH_SHADOW = {"5": "vanilla", "10": "java", "11": "parallel", "13": "vm"}  # condor_universe.h

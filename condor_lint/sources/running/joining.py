@@ -15,7 +15,7 @@ from condor_lint.sources.running.hosts import Observed, observe
 from condor_lint.sources.running.matching import Unmatched, match
 from condor_lint.sources.running.query import Query
 from condor_lint.sources.running.records import Drift, RunningPool, UnreadHost
-from condor_lint.sources.stated import Statements
+from condor_lint.sources.settings.stated import Statements
 
 
 @dataclass(frozen=True)

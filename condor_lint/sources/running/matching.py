@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from condor_lint.pool import Extent, Host, Source
-from condor_lint.sources.roles import running_roles
+from condor_lint.sources.discovery.roles import running_roles
 from condor_lint.sources.running.differences import Comparison, compare
 
 

@@ -1,0 +1,1 @@
+"""What a repository keeps and gets changed: first settings, baselines and fixes."""

@@ -1,0 +1,1 @@
+"""`advise`: what a change does, and the smallest change that meets a goal."""

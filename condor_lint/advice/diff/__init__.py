@@ -1,0 +1,1 @@
+"""What differs between two pools. `diff` and `upgrade` both rest on it."""

@@ -1,0 +1,1 @@
+"""The engine's parts: sharing results between hosts, gathering findings, silencing them."""

@@ -1,0 +1,85 @@
+"""The comments that silence a rule: `# condor-lint: ignore[-file] RULE[, RULE] [until YYYY-MM-DD]: reason`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+
+from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement
+from condor_lint.language.records import Origin
+
+MARK = b"condor-lint"
+FORM = "# condor-lint: ignore RULE: the reason"
+
+_START = re.compile(r"#+\s*condor-lint\s*:")
+_DIRECTIVE = re.compile(
+    r"\s*(?P<verb>ignore(?:-file)?)\s+(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)(?:\s+until\s+(?P<until>[^\s:]+))?"
+    r"\s*(?:(?::|--\s)\s*(?P<reason>.*))?"
+)
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """One rule of one comment."""
+
+    rule_id: str
+    origin: Origin
+    lines: range | None  # of the statement below it; None for the whole file
+    until: date | None  # the last day on which it holds
+
+
+@dataclass(frozen=True)
+class Malformed:
+    """A comment addressed to condor-lint that silences nothing."""
+
+    origin: Origin
+    why: str
+
+
+def read_suppressions(file: ParsedFile, known: tuple[str, ...]) -> Iterator[Suppression | Malformed]:
+    below: Statement | None = None
+    for statement in reversed(file.statements):
+        origin = file.origin(statement)
+        if statement.kind is not Kind.COMMENT:
+            below = statement
+            if any(_START.search(line) for line in file.physical(statement)):
+                yield Malformed(origin, "it must stand on a line of its own, above the statement")
+        elif start := _START.match(statement.value):
+            yield from _directive(statement.value[start.end() :], origin, below, known)
+
+
+def _directive(
+    text: str, origin: Origin, below: Statement | None, known: tuple[str, ...]
+) -> Iterator[Suppression | Malformed]:
+    found = _DIRECTIVE.fullmatch(text)
+    if found is None:
+        yield Malformed(origin, "it is not of the form `ignore RULE: reason` or `ignore-file RULE: reason`")
+        return
+    if not (found["reason"] or "").strip():
+        yield Malformed(origin, "it gives no reason")
+        return
+    until = _day(found["until"]) if found["until"] else None
+    if found["until"] and until is None:
+        yield Malformed(origin, f"{found['until']} is not a date of the form YYYY-MM-DD")
+        return
+    if found["verb"] == "ignore" and below is None:
+        yield Malformed(origin, "no statement follows it")
+        return
+    lines = range(below.line, below.last_line + 1) if below and found["verb"] == "ignore" else None
+    for rule_id in re.split(r"\s*,\s*", found["rules"]):
+        if rule_id in known:
+            yield Suppression(rule_id, origin, lines, until)
+        else:
+            near = get_close_matches(rule_id, known, n=1)
+            yield Malformed(origin, f"there is no rule {rule_id}" + (f" (did you mean {near[0]}?)" if near else ""))
+
+
+def _day(text: str) -> date | None:
+    """Only the form that every Python reads alike."""
+    try:
+        return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else None
+    except ValueError:
+        return None

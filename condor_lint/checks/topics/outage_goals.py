@@ -1,0 +1,46 @@
+"""Outages that the site wants its running jobs to survive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.registry import check_pool
+from condor_lint.durations import spoken
+from condor_lint.model.outage.survival import Outage, outages
+from condor_lint.pool import Pool
+
+
+@check_pool("outage-goal-missed")
+def outage_goal_missed(pool: Pool) -> Iterator[Problem]:
+    goals = dict(pool.goals.survive)
+    if not goals:
+        return
+    # Scenarios that miss one goal through one line are one finding.
+    causes: dict[tuple[object, ...], list[Outage]] = {}
+    for outage in outages(pool):
+        goal = goals.get(outage.scenario.value)
+        if goal is not None and not outage.survives(goal):
+            chief = next((at(limit.setting) for limit in outage.limits if limit.setting), None)
+            causes.setdefault((goal, chief, "" if outage.bounds else outage.why), []).append(outage)
+    for missed in causes.values():
+        yield _problem(missed, goals[missed[0].scenario.value])
+
+
+def _problem(missed: Sequence[Outage], goal: int) -> Problem:
+    worst = min(missed, key=lambda outage: outage.safe)
+    scenarios = list(dict.fromkeys(outage.scenario.value for outage in missed))
+    subject = f"the goal of surviving {spoken(goal)} of {', '.join(scenarios)}"
+    hosts = [host for outage in missed for host in outage.hosts]
+    if worst.bounds is None:
+        message = f"{subject} cannot be evaluated, so it is not met: {worst.why}"
+        return Problem(message, remedy="mend that, or state the missing fact in condor-lint.toml", hosts=hosts)
+    safe = {outage.scenario.value: outage.safe for outage in sorted(missed, key=lambda outage: -outage.safe)}
+    return Problem(
+        f"{subject} is missed: running jobs are safe for only {spoken(int(worst.safe))}",
+        *(at(limit.setting) for outage in (worst, *missed) for limit in outage.limits if limit.setting),
+        detail="; ".join(f"{name}: {spoken(int(safe[name]))}" for name in scenarios) if len(safe) > 1 else worst.why,
+        remedy=f"`condor-lint advise --survive {goal} --scenario {','.join(scenarios)}` gives the smallest change",
+        by_version=True,
+        hosts=hosts,
+    )

@@ -1,0 +1,1 @@
+"""From raw values to expanded ones: macros, functions and conditions."""

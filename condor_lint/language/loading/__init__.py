@@ -1,0 +1,1 @@
+"""Reading a host's files in HTCondor's order."""

@@ -1,0 +1,1 @@
+"""The ceilings on jobs and daemons: descriptors, processes, ports and memory."""

@@ -1,0 +1,1 @@
+"""How long each kind of eviction leaves a job alone."""

@@ -1,0 +1,194 @@
+"""Packets between submit and execute are dropped, and both ends keep running.
+
+A job comes through in one of three ways, and the safe bound is that of the best:
+
+- unnoticed: the network is back before either end gives up, so no lease is consulted;
+- by a probe: the starter has given up, and a keepalive probe tells the shadow so within the lease;
+- by reconnect: the shadow gives up within the lease, and one of its attempts finds the network back.
+"""
+
+from __future__ import annotations
+
+from condor_lint.catalog import Version
+from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, bounds, longest, remainder, shortest, total
+from condor_lint.model.outage.claim import (
+    JOB_LEASE_KNOB,
+    STARTER_RENEWS_CLAIM_SINCE,
+    claim_lost,
+    claim_safe,
+    job_lease,
+    update_age,
+    usable_lease,
+)
+from condor_lint.model.outage.detection import (
+    KERNEL_LATENESS,
+    LONGEST_RETRANSMISSION_GAP,
+    detection,
+    keepalive,
+    late,
+    latest_detection,
+    least_patience,
+    longest_block,
+    most_patience,
+    retransmission_gap,
+    update_overdue,
+    watchdog,
+)
+from condor_lint.model.outage.reconnect import longest_pause, unanswered_attempt
+from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+
+LEASE_FROM_LAST_EXCHANGE_SINCE = Version(9, 10, 0)
+"""Before it, the starter waits a whole lease from the moment it notices (jic_shadow.cpp: syscall_sock_disconnect)."""
+
+_CLOCK_FIXED_IN_SERIES = (Version(24, 0, 21), Version(24, 12, 21), Version(25, 0, 11))
+_CLOCK_FIXED_SINCE = Version(25, 11, 0)
+
+_NOTHING = Term("not possible", -NEVER)
+# Linux goes on retransmitting for a closed socket until the gap reaches its maximum (tcp_timer.c: tcp_orphan_retries).
+_LINGERING_CLOSE = Term("starter's close is still retransmitted", 2 * LONGEST_RETRANSMISSION_GAP)
+_UNDETECTED = "undetected-disconnect"
+_EXPIRED = "job-lease-expired"
+
+
+def partition(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
+    safe = _unnoticed(submit, execute)
+    lost = _surely_noticed(submit, execute)
+    if reconnects(submit):
+        safe = longest(_by_reconnect(submit, execute), _by_probe(submit, execute), safe)
+        lost = longest(_last_reconnect(submit, execute), lost)
+    return bounds(
+        shortest(safe, claim_safe(submit, execute, packets_lost=True)), shortest(lost, claim_lost(submit, execute))
+    )
+
+
+def reconnects(submit: SubmitTimers) -> bool:
+    """Whether a living shadow tries to mend a broken connection.
+
+    remoteresource.cpp: disconnectClaimSock, and parallelshadow.cpp: shouldAttemptReconnect; 23.9.6.
+    """
+    return usable_lease(submit) is not None and not submit.parallel
+
+
+def detects_within_lease(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
+    """Whether the shadow is sure to notice silence while it has lease left to reconnect in."""
+    by_keepalive = late(keepalive(submit).gives_up).seconds + _probe_lead(submit, execute)
+    return min(by_keepalive, watchdog(submit, execute).seconds) + SLACK < (usable_lease(submit) or 0)
+
+
+def _first_probe(submit: SubmitTimers, execute: ExecuteTimers) -> float:
+    return min(keepalive(submit).first_probe, keepalive(execute).first_probe)
+
+
+def _probe_lead(submit: SubmitTimers, execute: ExecuteTimers) -> int:
+    """How far probes between two updates can put the keepalive's clock behind the lease's, which they do not renew."""
+    interval = execute.starter_update_interval
+    return interval if _first_probe(submit, execute) < interval else 0
+
+
+def _before_last_probe(host: SubmitTimers | ExecuteTimers, submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    probes = keepalive(host)
+    idle = Term("age of the last packet", _first_probe(submit, execute) * KERNEL_LATENESS)
+    last_gap = Term("wait for the last probe's answer", probes.spacing, "net.ipv4.tcp_keepalive_intvl")
+    return remainder("a probe gets through", probes.gives_up, last_gap, shortest(update_age(execute), idle))
+
+
+def _before(deadline: Term) -> Term:
+    return remainder("an update gets through", deadline, retransmission_gap(deadline.seconds))
+
+
+def _shadow_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    return shortest(_before_last_probe(submit, submit, execute), _before(update_overdue(submit, execute)))
+
+
+def _starter_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    return shortest(_before(least_patience(execute)), _before_last_probe(execute, submit, execute))
+
+
+def _unnoticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    holds = shortest(_shadow_holds_on(submit, execute), _starter_holds_on(submit, execute))
+    safe = remainder("safe: neither end gives up the connection", holds, SLACK_TERM)
+    knobs: tuple[str, ...] = (JOB_LEASE_KNOB,)
+    if not reconnects(submit):
+        knobs, mode = ((), "parallel-node-lost") if submit.parallel else (knobs, "no-lease")
+    elif detects_within_lease(submit, execute):
+        mode = _EXPIRED
+    else:
+        knobs, mode = (*knobs, *keepalive(submit).gives_up.knobs), _UNDETECTED
+    return Term(safe.label, safe.seconds, safe.formula, knobs, safe.parts, mode)
+
+
+def _by_probe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """The first probe after the partition draws a reset, and the shadow reconnects at once."""
+    probes = keepalive(submit)
+    lease = job_lease(submit)
+    first_probe = probes.first_probe * KERNEL_LATENESS
+    if first_probe + _probe_lead(submit, execute) + SLACK >= lease.seconds:
+        return _NOTHING
+    label = "safe: a keepalive probe finds the break within the lease"
+    mode = _EXPIRED if detects_within_lease(submit, execute) else _UNDETECTED
+    next_probe = Term("wait for the next probe", probes.spacing * KERNEL_LATENESS, knobs=probes.gives_up.knobs)
+    # A starter that is about to give up still answers a probe, and the shadow's idle time then starts afresh.
+    last_answered = update_age(execute).seconds + longest_block(execute).seconds + LONGEST_RETRANSMISSION_GAP
+    if last_answered + first_probe + SLACK >= lease.seconds:
+        next_probe = Term(next_probe.label, next_probe.seconds + first_probe, knobs=next_probe.knobs)
+    in_lease = remainder(label, lease, update_age(execute), next_probe, SLACK_TERM, mode=mode)
+    still_probing = remainder(label, _shadow_holds_on(submit, execute), SLACK_TERM, mode=mode)
+    knobs = (JOB_LEASE_KNOB, *probes.gives_up.knobs)
+    safe = shortest(in_lease, still_probing)
+    return Term(label, safe.seconds, safe.formula, knobs, safe.parts, mode)
+
+
+def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """The network may return just after an attempt has begun, and a pause follows (remoteresource.cpp: reconnect)."""
+    if not detects_within_lease(submit, execute):
+        return _NOTHING
+    label = "safe: a reconnect attempt succeeds within the lease"
+    lease = job_lease(submit)
+    spent = [update_age(execute), unanswered_attempt(submit), SLACK_TERM]
+    # The shadow cuts its last pause to fit its own count of the lease; a starter that counts the same is then gone.
+    if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE or _restarts_lease_clock(submit):
+        spent.insert(1, longest_pause(submit, lease.seconds - detection(submit, execute).seconds))
+    safe = remainder(label, lease, *spent, mode=_EXPIRED)
+    if longest_block(execute).seconds > safe.seconds:  # The starter may still be blocked, waiting for an answer.
+        return remainder(label, lease, *spent, retransmission_gap(safe.seconds), mode=_EXPIRED)
+    return safe
+
+
+def _restarts_lease_clock(submit: SubmitTimers) -> bool:
+    """Whether the shadow counts the failed read as contact (remoteresource.cpp: handleSysCalls; 23.9.6, 25.0.13)."""
+    version = submit.version
+    fixed_in_series = any(version[:2] == fix[:2] and version >= fix for fix in _CLOCK_FIXED_IN_SERIES)
+    return not (fixed_in_series or version >= _CLOCK_FIXED_SINCE)
+
+
+def _starter_gives_up(execute: ExecuteTimers, after_update: Term) -> Term:
+    next_update = Term("wait for the next update", execute.starter_update_interval, "STARTER_UPDATE_INTERVAL")
+    by_update = total("starter gives up the connection", next_update, after_update)
+    by_keepalive = late(keepalive(execute).gives_up)
+    # Keepalive rests while an update is unacknowledged.
+    return by_keepalive if by_keepalive.seconds < next_update.seconds else by_update
+
+
+def _surely_noticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    noticed = shortest(latest_detection(submit, execute), _starter_gives_up(execute, most_patience(execute)))
+    return total("lost: the connection is given up, and nothing mends it", noticed, SLACK_TERM)
+
+
+def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """The longest partition that the luckiest job, which has just sent an update, mends by a reconnect."""
+    label = "lost: the lease has run out"
+    lease = job_lease(submit)
+    gives_up = _starter_gives_up(execute, longest_block(execute))
+    by_shadow = total(label, lease, unanswered_attempt(submit), SLACK_TERM)
+    if _restarts_lease_clock(submit) and keepalive(submit).gives_up.seconds < lease.seconds:
+        by_shadow = total(label, lease, late(keepalive(submit).gives_up), unanswered_attempt(submit), SLACK_TERM)
+    limits = [by_shadow]
+    if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE:
+        # The starter looks at its lease only once it has given up.
+        limits.append(total(label, longest(lease, gives_up), SLACK_TERM))
+    elif execute.version >= STARTER_RENEWS_CLAIM_SINCE:
+        limits.append(total(label, lease, gives_up, SLACK_TERM))
+    first_sign = min(keepalive(submit).first_probe, watchdog(submit, execute).seconds)
+    if first_sign >= lease.seconds and gives_up.seconds != NEVER:
+        limits.append(total("lost: the shadow learns of the break too late", gives_up, _LINGERING_CLOSE))
+    return shortest(*limits)

@@ -1,0 +1,1 @@
+"""The output of each command but `check` and `outages`."""

@@ -1,0 +1,25 @@
+"""The output of `check --diff`: a unified diff, byte for byte, that `patch -p1` and `git apply` accept."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from difflib import diff_bytes, unified_diff
+
+from condor_lint.advice.adoption.fixes import Repair
+from condor_lint.report.terminal import shown_path
+
+
+def patch(repair: Repair) -> Iterator[bytes]:
+    for path in sorted(repair.after):
+        # A tab ends a name that holds spaces.
+        name = os.fsencode(shown_path(path)) + (b"\t" if " " in path else b"")
+        before, after = _lines(repair.before[path]), _lines(repair.after[path])
+        for line in diff_bytes(unified_diff, before, after, b"a/" + name, b"b/" + name):
+            yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _lines(content: bytes) -> list[bytes]:
+    """Only a line feed ends a line, as in HTCondor."""
+    return re.findall(rb"[^\n]*\n|[^\n]+", content)

@@ -1,0 +1,53 @@
+"""What `upgrade` says beside its findings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from condor_lint.advice.upgrade.audit import Audit
+from condor_lint.advice.upgrade.dated import DatedFinding
+from condor_lint.report.documents import Document, finding_entry
+from condor_lint.report.outages import table as outages
+from condor_lint.report.terminal import Terminal
+
+
+def keys(audit: Audit, *, with_findings: bool) -> Document:
+    """`with_findings` gives the findings again, each with its release, to take the place of the plain ones."""
+    findings = [
+        {**finding_entry(each), "release": str(each.release)}
+        for each in audit.outcome.findings
+        if isinstance(each, DatedFinding)
+    ]
+    return {
+        "to_version": str(audit.span.target),
+        "only": audit.span.only.value if audit.span.only else None,
+        **({"findings": findings} if with_findings else {}),
+        "before": outages.entries(audit.outages.before),
+        "after": outages.entries(audit.outages.after),
+        "checklist": [
+            {"id": item.id, "release": str(item.release), "text": item.text, "hosts": list(item.hosts)}
+            for item in audit.checklist
+        ],
+    }
+
+
+def lines(audit: Audit, terminal: Terminal) -> Iterator[str]:
+    yield terminal.paint("Outages that running jobs survive, before and after", "bold")
+    before, after = ([each for each in table if not each.kind] for table in (audit.outages.before, audit.outages.after))
+    yield from outages.comparison(before, after, terminal)
+    yield from _unknown(audit, terminal)
+    yield ""
+    if audit.checklist:
+        yield terminal.paint("What the files cannot show", "bold")
+        for item in audit.checklist:
+            yield from terminal.wrap(f"[ ] {item.text} (from {item.release})", "  ", "      ")
+        yield ""
+    span = audit.span
+    who = f"the {span.only.value} hosts" if span.only else "every host"
+    yield from terminal.wrap(f"upgraded: {who}, from {span.start} to {span.target}")
+
+
+def _unknown(audit: Audit, terminal: Terminal) -> Iterator[str]:
+    for when, table in (("before", audit.outages.before), ("after", audit.outages.after)):
+        for why in dict.fromkeys(outage.why for outage in table if outage.bounds is None):
+            yield from terminal.wrap(f"unknown {when}: {why}", "  ", "      ")

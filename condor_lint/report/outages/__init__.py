@@ -1,0 +1,1 @@
+"""Outage tables, their arithmetic, and how they change."""

@@ -1,0 +1,65 @@
+"""What a change does to outage tolerance, in sentences and as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from condor_lint.advice.advise.answer import sentence_list
+from condor_lint.advice.diff.changes import OutageChanges
+from condor_lint.durations import spoken
+from condor_lint.model.bounds import NEVER, Scenario
+from condor_lint.model.outage.survival import Outage, names
+from condor_lint.report.outages.table import Row, figures
+from condor_lint.report.text import some
+
+
+def sentences(changes: OutageChanges) -> Iterator[str]:
+    """For each scenario whose safe bound moves, the hosts that end up worst; a loss is never hidden behind a gain."""
+    for scenario in Scenario:
+        pairs = [(old, new) for old, new in changes.pairs if new.scenario is scenario and old.bounds and new.bounds]
+        moved = [(old, new) for old, new in pairs if old.safe != new.safe]
+        if moved:
+            old, new = min(moved, key=lambda pair: (pair[1].safe > pair[0].safe, pair[1].safe, -pair[0].safe))
+            everywhere = all((first.safe, second.safe) == (old.safe, new.safe) for first, second in pairs)
+            verb, whose = "cuts" if new.safe < old.safe else "raises", "" if everywhere else f" for {_jobs(old, new)}"
+            yield f"This change {verb} the survivable {_in_words(scenario)} from {_safe(old)} to {_safe(new)}{whose}."
+    lost = [new for old, new in changes.pairs if old.bounds and not new.bounds]
+    if lost:
+        yield f"This change makes the survivable {_scenarios(lost)} unknown: {lost[0].why.rstrip('.')}."
+    found = [new for old, new in changes.pairs if new.bounds and not old.bounds]
+    if found:
+        yield f"The survivable {_scenarios(found)} can now be worked out."
+
+
+def _in_words(scenario: Scenario) -> str:
+    return scenario.value.replace("-", " ")
+
+
+def _scenarios(outages: Sequence[Outage]) -> str:
+    return sentence_list(_in_words(outage.scenario) for outage in outages)
+
+
+def _safe(outage: Outage) -> str:
+    return "any length" if outage.safe == NEVER else spoken(int(outage.safe)) if outage.safe else "0"
+
+
+def _jobs(old: Outage, new: Outage) -> str:
+    """The hosts that the two have in common, or else the later ones."""
+    ends = []
+    for role, earlier, later in (("submit", old.submit, new.submit), ("execute", old.execute, new.execute)):
+        before, after = set(names(side.host for side in earlier)), names(side.host for side in later)
+        ends.append(some([name for name in after if name in before] or after) or f"a default {role} host")
+    return f"jobs{f' ({new.kind.name})' if new.kind else ''} from {ends[0]}, running on {ends[1]}"
+
+
+def tables(changes: OutageChanges) -> list[tuple[str, list[Row]]]:
+    """A caption and rows for each class of hosts, those with a change first."""
+    rows: dict[str, list[Row]] = {}
+    for old, new in changes.pairs:
+        rows.setdefault(_jobs(old, new), []).append(Row(new.scenario.value, figures(old), figures(new)))
+    paired = {new for _, new in changes.pairs}
+    for new in changes.after:
+        if new not in paired:
+            rows.setdefault(_jobs(new, new), []).append(Row(new.scenario.value, "", figures(new)))
+    captioned = ((f"For {jobs}", list(dict.fromkeys(table))) for jobs, table in rows.items())
+    return sorted(captioned, key=lambda table: all(row.before == row.after for row in table[1]))

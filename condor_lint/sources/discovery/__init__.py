@@ -1,0 +1,1 @@
+"""Finding hosts and their roles in a repository."""

@@ -1,0 +1,68 @@
+"""Lays out a host whose paths the user listed, in condor-lint.toml or after --submit, --central or --execute."""
+
+from __future__ import annotations
+
+import os
+
+from condor_lint.findings import UsageError
+from condor_lint.language.recipe import File, Folder, RootFile
+from condor_lint.sources.discovery.drafts import Draft, Layer, Reader
+from condor_lint.sources.discovery.search import LOCAL_NAME, ROOT_NAME, is_root
+from condor_lint.sources.files import naming
+from condor_lint.sources.files.content import PIECE_KINDS, Kind
+from condor_lint.sources.files.survey import Survey
+from condor_lint.sources.files.tree import Entry
+from condor_lint.sources.settings.reading import DeclaredHost
+from condor_lint.sources.system.files import SYSTEM_KINDS
+
+
+def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
+    layers: list[Layer] = []
+    root: Draft | None = None
+    own = host.paths[-1]  # the last path that holds configuration
+    for path in host.paths:
+        found = _layers(reader.survey, path)
+        if not found and not _holds_system_files(reader.survey, path):
+            raise UsageError(f"{os.path.relpath(path)} holds no HTCondor configuration")
+        for layer in found:
+            if root is None and isinstance(layer, RootFile):
+                root = Draft(layer.path, (layer,), mappings=host.mappings)
+                layers.append(layer)
+            elif root is None or layer.path not in reader.read(root).visited:
+                layers.append(File(layer.path) if isinstance(layer, RootFile) else layer)
+            own = path
+    return Draft(root.path if root else own, tuple(layers), mappings=host.mappings)
+
+
+def _holds_system_files(survey: Survey, path: str) -> bool:
+    files = survey.walk(path) if survey.tree.entry(path) is Entry.FOLDER else [path]
+    return any(survey.content(file).kind in SYSTEM_KINDS for file in files)
+
+
+def _layers(survey: Survey, path: str) -> list[Layer]:
+    if survey.tree.entry(path) is not Entry.FOLDER:
+        kind = survey.content(path).kind
+        if kind in SYSTEM_KINDS:
+            return []
+        if kind is Kind.DUMP:
+            raise UsageError(f"{os.path.relpath(path)} is {kind.value}, a whole host; it takes no other layer")
+        return [RootFile(path) if is_root(survey, path) else File(path)]
+    files, folders = survey.children(path)
+    if path.endswith((".service.d", "/sysctl.d")):
+        return []
+    if naming.is_config_folder(path):
+        return [Folder(path)]
+    root, local, config_folder = (os.path.join(path, name) for name in (ROOT_NAME, LOCAL_NAME, "config.d"))
+    if root in files:
+        return [RootFile(root)]
+    loose: list[Layer] = [
+        File(file)
+        for file in sorted(files, key=lambda file: file == local)
+        if survey.content(file).kind in PIECE_KINDS or file in survey.refused
+    ]
+    if config_folder in folders:
+        return [Folder(config_folder), *loose]
+    plain = [folder for folder in folders if naming.is_plain(os.path.basename(folder))]
+    if not loose and len(plain) == 1 and survey.tree.real(plain[0]) == plain[0]:
+        return _layers(survey, plain[0])  # on the way down etc/condor
+    return loose

@@ -1,0 +1,224 @@
+"""Hosts from files: those that the user declared, or else those that discovery finds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from condor_lint.catalog import DEFAULT_VERSION
+from condor_lint.findings import NotChecked, UsageError
+from condor_lint.language.recipe import Recipe
+from condor_lint.pool import Extent, Host, Role, Source
+from condor_lint.progress import tracked
+from condor_lint.sources.discovery.declared import lay_out
+from condor_lint.sources.discovery.drafts import Draft, Reader
+from condor_lint.sources.discovery.grouping import groups_of
+from condor_lint.sources.discovery.search import discover
+from condor_lint.sources.dumps.saved import in_pools, saved_listings
+from condor_lint.sources.files import naming
+from condor_lint.sources.files.content import Kind
+from condor_lint.sources.files.survey import Survey
+from condor_lint.sources.files.tree import Entry, is_within, lineage
+from condor_lint.sources.settings.options import Stated
+from condor_lint.sources.settings.reading import FILE_NAME, DeclaredHost
+from condor_lint.sources.settings.stated import Statements
+from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
+
+_MOST_FILES_TO_SPELL = 100
+
+
+@dataclass
+class Repository:
+    survey: Survey
+    statements: Statements
+    given: Sequence[str]  # the files and folders to look in
+    _visited: set[str] = field(default_factory=set)
+    _declared_paths: set[str] = field(default_factory=set)
+    _readers: dict[Stated, Reader] = field(default_factory=dict)
+    _whereabouts: dict[Host, Whereabouts] = field(default_factory=dict)
+
+    @cached_property
+    def system_files(self) -> SystemFiles:
+        return SystemFiles(self.survey, self.given)
+
+    def with_system_files(self, hosts: Sequence[Host]) -> list[Host]:
+        """The hosts with their units and kernel settings, and stock hosts for such files as have no other."""
+        places = {host: self._whereabouts.get(host, Whereabouts("")) for host in hosts}
+        alone = not hosts and not self.unread(Kind.TEMPLATE, Kind.DUMP)
+        return self.system_files.attach(places, self.unread(*SYSTEM_KINDS), self._stock_host, alone=alone)
+
+    def _stock_host(self, path: str, roles: frozenset[Role]) -> Host:
+        name = self.name_of(path) if is_within(path, self._top) else os.path.basename(path)
+        stated = self.statements.about(name, roles if len(roles) == 1 else frozenset())
+        group = next((host.group for host in self._whereabouts), "")
+        recipe = Recipe((), stated.version or DEFAULT_VERSION, facts=stated.facts)
+        return Host(name, roles, recipe, Extent.WHOLE, stated.version is None, group, stated.sysctl)
+
+    @cached_property
+    def files(self) -> list[str]:
+        tree = self.survey.tree
+        walked = (self.survey.walk(path) if tree.entry(path) is Entry.FOLDER else [path] for path in self.given)
+        return sorted({path for paths in walked for path in paths}, key=os.fsencode)
+
+    def hosts(self) -> list[Host]:
+        """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
+        hosts = [self.declared_host(declared) for declared in tracked(list(self._declared_here()), "Reading hosts")]
+        return hosts or self._with_dumps(self._discovered())
+
+    def _with_dumps(self, hosts: Sequence[Host]) -> list[Host]:
+        """Saved output that no host reads as a file is a host of its own."""
+        saved = [
+            (path, self.statements.listed_host(name, [listing], Source.SAVED))
+            for path in self.unread(Kind.DUMP)
+            for name, listing in saved_listings(path, self.survey.tree.read(path), self.name_of(path))
+        ]
+        groups = {host.group for host in hosts}
+        grouped = in_pools([host for _, host in saved], groups.pop() if len(groups) == 1 else "")
+        for (path, _), host in zip(saved, grouped):
+            self._visited.add(path)
+            self._whereabouts[host] = Whereabouts(path)
+        return [*hosts, *grouped]
+
+    def _dump_of(self, declared: DeclaredHost) -> str | None:
+        """The saved output that stands for a declared host: its one path, or the only configuration in its folder."""
+        survey = self.survey
+        folders = [path for path in declared.paths if survey.tree.entry(path) is Entry.FOLDER]
+        files = [path for path in declared.paths if path not in folders]
+        files = [path for path in files if survey.content(path).kind not in SYSTEM_KINDS]
+        inside = (path for folder in folders for path in survey.walk(folder))
+        files += [path for path in inside if survey.content(path).kind in (Kind.DUMP, Kind.CONFIGURATION, Kind.MACROS)]
+        return files[0] if len(files) == 1 and survey.content(files[0]).kind is Kind.DUMP else None
+
+    def _declared_dump(self, declared: DeclaredHost, path: str, add_stated_roles: bool) -> Host:
+        (_, listing), *others = saved_listings(path, self.survey.tree.read(path), os.path.relpath(path))
+        if others:
+            raise UsageError(f"{os.path.relpath(path)} holds the output of {len(others) + 1} hosts, not of one")
+        roles = declared.roles or frozenset()
+        host = self.statements.listed_host(declared.name, [listing], Source.SAVED, roles, declared.stated)
+        host = replace(host, roles=roles if roles and not add_stated_roles else host.roles, group=declared.group)
+        self._visited.add(path)
+        stated = self.statements.about(declared.name, roles or host.roles, declared.stated)
+        self._whereabouts[host] = Whereabouts(path, declared.paths, stated.system_files)
+        return host
+
+    def _declared_here(self) -> Iterator[DeclaredHost]:
+        settings, given = self.statements.settings, set(self.given)
+        everything = not given.isdisjoint(lineage(settings.path or "/"))
+        for declared in settings.hosts if given else ():
+            if everything:
+                yield declared
+                continue
+            if dump := self._dump_of(declared):
+                yield from () if given.isdisjoint(lineage(dump)) else (declared,)
+                continue
+            reader = self._reader(self.statements.about(declared.name, declared.roles or frozenset(), declared.stated))
+            if any(not given.isdisjoint(lineage(path)) for path in reader.read(lay_out(reader, declared)).visited):
+                yield declared
+
+    def declared_host(self, declared: DeclaredHost, *, add_stated_roles: bool = False) -> Host:
+        if dump := self._dump_of(declared):
+            return self._declared_dump(declared, dump, add_stated_roles)
+        roles = declared.roles or frozenset()
+        reader = self._reader(self.statements.about(declared.name, roles, declared.stated))
+        draft = lay_out(reader, declared)
+        self._declared_paths.update(declared.paths)
+        if declared.roles is None or add_stated_roles:
+            roles |= reader.roles(draft)
+        # A version given for the role that the host was declared in outranks one for a role that it also has.
+        stated = self.statements.about(declared.name, declared.roles or roles, declared.stated)
+        host = self._host(declared.name, draft, roles, declared.group, stated)
+        self._whereabouts[host] = replace(self._whereabouts[host], layers=declared.paths)
+        return host
+
+    def _discovered(self) -> list[Host]:
+        reader = self._reader(self.statements.about("", frozenset()))
+        drafts = discover(reader, self.files, self.given)
+        if not drafts:
+            self.survey.reconsider(self.files[:_MOST_FILES_TO_SPELL])
+            drafts = discover(reader, self.files, self.given)
+        groups = self._groups(reader, drafts)
+        hosts = []
+        for draft in drafts:
+            name, roles = self.name_of(draft.path), reader.roles(draft)
+            stated = self.statements.about(name, frozenset() if draft.fragment and len(roles) > 1 else roles)
+            hosts.append(self._host(name, draft, roles, groups.get(draft.path, ""), stated))
+        return hosts
+
+    def _groups(self, reader: Reader, drafts: Sequence[Draft]) -> dict[str, str]:
+        """Several given paths form one pool, so only what lies inside each can set hosts apart."""
+        given = set(self.given)
+        below: dict[str, list[Draft]] = {}
+        for draft in drafts:
+            below.setdefault(next((top for top in lineage(draft.path) if top in given), draft.path), []).append(draft)
+        groups = {path: group for top, each in below.items() for path, group in groups_of(reader, each, top).items()}
+        with_hosts = dict.fromkeys(groups[draft.path] for draft in drafts if not draft.fragment)
+        return {path: group if group in with_hosts else next(iter(with_hosts), "") for path, group in groups.items()}
+
+    def _host(self, name: str, draft: Draft, roles: frozenset[Role], group: str, stated: Stated) -> Host:
+        reading = self._reader(stated).read(draft)
+        self._visited |= reading.visited
+        host = Host(name, roles, reading.recipe, draft.extent, stated.version is None, group, stated.sysctl)
+        self._whereabouts[host] = Whereabouts(draft.path, stated=stated.system_files)
+        return host
+
+    def _reader(self, stated: Stated) -> Reader:
+        if stated not in self._readers:
+            mappings = self.statements.settings.mappings
+            self._readers[stated] = Reader(self.survey, stated.version or DEFAULT_VERSION, stated.facts, mappings)
+        return self._readers[stated]
+
+    @cached_property
+    def _top(self) -> str:
+        tree = self.survey.tree
+        folders = [path if tree.entry(path) is Entry.FOLDER else os.path.dirname(path) for path in self.given]
+        return os.path.commonpath(folders)
+
+    def name_of(self, path: str) -> str:
+        return path[len(self._top) :].strip("/") or os.path.basename(path)
+
+    def unread(self, *kinds: Kind) -> list[str]:
+        """The files of these kinds that no host has read."""
+        return [path for path in self.files if path not in self._visited and self.survey.content(path).kind in kinds]
+
+    def not_checked(self) -> Iterator[NotChecked]:
+        """What no host reads. What a host tries to read and cannot is among that host's gaps."""
+        for path in self.unread(Kind.TEMPLATE):
+            language = self.survey.content(path).language
+            yield NotChecked(os.path.relpath(path), f"it is an unrendered {language} template; check its output")
+        for path in self.unread(Kind.DUMP):
+            yield NotChecked(os.path.relpath(path), f"it is {Kind.DUMP.value}, and no host in {FILE_NAME} names it")
+        if self.statements.settings.hosts:
+            for path in self.unread(Kind.CONFIGURATION):
+                yield NotChecked(
+                    os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
+                )
+        yield from self.system_files.not_checked.values()
+        for path in self._passed_over():
+            yield NotChecked(
+                os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"
+            )
+        for path, why in self.survey.refused.items():
+            if path not in self._visited:
+                yield NotChecked(os.path.relpath(path), why)
+
+    def _passed_over(self) -> Iterator[str]:
+        """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""
+        survey = self.survey
+        folders = (path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER)
+        files = {*self.files, *(path for folder in folders for path in survey.children(folder)[0])}
+        read_folders = set(map(os.path.dirname, self._visited))
+        spelt = 0
+        for path in sorted(files - self._visited, key=os.fsencode):
+            kind, name = survey.content(path).kind, os.path.basename(path)
+            if kind not in (Kind.UNTOLD, Kind.MACROS) or naming.is_backup(name):
+                continue
+            in_company = os.path.dirname(path) in read_folders
+            if in_company and naming.suggests_configuration(name):
+                if survey.has_statements(path):
+                    yield path
+            elif (in_company or kind is Kind.MACROS) and spelt < _MOST_FILES_TO_SPELL:
+                spelt += 1
+                if survey.has_misspelt_knobs(path):
+                    yield path

@@ -1,0 +1,1 @@
+"""What the user states, in condor-lint.toml and on the command line."""

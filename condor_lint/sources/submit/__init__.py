@@ -1,0 +1,1 @@
+"""Submit files, as kinds of job."""

@@ -1,0 +1,1 @@
+"""The limits outside HTCondor: its systemd unit and the kernel's settings."""
