@@ -33,6 +33,7 @@ def _run(arguments: list[str]) -> None:
             from condor_lint.cli.plain_check import plain_check
 
             if check := plain_check(arguments[1:]):
+                gc.set_threshold(0)  # it reads one pool, once, and needs it to the end
                 sys.exit(check())
         from condor_lint.cli.app import app
 
