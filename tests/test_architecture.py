@@ -9,7 +9,7 @@ PACKAGE = ROOT / "condor_lint"
 # A part may import only from itself and from the layers before its own.
 LAYERS = [
     {"__init__", "findings", "durations", "progress", "catalog"},
-    {"language"},
+    {"language", "writing"},
     {"pool"},
     {"readers"},
     {"sources", "model"},

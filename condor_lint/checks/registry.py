@@ -73,6 +73,6 @@ def check_roles(rule_id: str, *roles: Role, with_goals: bool = False) -> Callabl
     return _register(rule_id, Scope.ROLES, roles, with_goals)  # type: ignore[no-any-return]
 
 
-def check_pool(rule_id: str) -> Callable[[PoolCheck], PoolCheck]:
+def check_whole_pool(rule_id: str) -> Callable[[PoolCheck], PoolCheck]:
     """Called once, with the pool and all its groups. For what no fixed number of hosts can show."""
     return _register(rule_id, Scope.POOL)  # type: ignore[no-any-return]

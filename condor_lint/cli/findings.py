@@ -118,8 +118,8 @@ def _lines(outcome: Outcome, pool: Pool, reporting: Reporting, more: Supplement)
 
 
 def save_report(path: str, report: str, pool: Pool) -> None:
-    from condor_lint.advice.adoption.fixes import write_files
     from condor_lint.cli.destinations import require_fit_for_report
+    from condor_lint.writing import write_files
 
     require_fit_for_report(path, pool)
     write_files({path: report.encode(errors="backslashreplace")})

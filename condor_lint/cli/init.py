@@ -32,7 +32,7 @@ def init(
     It describes files, so it takes no --live, --collector or --set.
     """
     from condor_lint.advice.adoption.first_settings import propose
-    from condor_lint.advice.adoption.fixes import write_files
+    from condor_lint.writing import write_files
 
     proposal = propose(replace(request, paths=(*(paths or ()), *request.paths)), force=force, with_baseline=baseline)
     accepted = [_write_baseline(proposal, force)] if baseline else []

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from condor_lint.advice.adoption.fingerprints import fingerprint
-from condor_lint.advice.adoption.fixes import write_files
 from condor_lint.findings import Finding, Outcome, Severity, UsageError
+from condor_lint.writing import write_files
 
 FORMAT = 1
 _LARGEST_BYTES = 256 * 2**20

@@ -9,7 +9,7 @@ from itertools import product
 
 from condor_lint.checks.analysis.lease_remedies import assign
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_host, check_pool, check_roles
+from condor_lint.checks.registry import Results, check_host, check_roles, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.language.records import Value
 from condor_lint.model import ads
@@ -102,7 +102,7 @@ def _remedy(lead: Ad, same: list[Ad]) -> str:
     return assign(owner, timers.lifetime, longest * ads.DEFAULT_UPDATES_PER_LIFETIME)
 
 
-@check_pool("ad-lifetime-below-update")
+@check_whole_pool("ad-lifetime-below-update")
 def ad_lifetime_below_update(pool: Pool) -> Results:
     def detail(timers: AdTimers) -> str:
         return (
@@ -117,7 +117,7 @@ def ad_lifetime_below_update(pool: Pool) -> Results:
             yield _problem(same, lapsing, "drop out of", detail, grave=True)
 
 
-@check_pool("thin-ad-margin")
+@check_whole_pool("thin-ad-margin")
 def thin_ad_margin(pool: Pool) -> Iterator[Problem]:
     def detail(timers: AdTimers) -> str:
         lost = "Two lost updates in a row are" if timers.spare_updates else "One lost update is"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from condor_lint.checks.analysis.lease_remedies import assign, restore
 from condor_lint.checks.analysis.pairings import OUTAGE_NAMES, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_pool, check_roles
+from condor_lint.checks.registry import Results, check_roles, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.model.outage.claim import (
     ALIVE_KNOBS_IGNORED_SINCE,
@@ -27,7 +27,7 @@ MISSED = knob_for(Role.EXECUTE, "max_claim_alives_missed")
 SWITCHES = (knob_for(Role.SUBMIT, "startd_sends_alives"), knob_for(Role.SUBMIT, "starter_handles_alives"))
 
 
-@check_pool("alives-switched-off")
+@check_whole_pool("alives-switched-off")
 def alives_switched_off(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now, off = pairing.now, pairing.changed(SWITCHES)
@@ -73,7 +73,7 @@ def _kills_jobs_without_lease(pairing: Pairing) -> bool:
     return claim_safe(ends.submit, ends.execute, packets_lost=False).seconds == 0
 
 
-@check_pool("too-many-alives-missed")
+@check_whole_pool("too-many-alives-missed")
 def too_many_alives_missed(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         if not _spaces_alives_too_widely(pairing):
@@ -99,7 +99,7 @@ def too_many_alives_missed(pool: Pool) -> Results:
     return judge_pairings(pool, HANG, judge)
 
 
-@check_pool("inert-alives-missed")
+@check_whole_pool("inert-alives-missed")
 def inert_alives_missed(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now = pairing.now
@@ -119,7 +119,7 @@ def inert_alives_missed(pool: Pool) -> Results:
     return judge_pairings(pool, HANG, judge)
 
 
-@check_pool("lease-above-alive-limit")
+@check_whole_pool("lease-above-alive-limit")
 def lease_above_alive_limit(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         submit, lease, alive = pairing.submit.timers[-1], pairing.submit.lease, pairing.setting(ALIVE)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
 from condor_lint.checks.lines import file_readers, load_problems, parsed
 from condor_lint.checks.problems import Problem, at_line
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Severity
 from condor_lint.language import limits
 from condor_lint.language.evaluation import conditions
@@ -106,7 +106,7 @@ def _latent(file: ParsedFile, host: Host) -> Iterator[tuple[Statement, str, Vers
             yield statement, why, version, Severity.NOTE if switched_off else Severity.WARNING
 
 
-@check_pool("error-in-untaken-branch")
+@check_whole_pool("error-in-untaken-branch")
 def error_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
     for path, readers in file_readers(pool).items():
         for host in {reader.version: reader for reader in readers}.values():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from condor_lint.checks.analysis.spelling import edit_distance
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Location, Severity
 from condor_lint.model.collectors import Collector, collectors_of, parse_collectors, reporter
 from condor_lint.pool import Extent, Host, Pool, Role
@@ -33,7 +33,7 @@ class _Camp:
         return {ours.same_host(theirs) for ours in self.collectors for theirs in collectors}
 
 
-@check_pool("central-manager-mismatch")
+@check_whole_pool("central-manager-mismatch")
 def central_manager_mismatch(pool: Pool) -> Iterator[Problem]:
     for group in pool.groups():
         camps = _camps(group)

@@ -11,7 +11,7 @@ from condor_lint.checks.analysis.folders import stray_copies
 from condor_lint.checks.analysis.replacements import entries, is_collecting_list, same_text
 from condor_lint.checks.lines import file_readers
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.wording import PLACES_SHOWN, first_few
 from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load
@@ -92,7 +92,7 @@ def _names(changes: list[_Change]) -> str:
     return first_few([change.line.spelling for change in changes])
 
 
-@check_pool("stray-copy")
+@check_whole_pool("stray-copy")
 def stray_copy(pool: Pool) -> Iterator[Problem]:
     for path, original in stray_copies(pool).items():
         hosts = file_readers(pool)[path]
@@ -125,7 +125,7 @@ def _undone(host: Host, twice: list[str]) -> Iterator[_Change]:
                 yield _Change(last, between[-1])
 
 
-@check_pool("file-read-twice")
+@check_whole_pool("file-read-twice")
 def file_read_twice(pool: Pool) -> Iterator[Problem]:
     for host in pool.seen:
         configuration = host.master.configuration

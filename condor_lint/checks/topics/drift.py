@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from condor_lint.checks.lines import unseen
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.wording import abridged
 from condor_lint.findings import Location
 from condor_lint.pool import Host, Pool, Unknown
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from condor_lint.sources.running.differences import Difference
 
 
-@check_pool("drifted-value")
+@check_whole_pool("drifted-value")
 def drifted_value(pool: Pool) -> Results:
     for drift in pool.drift if isinstance(pool, RunningPool) else ():
         reasons: dict[str, list[str]] = {}
@@ -40,7 +40,7 @@ def drifted_value(pool: Pool) -> Results:
             )
 
 
-@check_pool("unmanaged-knob")
+@check_whole_pool("unmanaged-knob")
 def unmanaged_knob(pool: Pool) -> Results:
     for host, difference in _differences(pool):
         if difference.filed.assignment:

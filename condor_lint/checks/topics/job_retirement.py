@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.model.eviction.grace import VACATE_TIME_SINCE, Trigger
 from condor_lint.model.eviction.policy import policy_seconds
@@ -48,7 +48,7 @@ def _alike(executes: Sequence[Host]) -> Iterator[list[Host]]:
     return iter(classes.values())
 
 
-@check_pool("vacate-eats-retirement")
+@check_whole_pool("vacate-eats-retirement")
 def vacate_eats_job_retirement(pool: Pool) -> Results:
     def judge(wish: _Wish, executes: Sequence[Host]) -> Iterator[Problem]:
         if wish.retirement is not None and wish.retirement <= 0:
@@ -85,7 +85,7 @@ def _eaten(wish: _Wish, execute: Host, hosts: Sequence[Host], seen: bool) -> Pro
     )
 
 
-@check_pool("job-retirement-capped")
+@check_whole_pool("job-retirement-capped")
 def job_retirement_capped(pool: Pool) -> Results:
     def judge(wish: _Wish, executes: Sequence[Host]) -> Iterator[Problem]:
         if not wish.kind.retirement or not wish.retirement:

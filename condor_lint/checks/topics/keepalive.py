@@ -8,7 +8,7 @@ from dataclasses import replace
 from condor_lint.checks.analysis.lease_remedies import assign, cure, restore
 from condor_lint.checks.analysis.pairings import Ends, Pairing, judge_pairings, longer_than, stock_ends
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_host, check_pool
+from condor_lint.checks.registry import Results, check_host, check_whole_pool
 from condor_lint.checks.topics.leases import restart_culprits
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
@@ -47,7 +47,7 @@ def _consequence(pairing: Pairing) -> str:
     return f"a network outage {longer_than(pairing.now.safe(PARTITION))} can kill running jobs"
 
 
-@check_pool("keepalive-off")
+@check_whole_pool("keepalive-off")
 def keepalive_off(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now = pairing.now
@@ -85,7 +85,7 @@ def keepalive_off_in_fragment(host: Host) -> Iterator[Problem]:
             )
 
 
-@check_pool("lease-below-detection")
+@check_whole_pool("lease-below-detection")
 def lease_below_detection(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now = pairing.now

@@ -10,7 +10,7 @@ from condor_lint.checks.analysis.lease_remedies import give_lease
 from condor_lint.checks.analysis.pairings import stock_ends
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_host, check_pool
+from condor_lint.checks.registry import Results, check_host, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.findings import Location
 from condor_lint.language.records import Assignment
@@ -58,7 +58,7 @@ def _of_hosts_and_jobs(rule_id: str) -> Callable[[_Judge], _Judge]:
         def of_host(host: Host) -> Results:
             yield from filter(None, (judge(host, whole, lease) for whole, lease in _leases(host)))
 
-        @check_pool(rule_id)
+        @check_whole_pool(rule_id)
         def of_jobs(pool: Pool) -> Results:
             for found in own_leases(pool):
                 if isinstance(found, Unknown):
@@ -140,7 +140,7 @@ def _is_unread(line: Line) -> bool:
     return not (_is_used_otherwise(host, name) or macro_gives_lease(host, name))
 
 
-@check_pool("unread-lease-macro")
+@check_whole_pool("unread-lease-macro")
 def unread_lease_macro(pool: Pool) -> Results:
     for assignment, hosts in loaders(pool).items():
         if assignment.name.rpartition(".")[2] not in _LEASE_MACROS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from condor_lint.checks.analysis.lease_remedies import cure, restore
 from condor_lint.checks.analysis.pairings import Ends, Pairing, judge_pairings, longer_than, tolerance
 from condor_lint.checks.problems import Problem
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
 from condor_lint.model.knobs import ModelledKnob
@@ -61,7 +61,7 @@ def _spent(ends: Ends) -> str:
     )
 
 
-@check_pool("lease-within-update-gap")
+@check_whole_pool("lease-within-update-gap")
 def lease_within_update_gap(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         culprits = restart_culprits(pairing)
@@ -77,7 +77,7 @@ def lease_within_update_gap(pool: Pool) -> Results:
     return judge_pairings(pool, RESTART, judge)
 
 
-@check_pool("short-lease")
+@check_whole_pool("short-lease")
 def short_lease(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now, culprits = pairing.now, restart_culprits(pairing)
@@ -107,7 +107,7 @@ def _backoff_is_at_fault(pairing: Pairing) -> bool:
     return _backoff_outlasts_lease(pairing.now) and not _backoff_outlasts_lease(restored)
 
 
-@check_pool("master-backoff-outlasts-lease")
+@check_whole_pool("master-backoff-outlasts-lease")
 def master_backoff_outlasts_lease(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         if not _backoff_is_at_fault(pairing):
@@ -123,7 +123,7 @@ def master_backoff_outlasts_lease(pool: Pool) -> Results:
     return judge_pairings(pool, HANG, judge)
 
 
-@check_pool("hang-kill-outlasts-lease")
+@check_whole_pool("hang-kill-outlasts-lease")
 def hang_kill_outlasts_lease(pool: Pool) -> Results:
     def judge(pairing: Pairing) -> Problem | None:
         now = pairing.now

@@ -17,7 +17,7 @@ from condor_lint.checks.analysis.replacements import (
 from condor_lint.checks.edits import replace_matches
 from condor_lint.checks.lines import loaders
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.wording import first_few
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment
@@ -37,7 +37,7 @@ class _Loss:
     mistake: bool
 
 
-@check_pool("list-reset")
+@check_whole_pool("list-reset")
 def list_reset(pool: Pool) -> Iterator[Problem]:
     losses: dict[tuple[Assignment, Host], list[_Loss]] = {}
     for source, hosts in loaders(pool).items():

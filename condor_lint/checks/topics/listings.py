@@ -11,7 +11,7 @@ from condor_lint.checks.analysis.replacements import entries
 from condor_lint.checks.analysis.spelling import nearest, nearest_outside_series
 from condor_lint.checks.lines import loaders, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_host, check_pool
+from condor_lint.checks.registry import Results, check_host, check_whole_pool
 from condor_lint.checks.topics.old_routes import OLD_ROUTES
 from condor_lint.checks.wording import PLACES_SHOWN
 from condor_lint.findings import Severity
@@ -165,7 +165,7 @@ def _words_in_values(pool: Pool) -> dict[str, set[str]]:
     return words
 
 
-@check_pool("defined-but-unlisted")
+@check_whole_pool("defined-but-unlisted")
 def defined_but_unlisted(pool: Pool) -> Results:
     series: dict[tuple[object, ...], list[Problem]] = {}
     for result in _unlisted_definitions(pool):

@@ -14,7 +14,7 @@ from condor_lint.checks.analysis.unread import Unread, is_set, names_in_use, own
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.pool import Host, Pool, Unknown
@@ -58,7 +58,7 @@ def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host])
     )
 
 
-@check_pool("misspelt-knob")
+@check_whole_pool("misspelt-knob")
 def misspelt_knob(pool: Pool) -> Iterator[Problem]:
     for unread, meant in _unknown_names(pool):
         if meant and meant.sure:
@@ -66,7 +66,7 @@ def misspelt_knob(pool: Pool) -> Iterator[Problem]:
             yield _misspelt(unread.line, meant.names, why, unread.hosts)
 
 
-@check_pool("misspelt-knob")
+@check_whole_pool("misspelt-knob")
 def misspelt_prefix(pool: Pool) -> Iterator[Problem]:
     for assignment, hosts in loaders(pool).items():
         if "." not in assignment.name or assignment.origin.template:
@@ -108,7 +108,7 @@ def _looks_like_a_knob(line: Line) -> bool:
     return words[0] in _PREFIXES or (words[0] not in ("SITE", "MY") and vocabulary.issuperset(words))
 
 
-@check_pool("unknown-knob")
+@check_whole_pool("unknown-knob")
 def unknown_knob(pool: Pool) -> Results:
     by_file: dict[str | None, list[Unread]] = {}
     for unread, meant in _unknown_names(pool):

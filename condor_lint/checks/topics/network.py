@@ -10,7 +10,7 @@ from condor_lint.catalog import Version
 from condor_lint.checks.analysis.ceilings import allowed, clearly_short, place, places, short_of_jobs
 from condor_lint.checks.lines import Line, require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import check_host, check_line, check_pool, check_roles
+from condor_lint.checks.registry import check_host, check_line, check_roles, check_whole_pool
 from condor_lint.findings import Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import State, Value
@@ -118,7 +118,7 @@ def _in_one_pool(host: Host, other: Host) -> bool:
     return shared and Role.CENTRAL not in other.roles
 
 
-@check_pool("loopback-in-pool")
+@check_whole_pool("loopback-in-pool")
 def loopback_in_pool(pool: Pool) -> Iterator[Problem]:
     for group in pool.groups():
         for host in group.seen:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.model.outage.survival import Outage, outages
 from condor_lint.pool import Pool
 
 
-@check_pool("outage-goal-missed")
+@check_whole_pool("outage-goal-missed")
 def outage_goal_missed(pool: Pool) -> Iterator[Problem]:
     goals = dict(pool.goals.survive)
     if not goals:

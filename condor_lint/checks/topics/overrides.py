@@ -18,7 +18,7 @@ from condor_lint.checks.analysis.replacements import (
 )
 from condor_lint.checks.lines import Line, loaders, statements_in
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_pool
+from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.findings import Severity
 from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.parsing.statements import Kind
@@ -32,7 +32,7 @@ _STEER_LOADING = frozenset(
 _CONSTANT = re.compile(r"(true|false|[0-9.]*)", re.I)
 
 
-@check_pool("overridden-value")
+@check_whole_pool("overridden-value")
 def overridden_value(pool: Pool) -> Iterator[Problem]:
     for lost, hosts in loaders(pool).items():
         if lost.origin.template or not lost.written or not all(replacers(pool, host, lost) for host in hosts):

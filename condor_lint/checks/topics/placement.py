@@ -13,7 +13,7 @@ from condor_lint.checks.analysis.unread import is_set, names_in_use, own_daemons
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, loaders, unseen_on_any
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.wording import some_names, some_places
 from condor_lint.findings import Severity
 from condor_lint.language.recipe import Given
@@ -112,7 +112,7 @@ def _readers_of(pool: Pool, line: Line) -> _Readers:
     return _Readers(hosts, raws, sketches, any(_may_load_unseen(host, line) for host in hosts))
 
 
-@check_pool("knob-on-wrong-role")
+@check_whole_pool("knob-on-wrong-role")
 def knob_on_wrong_role(pool: Pool) -> Results:
     by_file: dict[str | None, list[_Stray]] = {}
     known: dict[tuple[object, ...], _Readers] = {}  # many hosts may each have the line in a file of their own
@@ -176,7 +176,7 @@ def _many_strays(strays: list[_Stray], mistaken: bool) -> Problem:
     )
 
 
-@check_pool("wrong-daemon-prefix")
+@check_whole_pool("wrong-daemon-prefix")
 def wrong_daemon_prefix(pool: Pool) -> Iterator[Problem]:
     for assignment, hosts in loaders(pool).items():
         prefix = assignment.name.partition(".")[0]

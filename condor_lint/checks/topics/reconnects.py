@@ -14,7 +14,7 @@ from condor_lint.checks.analysis.pairings import (
     tolerance,
 )
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_pool, check_roles
+from condor_lint.checks.registry import Results, check_roles, check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.model.knobs import ModelledKnob
 from condor_lint.model.outage.knobs import LEASE, knob_for
@@ -71,7 +71,7 @@ def _margin_lost(
     return judge_pairings(pool, None, judge)
 
 
-@check_pool("slow-reconnect")
+@check_whole_pool("slow-reconnect")
 def slow_reconnect(pool: Pool) -> Results:
     return _margin_lost(
         pool,
@@ -82,7 +82,7 @@ def slow_reconnect(pool: Pool) -> Results:
     )
 
 
-@check_pool("multiplied-timeouts")
+@check_whole_pool("multiplied-timeouts")
 def multiplied_timeouts(pool: Pool) -> Results:
     return _margin_lost(
         pool,
@@ -93,7 +93,7 @@ def multiplied_timeouts(pool: Pool) -> Results:
     )
 
 
-@check_pool("short-upload-timeout")
+@check_whole_pool("short-upload-timeout")
 def short_upload_timeout(pool: Pool) -> Results:
     return _margin_lost(
         pool,
@@ -105,7 +105,7 @@ def short_upload_timeout(pool: Pool) -> Results:
     )
 
 
-@check_pool("short-shadow-timeout")
+@check_whole_pool("short-shadow-timeout")
 def short_shadow_timeout(pool: Pool) -> Results:
     return _margin_lost(
         pool,

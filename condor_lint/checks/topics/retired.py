@@ -11,7 +11,7 @@ from condor_lint.checks.analysis.unread import Unread, is_set, unread_lines
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_pool
+from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.checks.wording import PLACES_SHOWN, some_names
 from condor_lint.findings import Fix, Severity
 from condor_lint.language.lists import list_items
@@ -68,7 +68,7 @@ def _is_lost(line: Line, until: Version) -> bool:
     return chosen and not line.host.version_assumed and not line.daemon.value(new.rpartition(".")[2]).assignment
 
 
-@check_pool("removed-knob")
+@check_whole_pool("removed-knob")
 def removed_knob(pool: Pool) -> Iterator[Problem]:
     harmless: dict[tuple[str | None, Version], list[tuple[Unread, Version]]] = {}
     for unread, history in _dated(pool):
@@ -117,7 +117,7 @@ def _removed(unread: Unread, until: Version, severity: Severity) -> Problem:
     )
 
 
-@check_pool("knob-too-new")
+@check_whole_pool("knob-too-new")
 def knob_too_new(pool: Pool) -> Iterator[Problem]:
     for unread, history in _dated(pool):
         line = unread.line
@@ -136,7 +136,7 @@ def knob_too_new(pool: Pool) -> Iterator[Problem]:
         )
 
 
-@check_pool("knob-never-read")
+@check_whole_pool("knob-never-read")
 def knob_never_read(pool: Pool) -> Iterator[Problem]:
     for unread, history in _dated(pool):
         line = unread.line

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from condor_lint.checks.problems import Problem
-from condor_lint.checks.registry import check_pool
+from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Location
 from condor_lint.language.recipe import Recipe
 from condor_lint.pool import Host, Pool, Role
 from condor_lint.sources.running.records import RunningPool
 
 
-@check_pool("loopback-ad")
+@check_whole_pool("loopback-ad")
 def loopback_ad(pool: Pool) -> Iterator[Problem]:
     for ad in pool.stranded if isinstance(pool, RunningPool) else ():
         if ad.role is None:

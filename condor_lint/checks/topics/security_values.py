@@ -10,7 +10,7 @@ from condor_lint.checks.analysis.spelling import edit_distance, nearest
 from condor_lint.checks.edits import rewrite_value
 from condor_lint.checks.lines import Line, loaders, unseen
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_pool
+from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.findings import Edit, Fix, Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
@@ -70,7 +70,7 @@ class _Ignored:
     fix: Fix | None
 
 
-@check_pool("unknown-authentication-method")
+@check_whole_pool("unknown-authentication-method")
 def unknown_authentication_method(pool: Pool) -> Iterator[Problem]:
     """The lines of a file that have the same word wrong are one finding."""
     causes: dict[tuple[str | None, str], list[_Ignored]] = {}

@@ -11,7 +11,7 @@ from condor_lint.checks.analysis.folders import folders_of, is_set_aside, named_
 from condor_lint.checks.analysis.spelling import nearest_outside_series
 from condor_lint.checks.lines import file_readers, parsed, statements_in, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import Results, check_pool
+from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.findings import Location, Severity
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.recipe import Absent, OutOfReach
@@ -28,7 +28,7 @@ _SHELF = re.compile(
 )
 
 
-@check_pool("unread-file")
+@check_whole_pool("unread-file")
 def excluded_file(pool: Pool) -> Iterator[Problem]:
     skippers: dict[str, list[Host]] = {}
     for host in pool.seen:
@@ -96,7 +96,7 @@ def _path_words(pool: Pool) -> frozenset[str]:
     return frozenset(words)
 
 
-@check_pool("unread-file")
+@check_whole_pool("unread-file")
 def file_in_subfolder(pool: Pool) -> Results:
     listers: dict[str, list[Host]] = {}
     for host in pool.seen:
@@ -123,7 +123,7 @@ def file_in_subfolder(pool: Pool) -> Results:
         )
 
 
-@check_pool("unread-file")
+@check_whole_pool("unread-file")
 def file_that_no_root_names(pool: Pool) -> Results:
     roots: dict[str, list[Host]] = {}
     for host in pool.seen:
@@ -157,7 +157,7 @@ def _is_named(host: Host, name: str) -> bool:
     return any(name in re.findall(r"[^/,\s]+", each.value) for each in statements if each.kind is not Kind.COMMENT)
 
 
-@check_pool("missing-config-folder")
+@check_whole_pool("missing-config-folder")
 def missing_config_folder(pool: Pool) -> Iterator[Problem]:
     unread = {os.path.basename(os.path.dirname(path)) for path in _unrooted(pool)}
     for host in pool.seen:
