@@ -12,11 +12,18 @@ from unittest import mock
 
 import jsonschema
 
+from condor_lint.checks.engine import all_checks
 from condor_lint.cli.main import main
 from condor_lint.sources.request import Request, read_pool
 
 ROOT = Path(__file__).resolve().parent.parent
 ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "Execute"}
+
+
+def rules_in(*topics):
+    """The ids of the rules that the modules of checks/topics define, where a module's name starts with one of these."""
+    modules = tuple(f"condor_lint.checks.topics.{topic}" for topic in topics)
+    return {each.rule_id for each in all_checks() if getattr(each.run, "__module__", "").startswith(modules)}
 
 
 def write(folder, files=None, **roles):

@@ -1,14 +1,15 @@
 from dataclasses import replace
 
 import pytest
+from support import rules_in
 
 from condor_lint.catalog import Version, catalog_for
-from condor_lint.checks.engine import all_checks, check_pool
+from condor_lint.checks.engine import check_pool
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Extent, Goals, Pool, Role, stock_host
 
 LTS = Version(25, 0, 13)
-RULES = {each.rule_id for each in all_checks() if each.run.__module__.endswith((".eviction", ".preemption"))}
+RULES = rules_in("eviction", "preemption")
 BY_PRIORITY = "PREEMPTION_REQUIREMENTS = RemoteUserPrio > SubmitterUserPrio * 1.2"
 DEFRAG = "DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 1"
 

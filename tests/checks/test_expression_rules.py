@@ -1,15 +1,15 @@
 import subprocess
 
 import pytest
-from support import pool_of, write
+from support import pool_of, rules_in, write
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.checks.analysis.ad_attributes import ONLY_ON_REQUEST, is_standard
-from condor_lint.checks.engine import all_checks, check_pool
+from condor_lint.checks.engine import check_pool
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import argument_counts
 
-RULES = {each.rule_id for each in all_checks() if ".topics.expression" in each.run.__module__}
+RULES = rules_in("expression_")
 
 
 @pytest.fixture

@@ -4,16 +4,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lease_support import host_with, transform
-from support import pool_of
+from support import pool_of, rules_in
 
-from condor_lint.checks.engine import all_checks, check_pool
+from condor_lint.checks.engine import check_pool
 from condor_lint.checks.rules import rule
 from condor_lint.findings import Severity
 from condor_lint.model.outage.knobs import OUTAGE_KNOBS
 from condor_lint.pool import Pool, Role
 
-MODULES = ("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads")
-RULES = sorted({check.rule_id for check in all_checks() if check.run.__module__.rpartition(".")[2] in MODULES})
+RULES = sorted(rules_in("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads"))
 LEASE = "JOB_DEFAULT_LEASE_DURATION = "
 
 
