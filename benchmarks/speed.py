@@ -102,14 +102,14 @@ def fleet(tools: Path, layout: str) -> bool:
         small, large = Path(scratch, "small"), Path(scratch, "large")
         roots = write_fleet(small, layout, FLEET)
         write_fleet(large, layout, LARGE_FLEET)
-        checks, dumps = [], []
+        checks, dumps, large_checks = [], [], []
         for turn in range(FLEET_RUNS):  # interleaved, so that a change in the machine's load reaches all three
             checks.append(check(small, FLEET))
             dumps.append(once_for_each(roots[turn::FLEET_RUNS], [tools / "condor_config_val", "-dump"], "pool.example"))
-            if turn == FLEET_RUNS // 2:
-                ours_large = check(large, LARGE_FLEET)
+            if turn % 2 == 0:
+                large_checks.append(check(large, LARGE_FLEET))
         outages = [measure([CONDOR_LINT, "outages"], folder, "network-partition") for folder in (small, large)]
-    ours, theirs = typical(checks), total(dumps)
+    ours, theirs, ours_large = typical(checks), total(dumps), typical(large_checks)
     print(f"{layout}\n  check, {FLEET} hosts: {ours}\n  condor_config_val -dump, {FLEET} times: {theirs}")
     print(f"  check, {LARGE_FLEET} hosts: {ours_large}")
     print(f"  outages, {FLEET} hosts: {outages[0]}\n  outages, {LARGE_FLEET} hosts: {outages[1]}")
