@@ -189,6 +189,8 @@ def test_packaged_folder_may_be_missing(said):
         ("DAEMON_LIST = $(DAEMON_LIST) JOB_ROUTER\nJOB_ROUTER_ROUTE_NAMES = Slurm", ["warning listed-but-undefined"]),
         ("DAEMON_LIST = $(DAEMON_LIST) STARTDD", ["error listed-but-undefined"]),
         ("DAEMON_LIST = $(DAEMON_LIST) WATCHER\nWATCHER = /bin/watcher", []),
+        ("use FEATURE : ADSTASH", ["warning listed-but-undefined"]),
+        ("use FEATURE : ADSTASH\nADSTASH = /opt/adstash/bin/condor_adstash", []),
         ("WATCHER = /bin/watcher\nWATCHER_ARGS = -f", ["note defined-but-unlisted"]),
         ("STARTD_CRON_JOBLIST = health", []),
     ],

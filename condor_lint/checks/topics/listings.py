@@ -64,14 +64,14 @@ def _applies(host: Host, listing: _Listing) -> bool:
 
 
 def _members(daemon: Daemon, list_name: str) -> Iterator[tuple[str, Assignment]]:
-    """Each name that a line of the site's puts on the list, with that line. Text that is no list gives none."""
+    """Each name that a line or a template puts on the list, with that line. Text that is no list gives none."""
     value = daemon.value(list_name)
     if value.assignment is None or "=" in value.sketch:
         return
     lines = [value.assignment, *reversed(value.overridden), *(ref.target for ref in value.references if ref.target)]
     for key, member in entries(value.sketch.partition("#")[0]).items():
         line = next((each for each in lines if key in entries(each.written)), value.assignment)
-        if re.fullmatch(r"[\w.]+", key) and UNKNOWN_PART not in member and key != "NAMES" and not line.origin.template:
+        if re.fullmatch(r"[\w.]+", key) and UNKNOWN_PART not in member and key != "NAMES":
             yield member, line
 
 
