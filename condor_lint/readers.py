@@ -1,15 +1,16 @@
-"""Which daemons a host runs, and which of them reads a knob."""
+"""Which daemons a host runs, which of them reads a knob, and what it finds."""
 
 from __future__ import annotations
 
 import os.path
+from dataclasses import replace
 from functools import lru_cache
 
 from condor_lint.catalog import Knob
 from condor_lint.findings import NotChecked
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.lists import list_items
-from condor_lint.language.records import UNKNOWN_PART
+from condor_lint.language.records import UNKNOWN_PART, State, Value
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Host, Pool
 
 
@@ -93,3 +94,13 @@ def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:
                 what = os.path.relpath(gap.what) if in_tree else gap.what.replace(UNKNOWN_PART, "<unknown>")
                 gaps[NotChecked(what, gap.why, *where)] = None
     return tuple(gaps)
+
+
+def effective(daemon: Daemon, name: str) -> Value:
+    """An undefined knob has the default that is written in the daemon's code, which condor_config_val cannot show."""
+    value = daemon.value(name)
+    if value.state is State.UNDEFINED and value.assignment is None and not split_prefix(daemon.host, name)[0]:
+        knob = daemon.host.catalog.knob(name)
+        if knob and knob.default and not knob.in_table:
+            return replace(value, state=State.DEFAULT, text=knob.default, raw=knob.default)
+    return value

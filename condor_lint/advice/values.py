@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from condor_lint.checks.analysis.spelling import nearest
 from condor_lint.findings import NotChecked, UsageError
-from condor_lint.language.records import State, Value
-from condor_lint.pool import Daemon, Extent, Host, Pool
-from condor_lint.readers import configurations, gaps_of, reader_of, running, split_prefix
+from condor_lint.language.records import Value
+from condor_lint.pool import Extent, Host, Pool
+from condor_lint.readers import configurations, effective, gaps_of, reader_of, running
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,6 @@ def look_up(pool: Pool, names: Sequence[str], subsystem: str | None, local_name:
             if local_name and not subsystem:
                 daemon = replace(daemon, local_name=local_name)
             yield Shown(host, daemon.subsystem, effective(daemon, name))
-
-
-def effective(daemon: Daemon, name: str) -> Value:
-    """An undefined knob has the default that is written in the daemon's code, which condor_config_val cannot show."""
-    value = daemon.value(name)
-    if value.state is State.UNDEFINED and value.assignment is None and not split_prefix(daemon.host, name)[0]:
-        knob = daemon.host.catalog.knob(name)
-        if knob and knob.default and not knob.in_table:
-            return replace(value, state=State.DEFAULT, text=knob.default, raw=knob.default)
-    return value
 
 
 def _require_subsystem(pool: Pool, subsystem: str) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from condor_lint.language.records import State
 from condor_lint.logs.signatures import Mode
 from condor_lint.pool import Extent, Pool, Role
-from condor_lint.readers import reader_of
+from condor_lint.readers import effective, reader_of
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,10 @@ def site_values(mode: Mode, pool: Pool) -> tuple[SiteValue, ...]:
 def _values(pool: Pool, role: str, knob: str) -> Iterator[SiteValue]:
     fragments = (host for host in pool.seen if host.extent is Extent.FRAGMENT)
     for host in (*pool.of(Role(role)), *fragments):
-        value, known = reader_of(host, knob).value(knob), host.catalog.knob(knob)
+        value = effective(reader_of(host, knob), knob)
         if value.assignment:
             origin = value.assignment.origin
             yield SiteValue(role, knob, value.state, value.text, origin.file, origin.line, origin.label)
-        elif host.extent is Extent.FRAGMENT:
-            continue
-        elif value.state is State.UNDEFINED and known and known.default:
-            yield SiteValue(role, knob, State.DEFAULT, known.default, None, None, "built-in default")
-        else:
+        elif host.extent is not Extent.FRAGMENT:
             source = "built-in default" if value.state is State.DEFAULT else ""
             yield SiteValue(role, knob, value.state, value.text, None, None, source)

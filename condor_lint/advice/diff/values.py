@@ -9,14 +9,13 @@ from enum import Enum
 from functools import cache, lru_cache
 
 from condor_lint.advice.diff.hosts import HostChanges
-from condor_lint.advice.values import effective
 from condor_lint.catalog import Version, catalog_for
 from condor_lint.checks.running.sharing import kin_of
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State, Value
 from condor_lint.pool import Daemon, Host
-from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
+from condor_lint.readers import configurations, effective, knob_of, reader_of, running, split_prefix
 
 _ANY_NAME = "*"  # what a text refers to if it computes the name, as in $(LIMIT_$(KIND))
 _COMPUTED_NAME = re.compile(r"\$\w*\([^)]*\$")

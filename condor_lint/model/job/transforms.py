@@ -78,7 +78,6 @@ class Transform:
     steps: tuple[Step, ...] = ()
     requirements: str | None = None
     universe: str | None = None
-    native: bool = True
 
 
 def schedd_transforms(host: Host) -> tuple[Transform, ...]:
@@ -223,7 +222,7 @@ def _from_classad(name: str, setting: Setting[str], text: str) -> Transform | No
     )
     texts = {key: source for key, (_, source) in fields.items()}
     name = name or texts.get("name", "").strip('"')
-    return Transform(name, setting, steps, texts.get("requirements"), texts.get("targetuniverse"), native=False)
+    return Transform(name, setting, steps, texts.get("requirements"), texts.get("targetuniverse"))
 
 
 def ad_spans(text: str) -> Iterator[tuple[int, int]]:
