@@ -70,7 +70,7 @@ def location_lines(locations: Sequence[Location], terminal: Terminal) -> Iterato
     fits = all(6 + where_width + what_width + len(label) <= terminal.width for _, _, label in rows)
     for where, what, label in rows:
         if fits:
-            yield f"  {where:{where_width}}  {what:{what_width}}  {terminal.paint(label, 'dim')}".rstrip()
+            yield f"  {where.ljust(where_width)}  {what.ljust(what_width)}  {terminal.paint(label, 'dim')}".rstrip()
             continue
         if 4 + len(where) + len(what) <= terminal.width:
             yield f"  {where}  {what}".rstrip()

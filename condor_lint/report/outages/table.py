@@ -153,7 +153,7 @@ def comparison(before: Sequence[Outage], after: Sequence[Outage], terminal: Term
 def side_by_side(rows: Iterable[Row], before_width: int, terminal: Terminal) -> Iterator[str]:
     for scenario, before, after in rows:
         then = "(unchanged)" if before == after else f"-> {after}"
-        line = f"    {scenario:{_NAME_WIDTH}}  {before:{before_width}}  {then}"
+        line = f"    {scenario:{_NAME_WIDTH}}  {before.ljust(before_width)}  {then}"
         fits = len(line) <= terminal.width
         yield from [line] if fits else [f"    {scenario}", *terminal.wrap(f"{before} {then}".strip(), "      ")]
 
