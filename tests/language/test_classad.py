@@ -1,7 +1,7 @@
 """Syntax, structure and values of ClassAd expressions."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from condor_lint.catalog import Version
@@ -224,6 +224,7 @@ def test_our_grouping_has_the_value_that_the_bindings_give(text):
 @given(st.lists(st.sampled_from([*ATOMS[:3], "x", '"s"', *"+-!<=?:.,{}[]", "&&", "f(x)", "(1)"]), max_size=6))
 def test_we_accept_what_the_bindings_accept(pieces):
     text = " ".join(pieces)
+    assume('"s" "s"' not in text)  # the bindings join these; tokenizeStringOld, which daemons use, does not
     try:
         accepted = bool(parse(f"({text})", bindings_version()))
     except ParseError:
