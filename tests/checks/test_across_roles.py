@@ -98,9 +98,9 @@ def test_hosts_that_name_different_collectors_need_not_agree_on_security(tmp_pat
     ("version", "value", "severity"),
     [
         ("10.0", "GSI", "error"),
-        ("10.0", "FS, GSI", "warning"),
+        ("10.0", "FS, GSI, SSL", "warning"),
         ("9.0", "GSI", None),
-        ("8.8", "FS, IDTOKENS", "warning"),
+        ("8.8", "FS, IDTOKENS, SSL", "warning"),
         ("25.0", "FS, scitoken # GSI is gone", None),
         ("25.0", "$ENV(METHOD), GSI", "warning"),
     ],
@@ -202,3 +202,21 @@ def test_the_central_manager_may_know_itself_by_another_name(tmp_path, name, sev
 def test_a_schedd_that_flocks_to_the_pool_has_its_own_central_manager(tmp_path):
     submit = "CONDOR_HOST = other.example.org\nFLOCK_TO = cm.example.org"
     assert verdicts(tmp_path, central=POOL, submit=submit, execute=POOL) == []
+
+
+@pytest.mark.parametrize(
+    ("methods", "version", "cut_off"),
+    [
+        ("FS, GSI", "9.0", False),
+        ("FS, GSI", "10.0", True),
+        ("FS, GSI", None, False),
+        ("FS, GSI, SSL", "10.0", False),
+        ("FS, IDTOKENS", "8.8", True),
+        ("FS, IDTOKNS", "10.0", False),
+    ],
+)
+def test_a_method_that_the_version_lacks_is_not_one_in_common(tmp_path, methods, version, cut_off):
+    text = f"{POOL}{AUTHENTICATION} = REQUIRED\n{METHODS} = {methods}"
+    rules = [rule for rule, _ in verdicts(tmp_path, version=version, central=text, execute=text)]
+    assert ("no-common-authentication" in rules) == cut_off
+    assert len(set(rules)) <= 1

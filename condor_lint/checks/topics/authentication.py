@@ -75,12 +75,11 @@ def required_against_never(call: Call) -> Iterator[Problem]:
 @check_calls("no-common-authentication")
 def no_common_authentication(call: Call) -> Iterator[Problem]:
     offered, accepted = security.methods(call.caller, Level.CLIENT), security.methods(call.server, call.route.level)
-    ours, theirs = (
-        {security.method_of(word, each.daemon.host.version) for word in each.value} for each in (offered, accepted)
-    )
+    ours, theirs = _usable(offered), _usable(accepted)
+    if ours is None or theirs is None:
+        return
     common = ours & theirs
-    # A list with a word that is no method has a finding already, and mending that may mend this.
-    if None in ours | theirs or common - {"FS"}:
+    if common - {"FS"}:
         return
     if common and any(end.value("FS_LOCAL_DIR").assignment for end in (call.caller, call.server)):
         return
@@ -103,11 +102,32 @@ def no_common_authentication(call: Call) -> Iterator[Problem]:
             if common
             else "the two ends have no authentication method in common"
         ),
-        *(at(each, f"{verb} {', '.join(each.value)}") for each, verb in lists),
+        *(at(each, f"{verb} {_described(each)}") for each, verb in lists),
         reason,
         remedy="list one method on both hosts that works over the network, such as IDTOKENS",
         severity=None if call.certain and demand and not common else Severity.WARNING,
     )
+
+
+def _ignored(methods: Setting[tuple[str, ...]]) -> list[str]:
+    return [word for word in methods.value if not security.method_of(word, methods.daemon.host.version)]
+
+
+def _usable(methods: Setting[tuple[str, ...]]) -> set[str] | None:
+    """None where unknown-authentication-method says it all: no method is left, or mending a word may mend this.
+
+    A method that this version lacks cannot be mended, unless the version is only assumed.
+    """
+    host, ignored = methods.daemon.host, _ignored(methods)
+    usable = {method for word in methods.value if (method := security.method_of(word, host.version))}
+    mendable = host.version_assumed or any(word.upper() not in security.METHODS_SINCE for word in ignored)
+    return None if ignored and (mendable or not usable) else usable
+
+
+def _described(methods: Setting[tuple[str, ...]]) -> str:
+    ignored = _ignored(methods)
+    usable = ", ".join(word for word in methods.value if word not in ignored)
+    return usable + (f"; {methods.daemon.host.version} has no {' or '.join(ignored)}" if ignored else "")
 
 
 def _wish_for_authentication(ends: tuple[Policy, Policy]) -> Location | None:
