@@ -220,3 +220,10 @@ def test_output_in_a_file_or_under_a_role_is_one_more_host(repo, stdin, source):
     stdin(AP)
     document = run("check", "ap", *source, "--format", "json").json
     assert (len(document["hosts"]), drift(document)) == (2, [])
+
+
+@pytest.mark.parametrize("form", [dump, summary])
+def test_one_hosts_output_cannot_show_that_another_role_lacks_a_line(repo, stdin, form):
+    stdin(form("DAEMON_LIST = MASTER SCHEDD", "SOFT_UID_DOMAIN = true"))
+    (finding,) = found(run("check", "-", "--format", "json").json, "knob-on-wrong-role")
+    assert (finding["severity"], "none of them was checked" in finding["message"]) == ("note", True)

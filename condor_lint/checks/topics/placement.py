@@ -36,6 +36,10 @@ class _Stray:
     def wanted(self) -> str:
         return " or ".join(sorted(role.value for role in _reading_roles(self.line)))
 
+    @property
+    def reader_was_seen(self) -> bool:
+        return any(host.extent is not Extent.DEFAULTS for host in self.readers)
+
 
 def _reading_roles(line: Line) -> set[Role]:
     """The roles that read a line's knob; empty when any host may."""
@@ -66,8 +70,11 @@ def _may_load_unseen(reader: Host, line: Line) -> bool:
     if isinstance(reader, UnreadHost):
         return True
     value = reader_of(reader, line.assignment.name).value(line.name)
-    reported = any(isinstance(step, Given) for step in reader.recipe.steps[:1])
-    return reported and (value.assignment is not None or value.state is State.UNKNOWN)
+    return _is_reported(reader) and (value.assignment is not None or value.state is State.UNKNOWN)
+
+
+def _is_reported(host: Host) -> bool:
+    return any(isinstance(step, Given) for step in host.recipe.steps[:1])
 
 
 def _daemons_are_known(host: Host) -> bool:
@@ -83,8 +90,10 @@ def _is_mistaken(stray: _Stray) -> bool:
         return False
     if line.name == "START" and line.value.sketch.lower() == "false":
         return False  # it asks for no jobs here, and gets none
-    if any(host.extent is not Extent.DEFAULTS for host in stray.readers):
+    if stray.reader_was_seen:
         return True
+    if _is_reported(line.host):
+        return False  # saved output need not tell a file of the whole pool from the host's own
     if line.host.master.value("RELEASE_DIR").origin.file == line.assignment.origin.file:
         return False  # the packaged root file, which every role gets, with the site's lines added
     # Without the reader's files this may be one copy of a file that every host gets, unless it also sets the role.
@@ -153,11 +162,14 @@ def _serves_every_role(stray: _Stray) -> bool:
 def _one_stray(stray: _Stray, mistaken: bool) -> Problem:
     line, wanted = stray.line, stray.wanted
     values = [reader_of(host, line.assignment.name).value(line.name) for host in stray.readers[:1]]
+    others = "none of them loads this line" if stray.reader_was_seen else "none of them was checked"
     return Problem(
-        f"{line.assignment.name} has no effect here: only {wanted} hosts read it, and none of them loads this line",
+        f"{line.assignment.name} has no effect here: only {wanted} hosts read it, and {others}",
         at(line.assignment),
         *(at(value.assignment, f"what {wanted} uses") for value in values if value.assignment),
-        remedy=f"move the line to {wanted}, or delete it",
+        remedy=f"move the line to {wanted}, or delete it"
+        if stray.reader_was_seen
+        else f"see that {wanted} hosts load it, or delete it",
         severity=Severity.WARNING if mistaken else Severity.NOTE,
         hosts=stray.hosts,
     )
@@ -166,11 +178,15 @@ def _one_stray(stray: _Stray, mistaken: bool) -> Problem:
 def _many_strays(strays: list[_Stray], mistaken: bool) -> Problem:
     assignments = [stray.line.assignment for stray in strays]
     wanted = " or ".join(sorted({role.value for stray in strays for role in _reading_roles(stray.line)}))
+    seen = any(stray.reader_was_seen for stray in strays)
+    others = "none of those loads this file" if seen else "none of those was checked"
     return Problem(
-        f"{len(strays)} lines have no effect here: only {wanted} hosts read them, and none of those loads this file",
+        f"{len(strays)} lines have no effect here: only {wanted} hosts read them, and {others}",
         *some_places(assignments),
         detail=some_names(assignments),
-        remedy=f"move the lines to {wanted}, or delete them",
+        remedy=f"move the lines to {wanted}, or delete them"
+        if seen
+        else f"see that {wanted} hosts load them, or delete them",
         severity=Severity.WARNING if mistaken else Severity.NOTE,
         hosts=list(dict.fromkeys(host for stray in strays for host in stray.hosts)),
     )
