@@ -47,7 +47,7 @@ def run_check(
     if accepted := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
         from condor_lint.cli.baselines import against_baseline
 
-        outcome = against_baseline(outcome, accepted, site, wanted, renew=bool(write_baseline))
+        outcome = against_baseline(outcome, accepted, request, site, wanted, renew=bool(write_baseline))
     if diff:
         print_message(text.summary(outcome, pool))
         return exit_status(outcome, reporting)

@@ -52,7 +52,8 @@ def _write_baseline(proposal: "Proposal", force: bool) -> str:
         raise UsageError(f"{os.path.relpath(path)} already exists; --force replaces it")
     # Read as `check` will: saved output's own version outranks the file's, though not that of --condor-version.
     site = read_site(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
-    entries = baseline.write(path, check_pool(site.pool), site.root, lambda rule_id: True)
+    baseline.existing(path)  # refuses a file that is no baseline
+    entries = baseline.write(path, check_pool(site.pool), site.root)
     return f"Accepted {counted_entries(entries)} in {os.path.relpath(path)}."
 
 

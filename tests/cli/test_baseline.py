@@ -89,3 +89,21 @@ def test_what_is_no_baseline_is_refused_and_kept(repository, option, content, ca
 
 def test_missing_baseline_says_how_to_write_it(repository):
     assert "--write-baseline other.json" in run("check", "--baseline", "other.json").err
+
+
+def test_checking_part_of_the_pool_calls_nothing_stale_and_drops_nothing(repository):
+    write(repository, {".git/HEAD": "ref: refs/heads/main\n"}, execute="CLAIM_WORKLIF = 60")
+    assert run("check", "--write-baseline", "known.json").status == 0
+    whole = Path("known.json").read_text()
+    assert "no longer found" not in run("check", "submit", "--baseline", "known.json").err
+    assert "none was dropped" in run("check", "submit", "--write-baseline", "known.json").err
+    assert Path("known.json").read_text() == whole
+
+
+def test_entries_of_a_deleted_host_are_dropped(repository):
+    write(repository, {".git/HEAD": "ref: refs/heads/main\n"}, execute="CLAIM_WORKLIF = 60")
+    run("check", "--write-baseline", "known.json")
+    assert "CLAIM_WORKLIF" in Path("known.json").read_text()
+    shutil.rmtree("execute")
+    run("check", "submit", "--write-baseline", "known.json")
+    assert "CLAIM_WORKLIF" not in Path("known.json").read_text()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os.path
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from condor_lint.advice.adoption.fingerprints import fingerprint
@@ -50,10 +50,14 @@ def subtract(outcome: Outcome, baseline: Iterable[Accepted], root: str) -> tuple
     return replace(outcome, findings=new, silenced=outcome.silenced + len(known)), left
 
 
-def write(path: str, outcome: Outcome, root: str, checked: Callable[[str], bool]) -> list[Accepted]:
-    """Entries of rules that were not `checked` are kept. A file that is no baseline is not overwritten."""
+def existing(path: str) -> list[Accepted]:
+    """What writing would replace. A file that is no baseline is refused, so that it is not overwritten."""
     exists = os.path.lexists(path) and not (os.path.isfile(path) and os.path.getsize(path) == 0)
-    entries = [entry for entry in (read(path) if exists else ()) if not checked(entry.rule)]
+    return read(path) if exists else []
+
+
+def write(path: str, outcome: Outcome, root: str, kept: Iterable[Accepted] = ()) -> list[Accepted]:
+    entries = list(kept)
     for mark, lines in _by_line(outcome.findings, root).items():
         for worst, *_ in lines:
             file = os.path.relpath(worst.file, root) if worst.file else ""
