@@ -14,6 +14,7 @@ LOW, MEDIUM, HIGH = Confidence
 _AT_ONCE = 2  # seconds
 _SLOW_FETCH = 600
 _REPEATED_MATCHES = 3
+_LEASE_SKEW = 300  # the two ends may count from contacts one default STARTER_UPDATE_INTERVAL apart
 
 Earlier = dict[str, Line]  # a subject's latest line of each signature
 
@@ -128,8 +129,12 @@ def _shadow_gave_up(step: Step) -> None:
 
 @_reads("shadow-found-no-job")
 def _shadow_found_no_job(step: Step) -> None:
-    """The starter's lease ended first, or else its host was restarted."""
-    step.tally.add(_JOB_LEASE[LOW], step.earlier.get("shadow-disconnected"), step.line, job=job_of(step.line))
+    """Near the end of the lease, the starter's may have ended first. Before that, something else ended the job."""
+    line, tried = step.line, step.earlier.get("shadow-lease-left")
+    waited = line.since(tried) if tried else None
+    early = tried and waited is not None and int(tried.match[1]) - waited > _LEASE_SKEW
+    meaning = Meaning("job-gone", Effect.LOSS, MEDIUM) if early else _JOB_LEASE[LOW]
+    step.tally.add(meaning, step.earlier.get("shadow-disconnected"), tried, line, job=job_of(line))
 
 
 @_reads("starter-write-failed")

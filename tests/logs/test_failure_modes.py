@@ -11,6 +11,8 @@ STARTED = "10:00:00 (pid:7) Starting a VANILLA universe job with ID: 4.0"
 WAITING = "10:10:00 (pid:7) Lost connection to shadow, last activity was 40 secs ago, waiting 560 secs for reconnect"
 NOTICED = "10:10:00 (4.0) (9): Can no longer talk to condor_starter <10.0.0.2:9618>"
 GAVE_UP = "(4.0) (9): Reconnect FAILED: Job disconnected too long: JobLeaseDuration (600 seconds) expired"
+LEASE_LEFT = "10:10:00 (4.0) (9): JobLeaseDuration remaining: {}"
+NOT_FOUND = "(4.0) (9): Reconnect FAILED: {} not found at execution machine"
 ON_SLOT = "10:00:00 slot1_1: Remote job ID is 4.0"
 EXPIRED = "slot1_1: State change: claim lease expired (condor_schedd gone?), evicting claim"
 KILLING = "slot1_1: Changing state and activity: Claimed/{} -> Preempting/Killing"
@@ -28,6 +30,22 @@ CASES = {
     "one attempt": (
         ["job-lease-expired"],
         [NOTICED, "10:10:00 (4.0) (9): JobLeaseDuration remaining: 2", f"10:10:02 {GAVE_UP}"],
+    ),
+    "job gone with lease to spare": (
+        ["job-gone"],
+        [NOTICED, LEASE_LEFT.format(2299), f"10:10:01 {NOT_FOUND.format('Job')}"],
+    ),
+    "claim gone with lease to spare": (
+        ["job-gone"],
+        [NOTICED, LEASE_LEFT.format(2299), f"10:10:01 {NOT_FOUND.format('Claim')}"],
+    ),
+    "job gone as the lease ends": (
+        ["job-lease-expired"],
+        [NOTICED, LEASE_LEFT.format(320), f"10:15:00 {NOT_FOUND.format('Job')}"],
+    ),
+    "the startd tells why the job is gone": (
+        ["claim-lease-expired"],
+        [NOTICED, LEASE_LEFT.format(2299), f"10:10:01 {NOT_FOUND.format('Job')}", ON_SLOT, *BUSY_EXPIRY],
     ),
     "attempts left out by grep": (["job-lease-expired"], [NOTICED, f"10:18:00 {GAVE_UP}"]),
     "another job's disconnect": (["job-lease-expired"], [NOTICED.replace("4.0", "5.0"), f"10:10:00 {GAVE_UP}"]),
@@ -134,7 +152,7 @@ def test_event_log_tells_whether_the_shadow_had_time_to_try(tmp_path, failed_at,
 
 
 def test_data_names_only_real_modes_knobs_and_rules():
-    assert set(modes()) <= {rule(name).mode for name in rule_ids()}
+    assert {name for name, mode in modes().items() if mode.knobs} <= {rule(name).mode for name in rule_ids()}
     assert {one.meaning.mode for one in signatures() if one.meaning} <= set(modes())
     catalog = catalog_for(DEFAULT_VERSION)
     for mode in modes().values():

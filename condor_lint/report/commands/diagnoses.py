@@ -97,7 +97,8 @@ def _diagnosis_lines(diagnosis: Diagnosis, reading: Reading, pool: Pool | None, 
         facts.append(f"job lease in the log: {diagnosis.lease} s ({spoken(diagnosis.lease)})")
     if diagnosis.explains:
         facts.append(f"likely cause of: {', '.join(diagnosis.explains)}")
-    facts.append(f"settings: {'' if pool else ', '.join(f'{knob} ({role})' for role, knob in mode.knobs)}")
+    if mode.knobs:
+        facts.append(f"settings: {'' if pool else ', '.join(f'{knob} ({role})' for role, knob in mode.knobs)}")
     for fact in facts:
         yield from terminal.wrap(fact, "  ", "    ")
     if pool:
