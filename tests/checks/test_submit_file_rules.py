@@ -135,3 +135,21 @@ def test_outages_answers_for_each_kind_of_job(tmp_path):
         ("job.sub:4", None),
     ]
     assert restarts[2]["status"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("line", "version", "refused"),
+    [
+        ("job_lease_duration = 2h", "25.0", True),
+        ("+JobLeaseDuration = 2h", "25.0", True),
+        ("job_lease_duration = 3600 # an hour", "25.0", True),
+        ("max_job_retirement_time = 2 hours", "25.0", True),
+        ("job_max_vacate_time = 20m", "25.0", True),
+        ("job_max_vacate_time = 20m", "10.0", False),
+        ("kill_sig_timeout = 2h", "25.0", False),
+        ("job_lease_duration = 2 * $(UNIT)", "25.0", False),
+    ],
+)
+def test_a_time_that_condor_submit_cannot_parse_is_an_error(tmp_path, line, version, refused):
+    document = checked(tmp_path, f"{line}\nqueue", "--condor-version", version, "--select", "invalid-expression")
+    assert in_submit_file(document) == ([("invalid-expression", 2)] if refused else [])
