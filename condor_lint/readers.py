@@ -13,6 +13,8 @@ from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, State, Value
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Host, Pool
 
+_SUBMIT_LIBRARY = frozenset({"SUBMIT", "SCHEDD", "DAGMAN"})
+
 
 def listed(host: Host, name: str) -> list[str]:
     """The members of a list knob that can be seen, in upper case."""
@@ -63,13 +65,16 @@ def reader_of(host: Host, name: str) -> Daemon:
     if prefix in host.catalog.subsystems:
         return host.daemon(prefix)
     knob = host.catalog.knob(bare)
-    readers = knob.readers if knob else next((family.readers for family, _ in host.catalog.family_members(bare)), None)
+    of_families = (family.readers for family, _ in host.catalog.family_members(bare) if family.readers)
+    readers = knob.readers if knob else next(of_families, None)
     if readers:
         candidates = [subsystem for subsystem in running(host) if subsystem in readers]
         candidates = (
             candidates or [subsystem for subsystem in ROLE_OF_DAEMON if subsystem in readers] or sorted(readers)
         )
-        subsystem = next((named for named in candidates if bare.startswith(f"{named}_")), candidates[0])
+        # The schedd and DAGMan link condor_submit's code, but an ordinary job does not pass through their copies.
+        chief = "SUBMIT" if readers == _SUBMIT_LIBRARY and "SUBMIT" in candidates else candidates[0]
+        subsystem = next((named for named in candidates if bare.startswith(f"{named}_")), chief)
     else:
         subsystem = running(host)[0]
     return host.daemon(subsystem, prefix)

@@ -134,7 +134,9 @@ def _is_used_otherwise(host: Host, name: str) -> bool:
 def _is_unread(line: Line) -> bool:
     host, name = line.host, line.name
     if name == DEFAULT_KNOB and host.version >= DEFAULT_KNOB_SINCE:
-        return False
+        # The schedd asks only for a late-materialized job with no lease, and condor_submit has given its cluster one.
+        # wrong-daemon-prefix reports the other daemons.
+        return line.prefix == "SCHEDD" and host.daemon("SUBMIT").value(name).sketch not in ("", line.value.sketch)
     if not line.value.sketch or line.assignment.raw == host.catalog.defaults.get(name):
         return False
     return not (_is_used_otherwise(host, name) or macro_gives_lease(host, name))
@@ -164,7 +166,7 @@ def _unread(pool: Pool, assignment: Assignment, hosts: list[Host]) -> Problem:
     if re.fullmatch(r"[0-9]{1,9}", wanted) and int(wanted) > max(lease.seconds or 0, _stock_lease(submit) - 1):
         remedy += f", and {give_lease(whole, lease, int(wanted))}"
     got = "no lease" if lease.seconds is None else f"a lease of {spoken(lease.seconds)}"
-    too_new = assignment.name.endswith(DEFAULT_KNOB)
+    too_new = assignment.name.endswith(DEFAULT_KNOB) and hosts[0].version < DEFAULT_KNOB_SINCE
     return Problem(
         f"{assignment.spelling} has no effect: jobs get {got}",
         at(assignment, f"read only from {DEFAULT_KNOB_SINCE} on" if too_new else "no job takes its lease from this"),

@@ -34,6 +34,7 @@ _IN_MEGABYTES = re.compile(r"^(?:MEMORY|RESERVED_(?:MEMORY|DISK|SWAP))$|_MB$")
 _WITH_UNIT = re.compile(r"(?<![0-9.])[0-9.]+ *[A-Za-z]+")
 _SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([KMGT])", re.IGNORECASE)
 _BOOLEAN_WORD = re.compile(r"yes|no|on|off|enabled?|disabled?", re.IGNORECASE)
+_SLOT_TYPE_SWITCH = re.compile(r"SLOT_TYPE_[1-9][0-9]*_(?:PARTITIONABLE|BACKFILL|HIDDEN)")
 
 
 def _suggestion(read: Callable[[str, Version], object], text: str) -> str | None:
@@ -101,6 +102,27 @@ def invalid_value(line: Line) -> Iterator[Problem]:
             fix=_rewritten(line, meant, safe=damage.fatal and _fatal_on_every_version(line))
             if value.text == line.value.text
             else None,
+        )
+
+
+@check_line("invalid-value")
+def invalid_slot_type_switch(line: Line) -> Iterator[Problem]:
+    """Resource.cpp: type_param_boolean takes what it cannot read for false, and logs nothing."""
+    if not _SLOT_TYPE_SWITCH.fullmatch(line.name) or not line.wins or not line.value.text or undefined_in(line.value):
+        return
+    try:
+        typed.read_boolean(line.value.text, line.host.version)
+    except typed.Undecidable as undecidable:
+        raise Unknown(line.name, str(undecidable)) from None
+    except typed.Invalid as invalid:
+        meant = invalid.suggestion
+        harmless = (meant or "").lower() == "false"
+        yield Problem(
+            f"the startd silently takes {line.name} for false: {invalid}",
+            *(at(part) for part in parts(line.value)),
+            remedy=f"{line.assignment.spelling} = {meant}" if meant else "write True or False",
+            severity=Severity.NOTE if harmless else Severity.WARNING,
+            fix=_rewritten(line, meant, safe=harmless),
         )
 
 
