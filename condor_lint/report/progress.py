@@ -35,6 +35,7 @@ def showing_progress() -> Iterator[None]:
     def draw(done: int, total: int, activity: str) -> None:
         nonlocal due, drawn
         if drawn if done == total else monotonic() >= due:
+            drawn = True  # first, so that an interrupt while it is drawn still erases it
             show_progress(done, total, activity)
             due, drawn = monotonic() + _SECONDS_BETWEEN_DRAWINGS, done < total
 
