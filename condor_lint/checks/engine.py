@@ -58,19 +58,21 @@ def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Seque
     everyone = kin_of(pool.hosts)
     kin_by_host = {host: number for number, kin in enumerate(everyone) for host in kin.hosts}
 
-    def for_readers(run: Callable[[Host], _Results], hosts: list[Host]) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    def for_readers(
+        run: Callable[[Host], _Results], file: str | None, hosts: list[Host]
+    ) -> Iterator[tuple[_Results, Sequence[Host]]]:
         readers: dict[int, list[Host]] = {}
         for host in hosts:
             readers.setdefault(kin_by_host[host], []).append(host)
         for number, members in readers.items():
-            yield from _shared(run, Kin(members, everyone[number].varying))
+            yield from _shared(run, Kin(members, everyone[number].varying), subject=file)
 
     line_checks = [check for check in checks if check.scope is Scope.LINE]
     for assignment, hosts in tracked(loaders(pool).items(), "Checking lines"):
-        yield from for_readers(partial(_run_line, line_checks, assignment), hosts)
+        yield from for_readers(partial(_run_line, line_checks, assignment), assignment.origin.file, hosts)
     file_checks = [check for check in checks if check.scope is Scope.FILE]
     for path, hosts in tracked(file_readers(pool).items(), "Checking files"):
-        yield from for_readers(partial(_run_file, file_checks, path), hosts)
+        yield from for_readers(partial(_run_file, file_checks, path), path, hosts)
     for check in tracked(checks, "Checking the pool"):
         if check.scope is Scope.POOL:
             yield _run(check, pool), pool.seen or pool.hosts
@@ -94,8 +96,24 @@ def _sides(check: Check, everyone: list[Kin]) -> Iterator[tuple[Kin, ...]]:
                     yield sides
 
 
-def _shared(run: Callable[..., _Results], *sides: Kin) -> Iterator[tuple[_Results, Sequence[Host]]]:
-    return Sharing(run, lambda results: any(isinstance(each, Problem) for _, each in results)).results(*sides)
+def _shared(
+    run: Callable[..., _Results], *sides: Kin, subject: str | None = None
+) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    return Sharing(run, _located, _moved, subject).results(*sides)
+
+
+def _located(results: _Results) -> bool:
+    return any(isinstance(each, Problem) for _, each in results)
+
+
+def _moved(results: _Results, earlier: _Results) -> _Results:
+    leads = {_lead(each) for _, each in earlier}
+    return [(rule_id, each) for rule_id, each in results if _lead(each) not in leads]
+
+
+def _lead(result: Problem | Unknown) -> tuple[str, int | None] | None:
+    places = result.places if isinstance(result, Problem) else ()
+    return next(((place.file, place.line) for place in places if place.file), None)
 
 
 def _run_line(checks: Sequence[Check], assignment: Assignment, host: Host) -> _Results:

@@ -10,6 +10,7 @@ from support import ROLE_TEMPLATES, pool_of
 from condor_lint.checks import engine
 from condor_lint.checks.analysis.pairings import judge_pairings
 from condor_lint.checks.running.sharing import Kin, Sharing, kin_of
+from condor_lint.findings import Severity
 from condor_lint.pool import Role
 
 LINES = [
@@ -40,8 +41,13 @@ def repository(common, hosts):
 
 
 def essence(outcome):
-    findings = {(each.rule, each.severity, each.message, each.file, each.line) for each in outcome.findings}
-    return findings, {host for each in outcome.findings for host in each.hosts}, set(outcome.not_checked)
+    findings = {(each.rule, each.severity, each.message, each.file, each.line, each.hosts) for each in outcome.findings}
+    return findings, set(outcome.not_checked)
+
+
+def checked_alone(pool):
+    with mock.patch.object(engine, "kin_of", lambda hosts: [Kin([host], frozenset()) for host in hosts]):
+        return engine.check_pool(pool)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
@@ -49,10 +55,44 @@ def essence(outcome):
 def test_sharing_finds_what_checking_every_host_alone_finds(common, hosts):
     with tempfile.TemporaryDirectory() as folder:
         pool = pool_of(folder, repository(common, hosts))
-        shared = engine.check_pool(pool)
-        with mock.patch.object(engine, "kin_of", lambda hosts: [Kin([host], frozenset()) for host in hosts]):
-            alone = engine.check_pool(pool)
-    assert essence(shared) == essence(alone)
+        assert essence(engine.check_pool(pool)) == essence(checked_alone(pool))
+
+
+def declared(**hosts):
+    return "".join(f"[hosts.{name}]\n{text}\n" for name, text in hosts.items())
+
+
+def named(host):
+    return f'paths = ["all.conf"]\nfacts.detected.FULL_HOSTNAME = "{host}.example.org"'
+
+
+REQUIRES, FORBIDS = ("central", "SEC_DEFAULT_ENCRYPTION = REQUIRED"), ("execute", "SEC_DEFAULT_ENCRYPTION = NEVER")
+NEARLY_ALIKE = {
+    "host name": {
+        "all.conf": "use ROLE : Execute\nMEM_wn1 = 4000\nMEM_wn2 = 4 GB\nMEMORY = $(MEM_$(HOSTNAME))\n",
+        "condor-lint.toml": declared(wn1=named("wn1"), wn2=named("wn2")),
+    },
+    "order of layers": {
+        "role.conf": "use ROLE : Execute\n",
+        **dict.fromkeys(("x.conf", "y.conf"), "CLAIM_WORKLIFE = 20 min\n"),
+        "condor-lint.toml": declared(
+            a='paths = ["role.conf", "x.conf", "y.conf"]', b='paths = ["role.conf", "y.conf", "x.conf"]'
+        ),
+    },
+    "own lines at both ends": repository("CONDOR_HOST = cm.example.org", [REQUIRES, REQUIRES, FORBIDS, FORBIDS]),
+    "branch of a daemon that does not run": repository(
+        "SCHEDD.MAX_JOBS_RUNNING = $(N)",
+        [("execute", f"N = 1\nif $(IsSchedd)\nN = {count}\nendif") for count in ("5", "lots")],
+    ),
+}
+
+
+@pytest.mark.parametrize("files", NEARLY_ALIKE.values(), ids=NEARLY_ALIKE)
+def test_no_host_hides_behind_one_that_is_nearly_alike(tmp_path, files):
+    pool = pool_of(tmp_path, files)
+    alone = checked_alone(pool)
+    assert any(each.severity is not Severity.NOTE for each in alone.findings)
+    assert essence(engine.check_pool(pool)) == essence(alone)
 
 
 def test_hosts_that_differ_only_in_what_is_not_read_share_one_run(tmp_path):

@@ -9,11 +9,13 @@ from condor_lint.catalog import Version
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.records import Assignment, Value
 from condor_lint.pool import Daemon, Host
+from condor_lint.readers import running
 
 
 @dataclass
 class Reads:
     version: Version
+    daemons: tuple[str, ...] | None = None  # see `compared_daemons`
     names: set[str] = field(default_factory=set)
     listings: set[str] = field(default_factory=set)  # attributes of Configuration, such as `files`
     untraceable: bool = False  # what was read cannot be told, so the result holds for this host alone
@@ -26,11 +28,19 @@ class WatchedHost(Host):
     def daemon(self, subsystem: str, local_name: str | None = None) -> Daemon:
         # Another version may take other branches, in which the hosts were never compared.
         self.reads.untraceable |= self.version != self.reads.version
+        if self.reads.daemons is not None:  # and so may another daemon
+            self.reads.untraceable |= bool(local_name) or subsystem.upper() not in self.reads.daemons
         return _WatchedDaemon(self, subsystem.upper(), local_name)
 
 
+def compared_daemons(host: Host) -> tuple[str, ...] | None:
+    """Those whose readings of the files are compared among hosts; None if all daemons read them alike."""
+    return running(host) if host.master.configuration.depends_on_daemon else None
+
+
 def watch(host: Host) -> WatchedHost:
-    return WatchedHost(**{each.name: getattr(host, each.name) for each in fields(Host)}, reads=Reads(host.version))
+    reads = Reads(host.version, compared_daemons(host))
+    return WatchedHost(**{each.name: getattr(host, each.name) for each in fields(Host)}, reads=reads)
 
 
 class _WatchedDaemon(Daemon):
