@@ -11,6 +11,7 @@ from condor_lint.findings import NotChecked
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, State, Value
+from condor_lint.language.unexpanded import as_stored
 from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Host, Pool
 
 _SUBMIT_LIBRARY = frozenset({"SUBMIT", "SCHEDD", "DAGMAN"})
@@ -102,8 +103,11 @@ def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:
 
 
 def effective(daemon: Daemon, name: str) -> Value:
-    """An undefined knob has the default that is written in the daemon's code, which condor_config_val cannot show."""
-    value = daemon.value(name)
+    """What the daemon has, where condor_config_val shows something else.
+
+    An undefined knob has the default that is written in the daemon's code, and a transform is not yet expanded.
+    """
+    value = as_stored(daemon.value(name), daemon.value, daemon.host.version)
     if value.state is State.UNDEFINED and value.assignment is None and not split_prefix(daemon.host, name)[0]:
         knob = daemon.host.catalog.knob(name)
         if knob and knob.default and not knob.in_table:

@@ -35,7 +35,10 @@ TRANSFORMS = [
     "EVALSET JobLeaseDuration max({JobLeaseDuration, 7200})",
     "hours = 3\nEVALSET JobLeaseDuration $(hours) * $(HOUR)",
     "SET JobLeaseDuration 20 minutes",
+    "hours = 3\nEVALSET JobLeaseDuration $(SPAN)",
+    "hours = 3\nHOUR = 60\nEVALSET JobLeaseDuration $(SPAN)",
 ]
+MACROS = "HOUR = 3600\nSPAN = $(hours:1) * $(HOUR)\n"
 
 
 def lease_written(tool, folder, config, program, *arguments):
@@ -69,6 +72,6 @@ def test_lease_is_what_condor_submit_writes(real_tool, tmp_path, config, job):
 def test_lease_is_what_a_transform_leaves(real_tool, tmp_path, body):
     (tmp_path / "rules").write_text(body + "\n")
     (tmp_path / "ad").write_text("JobUniverse = 5\nJobLeaseDuration = 2400\n")
-    written = lease_written(real_tool, tmp_path, "HOUR = 3600", "condor_transform_ads", "-rules", "rules", "-in", "ad")
-    host = host_with("HOUR = 3600\n" + transform(body), real_tool.version)
+    written = lease_written(real_tool, tmp_path, MACROS, "condor_transform_ads", "-rules", "rules", "-in", "ad")
+    host = host_with(MACROS + transform(body), real_tool.version)
     assert [lease.seconds for lease in job_lease(host).leases] == [written]

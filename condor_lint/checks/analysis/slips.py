@@ -12,11 +12,11 @@ from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.findings import Fix, Location, Severity
 from condor_lint.language.records import State
+from condor_lint.language.unexpanded import family_of
 
 # Were an escaped quote a start, each one in an unclosed string would be followed to the end of the line.
 STRING_LITERAL = r'(?<!\\)"(?:[^"\\\n]|\\.)*"'
 
-_EXPANDED_LATER = re.compile(r"(JOB_TRANSFORM|JOB_ROUTER_(ROUTE|TRANSFORM)|SUBMIT_TEMPLATE|\w*AD_TRANSFORM)_(?!NAMES$)")
 _FOR_A_PROGRAM = re.compile(r"(?:^|_)(?:ARGS|ARGUMENTS|ENV|ENVIRONMENT|CMD|COMMAND|OPTIONS|OPTS)(?:_|$)|REGEX|MAPDATA")
 _PROSE = re.compile(r"(?:^|_)(?:NAME|MESSAGE|DESCRIPTION|SUBJECT|SIGNATURE|REASON|MSG|TEXT|COMMENT)$")
 
@@ -31,7 +31,7 @@ class Slip(NamedTuple):
 
 def is_expanded_later(line: Line) -> bool:
     """Transforms, routes and submit templates are read with param_unexpanded, and have macros of their own."""
-    return _EXPANDED_LATER.match(line.name) is not None
+    return bool(family_of(line.name))
 
 
 def is_for_a_program(line: Line) -> bool:

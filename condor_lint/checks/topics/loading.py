@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from condor_lint.checks.analysis.macro_texts import waits_for_a_job
 from condor_lint.checks.analysis.spelling import nearest
 from condor_lint.checks.edits import repair_encoding
 from condor_lint.checks.lines import Line, load_problems
@@ -64,7 +65,7 @@ def unknown_template(host: Host) -> Iterator[Problem]:
 
 
 def _fault(line: Line, fault: Fault) -> bool:
-    return line.wins and line.value.fault is fault
+    return line.wins and line.value.fault is fault and not waits_for_a_job(line)
 
 
 @check_line("macro-cycle")

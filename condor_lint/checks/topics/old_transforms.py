@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
-from condor_lint.model.job.transforms import BRACKET_TRANSFORMS_REMOVED, is_ignored_transform
+from condor_lint.language.unexpanded import BRACKET_TRANSFORMS_REMOVED
+from condor_lint.model.job.transforms import is_ignored_transform
 from condor_lint.readers import listed
 
 _PREFIX = "JOB_TRANSFORM_"

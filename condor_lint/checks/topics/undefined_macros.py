@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Catalog, Kind, catalog_for
 from condor_lint.checks.analysis.damage import Damage, damage_of, is_advertised, parts, runs_elsewhere, undefined_in
+from condor_lint.checks.analysis.macro_texts import waits_for_a_job
 from condor_lint.checks.analysis.slips import is_expanded_later, is_read, places, with_consequence
 from condor_lint.checks.analysis.spelling import Speller, speller_of
 from condor_lint.checks.lines import Line, parsed, unseen
@@ -159,6 +160,8 @@ def undefined_macro(line: Line) -> Results:
     host = line.host
     if runs_elsewhere(host, line.knob) if line.knob else not is_advertised(line):
         return
+    if line.knob and waits_for_a_job(line):
+        return  # a macro of a transform's whose name fits a family, as MEMORY_LIMIT does
     if not line.value.sketch.strip() and _is_empty_policy(line):
         return
     damage = damage_of(line)

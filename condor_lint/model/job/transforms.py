@@ -10,11 +10,11 @@ from enum import Enum
 from condor_lint.catalog import Version
 from condor_lint.language import classad
 from condor_lint.language.records import UNKNOWN_PART, State
+from condor_lint.language.unexpanded import BRACKET_TRANSFORMS_REMOVED, depends_on_job, has_known_text
 from condor_lint.pool import Daemon, Host, Setting, Unknown
 from condor_lint.readers import running
 
 TRANSFORMS_SINCE = Version(8, 5, 7)
-BRACKET_TRANSFORMS_REMOVED = Version(25, 8, 2)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
 
 _MACRO = re.compile(r"(?<!\$)\$(\w*)\(([^()]*)\)")
@@ -197,9 +197,15 @@ def _expand(text: str, macros: dict[str, str], daemon: Daemon, undefined: str) -
         if macro[1] or name.startswith("MY."):
             result = UNKNOWN_PART
         else:
-            result = (macros[name] if name in macros else daemon.value(name).sketch) or fallback or undefined
+            result = (macros[name] if name in macros else _configured(name, macros, daemon)) or fallback or undefined
         text = text[: macro.start()] + result + text[macro.end() :]
     return UNKNOWN_PART
+
+
+def _configured(name: str, macros: dict[str, str], daemon: Daemon) -> str:
+    """A macro of the configuration is expanded inside the transform, so it sees the transform's own."""
+    value = daemon.value(name)
+    return value.raw or "" if has_known_text(value) and depends_on_job(value, macros) else value.sketch
 
 
 def _from_classad(name: str, setting: Setting[str], text: str) -> Transform | None:
