@@ -96,11 +96,12 @@ def _is_startd_attribute(line: Line) -> bool:
     return any(match[2] in members(host, name) for name in lists)
 
 
-def _steps(line: Line) -> Iterator[Expression]:
+def numbered_statements(line: Line) -> Iterator[tuple[transforms.Statement, int | None]]:
+    """The statements of a transform or route, each with its line in the file where that can be told."""
     physical = block_lines(line.daemon, line.assignment)
     passed = 0
     # A macro that nothing here defines may come from an earlier transform, or from the route.
-    for statement in transforms.native_statements(line.value.raw or "", line.daemon, UNKNOWN_PART):
+    for statement in transforms.native_statements(line.assignment.raw, line.daemon, UNKNOWN_PART):
         number = None
         for index in range(passed, len(physical)):
             written = physical[index][1]
@@ -108,6 +109,11 @@ def _steps(line: Line) -> Iterator[Expression]:
             if continued or written == statement.written:
                 number, passed = physical[index][0], index + 1
                 break
+        yield statement, number
+
+
+def _steps(line: Line) -> Iterator[Expression]:
+    for statement, number in numbered_statements(line):
         if statement.keyword in _STEPS_WITH_EXPRESSIONS:
             yield Expression(
                 line.name,

@@ -14,7 +14,7 @@ from condor_lint.pool import Host, Source, Unknown
 # The rules that fire because text cannot be read, as a placeholder cannot.
 _UNREADABLE = frozenset(
     """bad-conditional error-in-untaken-branch failed-include invalid-expression invalid-value listed-but-undefined
-    literal-macro syntax-error unknown-template""".split()  # noqa: SIM905
+    literal-macro syntax-error unknown-template unknown-transform-keyword""".split()  # noqa: SIM905
 )
 _PLACEHOLDER = re.compile(
     r"(?<!\$)\$\{(?P<braced>\w+)[^}]{0,80}\}|(?<![$\w])\$(?P<bare>[A-Za-z_]\w+)\b(?!\()"

@@ -20,6 +20,7 @@ ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
 _MACRO = re.compile(r"(?<!\$)\$(\w*)\(([^()]*)\)")
 _MACRO_WITH_BRACKETS = re.compile(r"(?<!\$)\$\w*\(")
 _MOST_EXPANSIONS = 200
+_DEEPEST_IF = 63
 _LONGEST_ARGUMENT = 100_000
 _STATEMENT = re.compile(r"(/(?:\\.|[^/\\])*/\w*|[^\s,=]+)[\s,=]*(.*)", re.DOTALL)
 _AD_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"?|/\*.*?(?:\*/|\Z)|//[^\n]*|[][]', re.DOTALL)
@@ -33,6 +34,9 @@ class Verb(Enum):
     RENAME = "RENAME"
     DELETE = "DELETE"
 
+
+# ActionKeywordItems, which is the same in every release.
+KEYWORDS = frozenset({*Verb.__members__, "EVALMACRO", "NAME", "REQUIREMENTS", "TRANSFORM", "UNIVERSE"})
 
 # ConvertClassadJobRouterRouteToXForm applies the kinds in this order, whatever the order of the text.
 _CLASSAD_VERBS = (("copy_", Verb.COPY), ("delete_", Verb.DELETE), ("set_", Verb.SET), ("eval_set_", Verb.EVALSET))
@@ -60,13 +64,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Statement:
-    """A line of the native syntax that starts with a keyword."""
+    """A line of the native syntax that is neither a conditional nor a plain assignment."""
 
-    keyword: str  # upper case
+    keyword: str  # its first word, in upper case
     subject: str  # the attribute, pattern or macro that it acts on
     argument: str
     written: str  # the whole line, continuations joined
-    conditional: bool = False
+    conditions: tuple[str, ...] = ()  # of the branches that it stands in; empty text for an `else`
 
 
 @dataclass(frozen=True)
@@ -151,33 +155,44 @@ def read_transform(daemon: Daemon, knob: str, name: str = "") -> Transform | Non
 def native_statements(text: str, daemon: Daemon, undefined: str = "") -> Iterator[Statement]:
     """The text is stored unexpanded; its macros are its own first, then the configuration's, then `undefined`."""
     macros: dict[str, str] = {}
-    depth = 0
+    conditions: list[str] = []
     closing_tag = ""
-    for line in map(str.strip, re.sub(r"\\[ \t]*\n", " ", text).splitlines()):
+    for line in map(str.strip, re.findall(r"[^\r\n]+", re.sub(r"\\[ \t]*\n", " ", text))):
         word, rest = (*line.split(None, 1), "", "")[:2]
         keyword = word.upper()
         if closing_tag:
             closing_tag = "" if word == closing_tag else closing_tag
-        elif block := re.fullmatch(r"([\w.]+)\s*@=(\w+)", line):
+        elif block := re.fullmatch(r"([^\s=@]+)\s*@=\s*(.*)", line):
             macros[block[1].upper()], closing_tag = UNKNOWN_PART, f"@{block[2]}"
         elif assigned := re.fullmatch(r"([\w.]+)\s*=(.*)", line):
-            macros[assigned[1].upper()] = UNKNOWN_PART if depth else assigned[2].strip()
-        elif keyword in ("IF", "ENDIF"):
-            depth = depth + 1 if keyword == "IF" else max(0, depth - 1)
+            macros[assigned[1].upper()] = UNKNOWN_PART if conditions else assigned[2].strip()
+        elif keyword == "IF":
+            conditions.append(rest)
+        elif keyword in ("ELIF", "ELSE", "ENDIF"):
+            conditions[-1:] = [] if keyword == "ENDIF" or not conditions else [rest]
         elif keyword in ("REQUIREMENTS", "UNIVERSE"):
             yield Statement(keyword, "", rest, line)  # MacroStreamXFormSource::open takes these as they stand
         elif keyword == "TRANSFORM":
             break
         elif (keyword == "EVALMACRO" or keyword in Verb.__members__) and (parts := _STATEMENT.match(rest)):
-            yield Statement(keyword, parts[1], _expand(parts[2], macros, daemon, undefined), line, depth > 0)
+            argument = _expand(parts[2], macros, daemon, undefined)
+            yield Statement(keyword, parts[1], argument, line, tuple(conditions[:_DEEPEST_IF]))
             if keyword == "EVALMACRO":
                 macros[parts[1].upper()] = UNKNOWN_PART
+        elif word and keyword not in KEYWORDS:
+            yield Statement(keyword, "", rest, line, tuple(conditions[:_DEEPEST_IF]))
+
+
+def subject_and_argument(written: str) -> tuple[str, str]:
+    """What follows the keyword of a step, unexpanded."""
+    parts = _STATEMENT.match("".join(written.split(None, 1)[1:]))
+    return (parts[1], parts[2]) if parts else ("", "")
 
 
 def _from_native(name: str, setting: Setting[str]) -> Transform:
     statements = list(native_statements(setting.value, setting.daemon))
     steps = tuple(
-        Step(Verb[each.keyword], each.subject, each.argument, each.conditional)
+        Step(Verb[each.keyword], each.subject, each.argument, bool(each.conditions))
         for each in statements
         if each.keyword in Verb.__members__
     )
