@@ -29,6 +29,7 @@ class MacroTexts:
             if each.kind is Kind.ASSIGNMENT
         ]
         self._version = host.version
+        self._members: dict[str, set[str]] = {}
         self.by_name: dict[str, list[str]] = {}
         for name, text in dict.fromkeys(written):
             self.by_name.setdefault(split_prefix(host, name)[1], []).append(text)
@@ -45,7 +46,18 @@ class MacroTexts:
 
     def lists(self, list_name: str, member: str) -> bool:
         """Whether any line puts the member on a list."""
-        return any(member in re.split(r"[\s,]+", text.upper()) for text in self.by_name.get(list_name, ()))
+        if list_name not in self._members:
+            self._members[list_name] = set(re.split(r"[\s,]+", " ".join(self.by_name.get(list_name, ())).upper()))
+        return member in self._members[list_name]
+
+    @cached_property
+    def users(self) -> dict[str, list[str]]:
+        """For each macro, the other names whose texts refer to it."""
+        users: dict[str, list[str]] = {}
+        for name, texts in self.by_name.items():
+            for macro in mentions("\n".join(texts)) - {name}:
+                users.setdefault(macro, []).append(name)
+        return users
 
     @cached_property
     def _scripts(self) -> list[str]:

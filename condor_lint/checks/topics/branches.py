@@ -1,15 +1,17 @@
-"""Statements that would stop the load, in branches that no host of the pool takes."""
+"""Statements that would stop the load and expressions that would not parse, in branches that no host takes."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
-from condor_lint.checks.lines import file_readers, load_problems, parsed
+from condor_lint.checks.analysis.latent_expressions import latent_error
+from condor_lint.checks.analysis.macro_texts import macro_texts
+from condor_lint.checks.lines import file_readers, load_problems, loaders, parsed
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Severity
@@ -17,15 +19,20 @@ from condor_lint.language import limits
 from condor_lint.language.evaluation import conditions
 from condor_lint.language.evaluation.expansion import Expander
 from condor_lint.language.evaluation.functions import Undecided
+from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.evaluation.table import Identity, Table
 from condor_lint.language.loading.templates import requested
 from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, syntax_problems
 from condor_lint.language.recipe import Facts
+from condor_lint.language.records import Origin
+from condor_lint.language.unexpanded import family_of
 from condor_lint.pool import Host, Pool
+from condor_lint.readers import reader_of, split_prefix
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")
 _MOST_GUARDS = 64
+_MOST_RIVALS = 200  # assignments to one name in one file; each is compared with those after it
 _NEVER = re.compile(r"(?i)false|no|0")
 
 
@@ -102,8 +109,12 @@ def _latent(file: ParsedFile, host: Host) -> Iterator[tuple[Statement, str, Vers
             problems = syntax_problems(file.path, host.recipe.files.read(file.path), version)
             flaws[version] = {problem.origin.line: problem.message for problem in problems}
         if why := flaws[version].get(statement.line) or _refusal(statement, version):
-            switched_off = any(guard.holds and _NEVER.fullmatch(guard.condition) for guard in guards)
-            yield statement, why, version, Severity.NOTE if switched_off else Severity.WARNING
+            yield statement, why, version, _severity(guards)
+
+
+def _severity(guards: Sequence[_Guard]) -> Severity:
+    switched_off = any(guard.holds and _NEVER.fullmatch(guard.condition) for guard in guards)
+    return Severity.NOTE if switched_off else Severity.WARNING
 
 
 @check_whole_pool("error-in-untaken-branch")
@@ -125,3 +136,85 @@ def error_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
                         severity=severity,
                         hosts=[reader for reader in readers if reader.version == host.version],
                     )
+
+
+def _extensions(file: ParsedFile, statement: Statement, guards: Sequence[_Guard], host: Host) -> list[str] | None:
+    """The later values that may build on an assignment; None if its text may never be used as it stands."""
+    name = statement.name.upper()
+    later = [
+        (other.value, other.operator, theirs == list(guards[: len(theirs)]))
+        for other, theirs in _assignments(file)[name]
+        if other.line > statement.line
+    ]
+    configuration = host.master.configuration
+    following = (
+        configuration.files[configuration.files.index(file.path) + 1 :] if file.path in configuration.files else ()
+    )
+    later += [
+        (other.written, other.operator, not other.doubt)
+        for other in configuration.assignments_to(name)
+        if other.origin.file is None or (other.origin.file != file.path and other.origin.file in following)
+    ]
+    if any(operator.startswith("+") or (sure and name not in mentions(text)) for text, operator, sure in later):
+        return None
+    return [text for text, _, _ in later if name in mentions(text)]
+
+
+@lru_cache(maxsize=1)
+def _assignments(file: ParsedFile) -> dict[str, list[tuple[Statement, list[_Guard]]]]:
+    """By name, with their guards."""
+    guards = {statement.line: found for statement, found in _guarded(file.statements)}
+    by_name: dict[str, list[tuple[Statement, list[_Guard]]]] = {}
+    for statement in file.statements:
+        if statement.kind is Kind.ASSIGNMENT:
+            by_name.setdefault(statement.name.upper(), []).append((statement, guards.get(statement.line, [])))
+    return by_name
+
+
+def _latent_expressions(
+    file: ParsedFile, host: Host, read: Container[Origin]
+) -> Iterator[tuple[Statement, str, Version, Severity]]:
+    for statement, guards in _guarded(file.statements):
+        if statement.kind is not Kind.ASSIGNMENT or file.origin(statement) in read or "$" in statement.name:
+            continue
+        if statement.flaw or statement.doubt or statement.dropped or statement.operator.startswith("+"):
+            continue
+        version = _taking_version(guards, host.version)
+        if (
+            version is None
+            or not is_known_series(version)
+            or len(_assignments(file)[statement.name.upper()]) > _MOST_RIVALS
+        ):
+            continue
+        extensions = _extensions(file, statement, guards, host)
+        if extensions is not None:
+            daemon = reader_of(_at_version(host, version), statement.name)
+            name = split_prefix(host, statement.name.upper())[1]
+            if why := latent_error(name, statement.value, extensions, daemon, macro_texts(host.master)):
+                yield statement, why, version, _severity(guards)
+
+
+@lru_cache(maxsize=8)
+def _at_version(host: Host, version: Version) -> Host:
+    return host if version == host.version else host.at_version(version)
+
+
+@check_whole_pool("error-in-untaken-branch")
+def expression_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
+    # In a branch that cannot be decided a value is unknown, but invalid-expression still sees a transform's steps.
+    read = {each.origin for each in loaders(pool) if not each.doubt or family_of(each.name)}
+    for path, readers in file_readers(pool).items():
+        for host in {reader.version: reader for reader in readers}.values():
+            file = parsed(host, path)
+            if file is None:
+                continue
+            for statement, why, version, severity in islice(
+                _latent_expressions(file, host, read), limits.PROBLEMS_PER_FILE
+            ):
+                where = "on a host" if version == host.version else f"on a host with HTCondor {version}"
+                yield Problem(
+                    f"{where} that takes this branch, {why}",
+                    at_line(host, file.origin(statement)),
+                    severity=severity,
+                    hosts=[reader for reader in readers if reader.version == host.version],
+                )
