@@ -13,7 +13,7 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line
 from condor_lint.findings import Severity
 from condor_lint.language import classad
-from condor_lint.language.classad import Binary, Elvis, Node, Ternary, Unary
+from condor_lint.language.classad import Binary, Elvis, Literal, Node, Ternary, Unary
 from condor_lint.language.classad.dialect import TIGHT_ELVIS_SINCE
 from condor_lint.language.classad.shapes import (
     ARITHMETIC,
@@ -26,6 +26,7 @@ from condor_lint.language.classad.shapes import (
     is_test,
     operator_of,
 )
+from condor_lint.language.records import UNKNOWN_PART
 
 # The operator outside the macro and the one inside it, where either grouping means the same (but for rounding).
 _ASSOCIATIVE = {(each, each) for each in ("&&", "||", "&", "|", "^", "+", "*")} | {("+", "-"), ("*", "/")}
@@ -107,6 +108,7 @@ def misgrouped_operator(line: Line) -> Iterator[Problem]:
             if isinstance(node, (Binary, Elvis, Ternary)):
                 problem = _conditional(expression, node) if isinstance(node, Ternary) else None
                 problem = problem or _elvis(expression, node) or _operands(expression, node)
+                problem = problem or _negation(expression, node)
                 if problem and expression.author(node.children[0].end):
                     yield problem
 
@@ -160,6 +162,31 @@ def _elvis(expression: Expression, node: Node) -> Problem | None:
         remedy="add parentheses, which every version reads alike",
         severity=severity,
         by_version=True,
+    )
+
+
+def _negation(expression: Expression, node: Node) -> Problem | None:
+    """`!a == b` compares `!a`, which makes sense only if b is a truth value too."""
+    left, right = node.children[:2]
+    operator, value = operator_of(node), bare(right)
+    if not (isinstance(left, Unary) and left.operator == "!" and operator in ORDERING | EQUALITY):
+        return None
+    if expression.part_at(left.start) != expression.part_at(left.end) or UNKNOWN_PART in expression.source(left):
+        return None  # substitution-regroups judges a `!` before a macro
+    if is_literal(value, str):
+        effect = {"=?=": "is always false", "=!=": "is always true"}.get(operator, "is never true or false")
+    elif operator in ("=?=", "=!=") and isinstance(value, Literal) and value.value is classad.UNDEFINED:
+        effect = "means the opposite"
+    elif operator in ORDERING and not is_test(value):
+        effect = f"compares true or false with {expression.quote(right)}"
+    elif isinstance(value, Literal) and is_literal(value, int, float) and value.value not in (0, 1):
+        effect = f"is never {'true' if operator in ('==', '=?=') else 'false'}"
+    else:
+        return None
+    return Problem(
+        f"{expression.quote(node)} {effect}: `!` takes only {expression.quote(left.operand)}, not the comparison",
+        *expression.places(left.start),
+        remedy=f"write !({' '.join(expression.text[left.operand.start : node.end].split())})",
     )
 
 
