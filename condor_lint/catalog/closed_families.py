@@ -134,6 +134,9 @@ _GROUPS = (
     _Group("CONSUMPTION_CPUS CONSUMPTION_MEMORY CONSUMPTION_DISK", Kind.EXPRESSION, "STARTD"),
     # condor_job_router/schedd_main.cpp
     _Group("JOB_ROUTER_SCHEDD<N>_SPOOL JOB_ROUTER_SCHEDD<N>_JOB_QUEUE_LOG JOB_ROUTER_SCHEDD<N>_ADDRESS_FILE"),
+    # ad_transforms.cpp: config, as collector.cpp and ResMgr.cpp call it
+    _Group("FORWARD_AD_TRANSFORM_NAMES", readers="COLLECTOR"),
+    _Group("JOB_EXECUTION_TRANSFORM_NAMES", readers="STARTD"),
     # HookClientMgr.cpp: JobHookClientMgr::initialize
     _Group("<SUBSYS>_JOB_HOOK_KEYWORD <SUBSYS>_DEFAULT_JOB_HOOK_KEYWORD"),
     # generic_stats.cpp and its callers

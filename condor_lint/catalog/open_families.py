@@ -104,6 +104,9 @@ def _shared() -> Iterator[Family]:
     # hook_utils.cpp; a job may name its own keyword.
     for hook in _HOOKS.split():
         yield from _each(f"<>_HOOK_{hook} <>_HOOK_{hook}_ARGS <>_HOOK_{hook}_TIMEOUT")
+    # ad_transforms.cpp: config
+    yield from _each("FORWARD_AD_TRANSFORM_<>", "FORWARD_AD_TRANSFORM_NAMES", "COLLECTOR")
+    yield from _each("JOB_EXECUTION_TRANSFORM_<>", "JOB_EXECUTION_TRANSFORM_NAMES", "STARTD")
     # classad_usermap.cpp
     map_lists = " ".join(
         f"{subsystem}_CLASSAD_USER_MAP_NAMES"

@@ -28,6 +28,7 @@ class Uses:
     words: frozenset[str]
     starts: tuple[str, ...]  # of names that are built, as in $(SITE_$(KIND))
     ends: tuple[str, ...]
+    entries: frozenset[tuple[str, str]]  # a list knob and a word on it, in any branch
 
     def __contains__(self, name: str) -> bool:
         return name in self.words or name.startswith(self.starts) or name.endswith(self.ends)
@@ -48,14 +49,17 @@ def names_in_use(pool: Pool) -> Uses:
     words: set[str] = set()
     starts: set[str] = set()
     ends: set[str] = set()
+    entries: set[tuple[str, str]] = set()
     for name, value in statements:
+        if name.upper().endswith("_NAMES"):
+            entries.update((name.upper().rpartition(".")[2], word) for word in _WORD.findall(value.upper()))
         text = (f"{name} {value}" if "$" in name else value).upper()
         if "$" in text:
             text = text.replace(f"$({name.upper()})", "").replace(f"$({name.upper().rpartition('.')[2]})", "")
             starts.update(_BUILT_START.findall(text))
             ends.update(_BUILT_END.findall(text))
         words.update(_WORD.findall(text))
-    return Uses(frozenset(words), tuple(starts), tuple(ends))
+    return Uses(frozenset(words), tuple(starts), tuple(ends), frozenset(entries))
 
 
 @cache
@@ -81,7 +85,9 @@ def unread_lines(pool: Pool) -> tuple[Unread, ...]:
         if any(Line(host, assignment).knob for host in distinct if host is not hosts[0]):
             continue
         line = Line(max(distinct, key=lambda host: host.version), assignment)
-        if line.name not in template_words(line.host.catalog, upgrade=False) and not _own_value(line, uses):
+        if line.name in template_words(line.host.catalog, upgrade=False):
+            continue
+        if not _own_value(line, uses) and not _listed_somewhere(line, uses):
             found.append(Unread(line, hosts))
     return tuple(found)
 
@@ -90,6 +96,12 @@ def _knowledge(host: Host) -> str:
     """Equal for hosts that know the same names, so that a pool of a thousand is asked only a few times."""
     lists = dict.fromkeys(name for family in host.catalog.families for name in family.listed_in)
     return repr((host.version, [listed(host, name) for name in lists]))
+
+
+def _listed_somewhere(line: Line, uses: Uses) -> bool:
+    """A family's member that only another branch, or another host's file, puts on its list."""
+    fits = line.host.catalog.family_members(line.name)
+    return any((names, member) in uses.entries for family, member in fits for names in family.listed_in)
 
 
 def _own_value(line: Line, uses: Uses) -> bool:
