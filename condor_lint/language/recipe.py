@@ -93,6 +93,7 @@ class Recipe:
     files: Files | None = None
     facts: Facts = Facts()
     rendered: bool = False  # the files are what HTCondor itself reads, so none is taken for a Jinja or ERB template
+    missing: tuple[Gap, ...] = ()  # what the host is known to read besides the steps
 
     @cached_property
     def loaded(self) -> dict[object, Any]:

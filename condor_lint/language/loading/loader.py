@@ -81,6 +81,8 @@ def _built_in_triggers(version: Version) -> tuple[str, ...]:
 
 class _Loader(Interpreter):
     def read_files(self) -> None:
+        for gap in self.recipe.missing:
+            self.gap(gap.what, gap.why, gap.origin)
         for step in self.recipe.steps:
             if isinstance(step, Given):
                 self._take(step)

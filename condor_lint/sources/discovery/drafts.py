@@ -9,7 +9,7 @@ from typing import Union
 from condor_lint.catalog import Version
 from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Facts, File, Folder, Recipe, RootFile
-from condor_lint.language.records import LoadFailure, State
+from condor_lint.language.records import Gap, LoadFailure, State
 from condor_lint.pool import Extent, Role
 from condor_lint.sources.discovery.roles import running_roles
 from condor_lint.sources.files import naming
@@ -17,6 +17,8 @@ from condor_lint.sources.files.host_files import HostFiles, Placement
 from condor_lint.sources.files.survey import Survey
 
 Layer = Union[RootFile, File, Folder]
+
+_PACKAGED_CE = Gap("HTCondor-CE's packaged files", "they define policies and macros that a site's files build on")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Draft:
     @property
     def root(self) -> str | None:
         return next((layer.path for layer in self.layers if isinstance(layer, RootFile)), None)
+
+    @property
+    def missing(self) -> tuple[Gap, ...]:
+        is_bare_ce = not self.root and any("/condor-ce/config.d/" in f"{layer.path}/" for layer in self.layers)
+        return (_PACKAGED_CE,) if is_bare_ce else ()
 
     @property
     def extent(self) -> Extent:
@@ -69,7 +76,7 @@ class Reader:
         files = self._files(draft)
         facts = replace(self.facts, detected=self.facts.detected + draft.detected) if draft.detected else self.facts
         files.probing = not draft.has_strays
-        recipe = Recipe(draft.layers, self.version, files, facts)
+        recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing)
         configuration = load(recipe, "MASTER", None)
         files.probing = False
         # Only the evaluator knows which missing files are required. Those become unknown on a second reading.
@@ -79,7 +86,7 @@ class Reader:
             optional = files.optional - required
             files = self._files(draft)
             files.optional = optional
-            recipe = Recipe(draft.layers, self.version, files, facts)
+            recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing)
             configuration = load(recipe, "MASTER", None)
         visited = frozenset(files.visited).union(layer.path for layer in draft.layers)
         return Reading(recipe, configuration, visited, self._stated_roles(configuration))

@@ -52,6 +52,7 @@ _OTHER_NAME = re.compile(
     r"|sh|bash|csh|zsh|bat|ps1|py|pyc|pl|pm|rb|pp|tf|go|rs|c|cc|cpp|h|java|js|ts|css|sql|mk|cmake|ambr"
     r"|sub|submit_file|jdl|dag|run|pem|crt|key|png|jpe?g|gif|svg|pdf|gz|tgz|bz2|xz|zip|tar|rpm|deb|so|o|whl)$"
     r"|^(readme|licen[sc]e|copying|notice|changelog|changes|authors|source|todo)(\.txt)?$"
+    r"|(^|\.)env\.(example|sample|list|dist)$"
     r"|^(docker|container|make|vagrant|jenkins)file",
     re.I,
 )
@@ -174,6 +175,8 @@ def _judge(path: str, lines: _Lines, allow_misspelling: bool) -> Kind:
     if naming.TEMPLATE_SUFFIX.sub("", name) == "condor_config":
         return Kind.CONFIGURATION
     names = set(lines.names)
+    if "MyType" in names and not lines.uses and not lines.roles:
+        return Kind.OTHER  # an ad, as condor_status -long or condor_q -long prints it
     allow_misspelling = allow_misspelling and len(names) <= _MOST_NAMES_TO_SPELL
     knobs = {each for each in names if _is_knob(each) or (allow_misspelling and _is_near_knob(each))}
     if 2 * len(knobs) <= len(names) or lines.sections or lines.colons:
