@@ -119,6 +119,8 @@ class Catalog:
         """A slot or slot type's own value of a startd knob (Resource.cpp: SlotType::type_param, Resource::param)."""
         match = re.fullmatch(r"SLOT(?:_TYPE_[0-9]+|[0-9]+(?:_[0-9]+)?)_(.+)", name)
         general = self._literal(match[1]) if match else None
+        if general is None and re.fullmatch(r"SLOT_TYPE_[0-9]+_CONSUMPTION_.+", name):  # of any machine resource
+            return Knob(name, readers=frozenset({"STARTD"}))
         if general is None or (general.readers and "STARTD" not in general.readers):
             return None
         kind = Kind.EXPRESSION if general.kind is Kind.EXPRESSION else Kind.STRING

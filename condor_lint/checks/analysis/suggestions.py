@@ -80,7 +80,7 @@ def _guesses(host: Host, name: str) -> Iterator[Suggestion]:
         yield Suggestion(near, any(_is_distinctive(host, each) for each in near))
     yield _dotted(host, name)
     yield Suggestion(fitting([each for speller, form in searches for each in speller.reordered(form)]), True)
-    near = fitting([each for steps, each in slips if steps == 2 and not _is_another_word(name, each)])
+    near = fitting([each for steps, each in slips if steps == 2 and not _is_own_name(name, each)])
     yield Suggestion(near, not spellers[0].vocabulary.issuperset(words_of(name)))
 
     if is_unlisted_member(host, name) or name.startswith(tuple(f"{daemon}_" for daemon in own_daemons(host))):
@@ -107,8 +107,8 @@ def _numbered(candidate: str, written: str) -> str | None:
 
 
 def _may_be_meant(host: Host, written: str, meant: str) -> bool:
-    """False where the two differ only in a name that the site chose: that is another job or daemon, not a slip."""
-    if not knob_of(host, meant):
+    """False where the two differ only in a name that the site chose: another job, daemon or resource, not a slip."""
+    if not knob_of(host, meant) or written.replace("GPU", "CPU") == meant:
         return False
     others = {family for family, _ in host.catalog.family_members(meant)}
     longest = max((len(family.pattern) for family in others if family.listed_in), default=0)
@@ -127,6 +127,11 @@ def _is_distinctive(host: Host, meant: str) -> bool:
     """A plain word such as MEMORY or BigJob has too many neighbours, unless HTCondor evaluates it."""
     knob = host.catalog.knob(meant)
     return "_" in meant or len(meant) >= 12 or (knob is not None and knob.kind is not Kind.STRING)
+
+
+def _is_own_name(written: str, meant: str) -> bool:
+    """Two letters before a knob's name mark the site's own variant of it, as in LCFullHostname."""
+    return written.replace("_", "")[2:] == meant.replace("_", "") or _is_another_word(written, meant)
 
 
 def _is_another_word(written: str, meant: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from condor_lint.language.evaluation.expansion import Expander
 from condor_lint.language.evaluation.functions import Undecided
 from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.evaluation.table import Identity, Table
+from condor_lint.language.lists import list_items
 from condor_lint.language.loading.templates import requested
 from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, syntax_problems
@@ -190,8 +191,25 @@ def _latent_expressions(
         if extensions is not None:
             daemon = reader_of(_at_version(host, version), statement.name)
             name = split_prefix(host, statement.name.upper())[1]
-            if why := latent_error(name, statement.value, extensions, daemon, macro_texts(host.master)):
+            why = latent_error(name, statement.value, extensions, daemon, macro_texts(host.master))
+            if why and (host.catalog.knob(name) or not _only_rivals_use(file, name, guards)):
                 yield statement, why, version, _severity(guards)
+
+
+def _only_rivals_use(file: ParsedFile, name: str, guards: Sequence[_Guard]) -> bool:
+    """Whether the file lists or refers to a name only in branches that exclude the one with these guards."""
+    opposites = {guard._replace(holds=not guard.holds) for guard in guards}
+    users = [
+        theirs
+        for other, assignments in _assignments(file).items()
+        for statement, theirs in assignments
+        if other != name and any(f"_{word}_" in f"_{name}_" for word in _named_in(other, statement.value))
+    ]
+    return bool(users) and not any(map(opposites.isdisjoint, users))
+
+
+def _named_in(name: str, value: str) -> Iterable[str]:
+    return list_items(value.upper()) if name.endswith(("_NAMES", "_ATTRS", "_EXPRS", "LIST")) else mentions(value)
 
 
 @lru_cache(maxsize=8)

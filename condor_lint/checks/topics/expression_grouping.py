@@ -177,7 +177,7 @@ def _negation(expression: Expression, node: Node) -> Problem | None:
         effect = {"=?=": "is always false", "=!=": "is always true"}.get(operator, "is never true or false")
     elif operator in ("=?=", "=!=") and isinstance(value, Literal) and value.value is classad.UNDEFINED:
         effect = "means the opposite"
-    elif operator in ORDERING and not is_test(value):
+    elif operator in ORDERING and not is_test(value) and not is_test(left.operand):
         effect = f"compares true or false with {expression.quote(right)}"
     elif isinstance(value, Literal) and is_literal(value, int, float) and value.value not in (0, 1):
         effect = f"is never {'true' if operator in ('==', '=?=') else 'false'}"

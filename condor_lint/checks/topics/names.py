@@ -21,6 +21,7 @@ from condor_lint.pool import Host, Pool, Unknown
 
 _PREFIXES = MAIN_DAEMONS | {"CREDD", "DAGMAN", "GANGLIAD", "SUBMIT", "TOOL"}
 _LISTED_SINGLY = 3
+_ONE_PREFIX_SINCE = (8, 6, 0)  # condor_config.cpp: 8.4 looks up SUBSYS.LOCALNAME.KNOB, and 8.6 only warns of it
 
 
 @lru_cache(maxsize=1)
@@ -33,6 +34,10 @@ def _unknown_names(pool: Pool) -> tuple[tuple[Unread, Suggestion | None], ...]:
             continue
         if line.prefix and catalog.knob(joined := f"{line.prefix}_{line.name}"):
             meant: Suggestion | None = Suggestion((joined,), True)
+        elif line.prefix and "." in line.name and catalog.knob(line.name.partition(".")[2]):
+            if line.host.version < _ONE_PREFIX_SINCE:
+                continue
+            meant = Suggestion((line.name,), True)
         elif (meant := suggest(line.host, line.name)) and line.prefix:
             written = line.assignment.spelling.partition(".")[0]
             names = tuple(name if "." in name else f"{written}.{name}" for name in meant.names)
