@@ -109,6 +109,14 @@ class NotChecked:
     line: int | None = None
 
 
+class Undecided(NamedTuple):
+    """A rule that could not be applied to a host, for want of `what`."""
+
+    rule: str
+    what: str
+    host: str
+
+
 @dataclass(frozen=True)
 class Outcome:
     """The result of checking a pool."""
@@ -116,6 +124,7 @@ class Outcome:
     findings: tuple[Finding, ...]
     not_checked: tuple[NotChecked, ...]
     silenced: int = 0  # findings hidden by a comment, by condor-lint.toml or by a baseline
+    undecided: frozenset[Undecided] = frozenset()
 
     def reaches(self, severity: Severity) -> bool:
         return any(finding.severity.rank >= severity.rank for finding in self.findings)

@@ -38,6 +38,7 @@ class Rule:
     until: Version | None = None  # the first release to which it no longer applies
     mode: str | None = None
     supersedes: tuple[str, ...] = ()
+    gives_way_to: tuple[str, ...] = ()  # its check keeps quiet where these rules speak
     bad: tuple[Example, ...] = ()
     good: tuple[Example, ...] = ()
 
@@ -134,6 +135,7 @@ def rule_from_table(rule_id: str, table: dict[str, Any]) -> Rule:
         until=_release(table.get("until")),
         mode=table.get("mode"),
         supersedes=tuple(table.get("supersedes", ())),
+        gives_way_to=tuple(table.get("gives_way_to", ())),
         bad=tuple(_example(entry) for entry in table.get("bad", ())),
         good=tuple(_example(entry) for entry in table.get("good", ())),
     )

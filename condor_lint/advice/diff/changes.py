@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from condor_lint.advice.adoption.fingerprints import NO_HOST, Sighting, fingerprint, subject, unmatched
+from condor_lint.advice.diff.giving_way import spans_roles, uncured_on
 from condor_lint.advice.diff.hosts import HostChanges, host_changes
 from condor_lint.advice.diff.values import ValueChange, value_changes
 from condor_lint.advice.lone_files import with_lone_file_everywhere
@@ -57,18 +58,15 @@ def finding_changes(before: Outcome, after: Outcome, renamed: Mapping[str, str] 
         [_sighting(finding, names) for finding in before.findings],
         [_sighting(finding, {}) for finding in after.findings],
     )
-    # A fault that has become worse, or another of its kind on the same knob, is not fixed.
-    replaced = {(_fault(each), host) for each, hosts in zip(after.findings, new) for host in hosts}
+    appeared = [(finding, hosts) for finding, hosts in zip(after.findings, new) if hosts]
+    known = {each._replace(host=names.get(each.host, each.host)) for each in before.undecided}
+    undecided = list(after.undecided - known)
     for finding, hosts in zip(before.findings, gone):
-        hosts -= {host for host in hosts if (_fault(finding), host) in replaced}
+        if hosts and (uncured := hosts & uncured_on(finding, appeared, undecided)):
+            hosts -= set(hosts) if spans_roles(finding) else uncured
     return FindingChanges(
         tuple(_narrowed(after.findings, new, {})), tuple(_narrowed(before.findings, gone, names)), before, after
     )
-
-
-def _fault(finding: Finding) -> tuple[str, str]:
-    rule, knob, statement = subject(finding)
-    return rule, knob or statement
 
 
 def _sighting(finding: Finding, renamed: Mapping[str, str]) -> Sighting:

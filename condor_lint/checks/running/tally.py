@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.rules import Rule, RuleBook
-from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity
+from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity, Undecided
 from condor_lint.pool import Extent, Host, Unknown
 
 
@@ -44,6 +44,7 @@ class Tally:
         self._not_checked = not_checked
         self._causes: dict[tuple[object, ...], _Cause] = {}
         self._undecided: dict[tuple[str, str], set[str]] = {}
+        self._undecided_on: dict[tuple[str, str, int], Sequence[Host]] = {}  # one entry for each list of hosts
 
     def add(self, rule_id: str, result: Problem | Unknown, hosts: Sequence[Host]) -> None:
         if isinstance(result, Problem):
@@ -55,6 +56,7 @@ class Tally:
             self._add_problem(rule, result, hosts)
         else:
             self._undecided.setdefault((result.what, result.why), set()).add(rule_id)
+            self._undecided_on[rule_id, result.what, id(hosts)] = hosts
 
     def _add_problem(self, rule: Rule, problem: Problem, hosts: Sequence[Host]) -> None:
         # A line that the site can change comes before the built-in values.
@@ -85,7 +87,9 @@ class Tally:
             NotChecked(f"{what}, needed by {_listed(self._site_first(rule_ids))}", why)
             for (what, why), rule_ids in sorted(self._undecided.items())
         ]
-        return Outcome(tuple(sorted(findings, key=worst_first)), (*self._not_checked, *undecided))
+        ordered = tuple(sorted(findings, key=worst_first))
+        by_host = (Undecided(key[0], key[1], host.name) for key, hosts in self._undecided_on.items() for host in hosts)
+        return Outcome(ordered, (*self._not_checked, *undecided), undecided=frozenset(by_host))
 
     def _site_first(self, rule_ids: set[str]) -> list[str]:
         """A long list is cut short, and a site wants to see its own rules in it."""
