@@ -9,7 +9,7 @@ from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Extent, Goals, Pool, Role, stock_host
 
 LTS = Version(25, 0, 13)
-RULES = rules_in("eviction", "preemption")
+RULES = rules_in("eviction", "preemption", "run_time_goal")
 BY_PRIORITY = "PREEMPTION_REQUIREMENTS = RemoteUserPrio > SubmitterUserPrio * 1.2"
 DEFRAG = "DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 1"
 

@@ -83,8 +83,17 @@ def _eviction_shifts(old: Eviction, new: Eviction) -> Iterator[Shift]:
         for subject, read in (("the undisturbed run time", _undisturbed), ("the time to vacate", _vacate)):
             first, second = read(old), read(new)
             if first != second:
-                direction = _direction(first, second)
-                yield Shift(f"{subject} under {label}", _span(first), _span(second), direction, _LONGER_WAIT)
+                yield from _span_shifts(f"{subject} under {label}", first, second)
+
+
+def _span_shifts(subject: str, old: tuple[float, ...] | None, new: tuple[float, ...] | None) -> Iterator[Shift]:
+    """Where the ends of a range move in opposite directions, some jobs gain and others lose."""
+    if old and new and (old[0] < new[0] <= new[1] < old[1] or new[0] < old[0] <= old[1] < new[1]):
+        for end, first, second in zip(("at the least", "at the most"), old, new):
+            direction = _direction((first,), (second,))
+            yield Shift(f"{subject}, {end},", _duration(first), _duration(second), direction, _LONGER_WAIT)
+    else:
+        yield Shift(subject, _span(old), _span(new), _direction(old, new), _LONGER_WAIT)
 
 
 def _undisturbed(eviction: Eviction) -> tuple[float, ...] | None:

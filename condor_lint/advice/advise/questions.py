@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 from condor_lint.advice.advise.answer import Change
 from condor_lint.advice.advise.knob_uses import Topic, Use, uses_of
+from condor_lint.advice.advise.overwrites import TIME_POLICIES
 from condor_lint.catalog import Kind, Knob
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import UsageError
 from condor_lint.model.capacity.arithmetic import DEFAULT_JOB_LIMIT_CAP
+from condor_lint.model.eviction.policy import varies
 from condor_lint.model.job.lease import Job
 from condor_lint.model.outage.knobs import LEASE
 from condor_lint.model.outage.readings import read_execute, read_submit
@@ -91,6 +93,8 @@ def values_to_try(question: Question, pool: Pool, job: Job) -> tuple[str, ...]:
     if question.sysctl:
         return ()
     hosts = [host for role in question.roles for host in pool.of(role)]
+    if any(_is_no_number(question, host) for host in hosts):
+        return ()
     found = [value for host in hosts if (value := _current(question, host, job)) is not None]
     if found and isinstance(found[0], bool):
         return (str(not all(found)).lower(),)
@@ -100,6 +104,16 @@ def values_to_try(question: Question, pool: Pool, job: Job) -> tuple[str, ...]:
         now = next(known, _HALF_AN_HOUR if _IN_SECONDS.search(question.name) else 0)
     most = question.knob.maximum if question.knob and question.knob.maximum is not None else 2**31 - 1
     return tuple(dict.fromkeys(f"{min(now * factor, most):.10g}" for factor in _RAISED_BY if now))
+
+
+def _is_no_number(question: Question, host: Host) -> bool:
+    """Whether a time policy is an expression, or unknown: a number in its place could be less for some jobs."""
+    if not question.name.endswith((*TIME_POLICIES, "MAXVACATETIME")):
+        return False
+    try:
+        return varies(host.daemon("STARTD").text(question.name))
+    except Unknown:
+        return True
 
 
 def _current(question: Question, host: Host, job: Job) -> float | None:

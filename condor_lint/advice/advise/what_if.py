@@ -12,6 +12,7 @@ from condor_lint.advice.advise.knob_uses import LEASE_LISTS, Topic
 from condor_lint.advice.advise.levers import LEASE_LEVER, LEVERS
 from condor_lint.advice.advise.measures import Direction, Shift
 from condor_lint.advice.advise.objections import Objections, spoken_finding
+from condor_lint.advice.advise.overwrites import TIME_POLICIES, lowers_retirement, overwritten
 from condor_lint.advice.advise.questions import Question, parse_question, values_to_try
 from condor_lint.advice.comparison import paired
 from condor_lint.findings import Severity
@@ -19,6 +20,7 @@ from condor_lint.model.job.lease import ORDINARY_JOB, Job
 from condor_lint.model.outage.survival import Outage, load_failure, outages
 from condor_lint.pool import Extent, Pool, Role
 
+_KEEP_RETIREMENT = "Some jobs would lose retirement; with max({$(MAXJOBRETIREMENTTIME), VALUE}) none would."
 _MOST_SPOKEN = 3
 _LONGEST_SUGGESTED_LEASE = 86400
 
@@ -29,13 +31,14 @@ class _Trial:
     pool: Pool
     table: tuple[Outage, ...]
     shifts: tuple[Shift, ...]
+    overwritten: tuple[str, ...]  # a sentence for each policy that is lost
 
     def going(self, direction: Direction) -> list[Shift]:
         return [shift for shift in self.shifts if shift.direction is direction]
 
     @property
     def helps(self) -> bool:
-        return bool(self.shifts) and len(self.going(Direction.BETTER)) == len(self.shifts)
+        return bool(self.shifts) and not self.overwritten and len(self.going(Direction.BETTER)) == len(self.shifts)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class _Baseline:
             *measures.eviction_shifts(self.pool, pool),
             *measures.capacity_shifts(self.pool, pool),
         )
-        return _Trial(changes, pool, table, tuple(dict.fromkeys(shifts)))
+        return _Trial(changes, pool, table, tuple(dict.fromkeys(shifts)), overwritten(self.pool, pool))
 
 
 def what_if(pool: Pool, texts: Sequence[str], job: Job = ORDINARY_JOB) -> Advice:
@@ -97,11 +100,18 @@ def _judged(
         question: list(explanations.obstacles(question, value, trial.pool, baseline.job)) for question, value in asked
     }
     reasons = [each for question in questions for each in _reasons(question, obstacles.get(question), baseline, trial)]
-    verdict = _verdict(trial, reasons, objected=bool(findings))
+    verdict = _verdict(trial, reasons, objected=bool(findings or trial.overwritten))
     summaries = [_summary(trial.going(direction)) for direction in (Direction.BETTER, Direction.WORSE)]
+    timers = any(use.topic is Topic.OUTAGE and not use.is_lease for question in questions for use in question.uses)
+    if verdict is Verdict.NO_EFFECT and timers and (risks := [finding for finding in findings if finding.mode]):
+        # No bound moves, but jobs can be lost in a way that is none of the five outages.
+        verdict, summaries = Verdict.HARMS, [f"{_capital(finding.message)}." for finding in risks]
+    if verdict is Verdict.TRADE_OFF and lowers_retirement(baseline.pool, trial.pool):
+        verdict, summaries = Verdict.HARMS, [_summary(trial.going(Direction.WORSE)), _KEEP_RETIREMENT]
     if unsure := trial.going(Direction.UNKNOWN):
         doubts = [f"The cause is {outage.why}." for outage in (*baseline.table, *trial.table) if not outage.bounds]
         summaries += [_summary(unsure[:1] if doubts else unsure), *doubts]
+    summaries += trial.overwritten
     side_effects = (
         *measures.outage_side_effects(baseline.table, trial.table),
         *measures.ad_side_effects(baseline.pool, trial.pool),
@@ -129,7 +139,7 @@ def _reasons(
     question: Question, obstacles: list[Explanation] | None, baseline: _Baseline, trial: _Trial
 ) -> list[Explanation]:
     """`obstacles` is None for a knob with no value to try."""
-    if obstacles is None and (question.uses or question.sysctl):
+    if obstacles is None and (question.uses or question.sysctl or question.name.endswith(TIME_POLICIES)):
         text = f"{question.name} has no number here to raise: ask with {question.name}=VALUE."
         return [Explanation(text, certain=False)]
     if obstacles:

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from condor_lint.catalog import Version
+from condor_lint.checks.analysis.retirement_remedies import raise_retirement
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_roles
 from condor_lint.durations import spoken
-from condor_lint.findings import Location
 from condor_lint.language import classad
 from condor_lint.language.records import State
 from condor_lint.model.bounds import NEVER
 from condor_lint.model.eviction import policy
-from condor_lint.model.eviction.grace import DEFAULT_GRACEFUL_TIMEOUT, VACATE_TIME_SINCE, Trigger
-from condor_lint.model.eviction.readings import Eviction, graceful_timeout, undisturbed
+from condor_lint.model.eviction.grace import DEFAULT_GRACEFUL_TIMEOUT, VACATE_TIME_SINCE
+from condor_lint.model.eviction.readings import graceful_timeout
 from condor_lint.model.eviction.service import stop_timeout, stops_gracefully
 from condor_lint.model.service import directive
-from condor_lint.pool import Goals, Host, Role, Setting, Unknown
+from condor_lint.pool import Host, Role
 
 _REQUIRED_POLICY = ("START", "SUSPEND", "CONTINUE", "PREEMPT", "KILL", "WANT_SUSPEND", "WANT_VACATE")
 _POLICY_OPTIONAL_SINCE = Version(24, 7, 3)
@@ -40,7 +39,7 @@ def vacate_eats_retirement(execute: Host) -> Iterator[Problem]:
             *(at(each, f"{vacate.spoken} of it is vacate time") for each in vacate.settings),
             detail=f"The soft kill comes when the retirement left is down to the vacate time: {promised} s - {taken} s "
             "leaves nothing.",
-            remedy=f"for {spoken(promised)} undisturbed: on execute, MAXJOBRETIREMENTTIME = {promised + taken}",
+            remedy=f"for {spoken(promised)} undisturbed: {raise_retirement(execute, promised + taken)}",
             severity=risk(any(map(policy.written_by_site, retirement.settings))),
         )
 
@@ -151,62 +150,3 @@ def unusual_claim_worklife(execute: Host) -> Iterator[Problem]:
     else:
         return
     yield Problem(message, at(worklife.assignment), detail="CLAIM_WORKLIFE never ends a running job.")
-
-
-@check_roles("run-time-goal-missed", Role.EXECUTE, Role.CENTRAL, with_goals=True)
-def run_time_goal_missed(execute: Host, central: Host, goals: Goals) -> Iterator[Problem]:
-    """Only what the pool does of its own accord counts: an administrator can always end a job."""
-    goal = goals.job_run_time
-    if not goal:
-        return
-    undecided = f"the goal of {spoken(goal)} of run time cannot be evaluated, so it is not met"
-    try:
-        defrag = policy.defrag_schedule(central) or policy.defrag_schedule(execute)
-    except Unknown as unknown:
-        yield Problem(undecided, detail=f"{unknown}.")
-        return
-    if defrag and defrag.value.lower() in ("quick", "fast"):
-        yield Problem(
-            f"the defrag daemon can end a job at once, but the goal is {spoken(goal)} of run time",
-            at(defrag, "this kind of drain ignores retirement"),
-            remedy="DEFRAG_DRAINING_SCHEDULE = graceful",
-        )
-        defrag = None
-    automatic = {Trigger.PREEMPT, Trigger.NEGOTIATOR, Trigger.PSLOT, *((Trigger.GRACEFUL_DRAIN,) if defrag else ())}
-    possible = [
-        each for each in undisturbed(execute, central) if each.trigger in automatic and each.enabled is not False
-    ]
-    short = [each for each in possible if each.undisturbed_seconds is not None and each.undisturbed_seconds < goal]
-    certain = [each for each in short if each.enabled]
-    doubtful = short or [each for each in possible if each.status == "unknown"]
-    if certain:
-        worst = min(certain, key=lambda each: each.undisturbed_seconds or 0)
-        when = f"after {spoken(worst.undisturbed_seconds)}" if worst.undisturbed_seconds else "at once"
-        yield Problem(
-            f"{worst.trigger.label} can end a job {when}, but the goal is {spoken(goal)} of run time",
-            *_places(worst, defrag),
-            detail="Retirement counts from the job's start, and the vacate time comes out of it.",
-            remedy=_retirement_for(execute, goal),
-        )
-    elif doubtful:
-        first = doubtful[0]
-        why = first.why if first.status == "unknown" else f"whether it is enabled cannot be told: {first.enabled_doubt}"
-        yield Problem(undecided, *_places(first, defrag), detail=f"For {first.trigger.label}, {why}.")
-
-
-def _places(eviction: Eviction, defrag: Setting[Any] | None) -> Iterator[Location]:
-    yield from (at(each) for each in eviction.limited_by if each.name not in ("WANT_VACATE", "KILL"))
-    yield from (at(each, "enables it") for each in eviction.switches)
-    if defrag and eviction.trigger is Trigger.GRACEFUL_DRAIN:
-        yield at(defrag.daemon.text("DEFRAG_DRAINING_MACHINES_PER_HOUR"), "enables it")
-
-
-def _retirement_for(execute: Host, goal: int) -> str:
-    if execute.version < VACATE_TIME_SINCE:
-        return f"on execute, MAXJOBRETIREMENTTIME = {goal}"
-    try:
-        vacate = policy.policy_seconds(execute, _VACATE).high
-    except Unknown:
-        vacate = NEVER
-    added = "($(MachineMaxVacateTime))" if vacate == NEVER else f"{max(0, vacate):.0f}"
-    return f"on execute, MAXJOBRETIREMENTTIME = {goal} + {added}"

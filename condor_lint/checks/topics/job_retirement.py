@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from condor_lint.checks.analysis.retirement_remedies import raise_retirement
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.durations import spoken
@@ -92,12 +93,14 @@ def job_retirement_capped(pool: Pool) -> Results:
             return
         best = max((policy_seconds(host, _RETIREMENT) for host in executes), key=lambda offer: offer.high)
         if wish.retirement > max(0, best.high):
+            # One line must do for every host, and the longest is the one that keeps an expression.
+            raises = [raise_retirement(hosts[0], wish.retirement) for hosts in _alike(executes)]
             most = f"at most {spoken(int(best.high))}" if best.high > 0 else "none"
             yield Problem(
                 f"these jobs ask for {spoken(wish.retirement)} of retirement, and get {most}",
                 at(wish.kind.retirement, "can only lower the machine's value"),
                 *(at(each, "the most that a machine offers") for each in best.settings),
-                remedy=f"delete the line, or on execute, {_RETIREMENT} = {wish.retirement}",
+                remedy=f"delete the line, or {max(raises, key=len)}",
                 hosts=executes,
             )
 

@@ -67,7 +67,20 @@ def policy_settings(execute: Host, name: str) -> tuple[Setting[str], ...]:
 
 def policy_seconds(execute: Host, name: str) -> Seconds:
     """As in the startd, a result that is no number counts as 0. Raises Unknown for a value that cannot be read."""
-    settings = policy_settings(execute, name)
+    return _seconds(name, policy_settings(execute, name))
+
+
+def seconds_of(setting: Setting[str]) -> Seconds:
+    """The same for one of `policy_settings`."""
+    return _seconds(setting.name, (setting,))
+
+
+def varies(setting: Setting[str]) -> bool:
+    """Whether it depends on the job or the machine. Raises Unknown for a value that cannot be read."""
+    return not _constant(_expression(setting, "0"))
+
+
+def _seconds(name: str, settings: tuple[Setting[str], ...]) -> Seconds:
     spans = [span or Span(0, 0) for each in settings for span in _expression(each, "0").numbers()]
     low, high = min(span.low for span in spans), max(span.high for span in spans)
     doubt = f"{name} depends on the job or the machine" if ANY_NUMBER in spans else ""
@@ -109,7 +122,7 @@ def never_looks_at_preempt(execute: Host) -> bool:
 def ranks_jobs(execute: Host) -> Condition:
     """Whether the machine can prefer one job to another, which is all that preemption by rank needs."""
     settings = policy_settings(execute, "RANK")
-    ranking = tuple(each for each in settings if not _constant(_expression(each, "0")))
+    ranking = tuple(each for each in settings if varies(each))
     return Condition(None, ranking) if ranking else Condition(False, settings)
 
 
