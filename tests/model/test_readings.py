@@ -5,6 +5,7 @@ from lease_support import host_with
 
 from condor_lint.model import ads
 from condor_lint.model.job.lease import Job
+from condor_lint.model.outage.claim import zero_claim_factors
 from condor_lint.model.outage.knobs import OUTAGE_KNOBS
 from condor_lint.model.outage.prediction import Scenario, predict
 from condor_lint.model.outage.readings import execute_side, submit_side
@@ -80,6 +81,8 @@ def test_no_scenario_depends_on_a_knob_that_the_table_denies_it(version, lease):
             change = {knob.field: value}
             submit = SubmitTimers(release, **{"job_lease": lease, **(change if knob.role is Role.SUBMIT else {})})
             execute = ExecuteTimers(release, **(change if knob.role is Role.EXECUTE else {}))
+            if zero_claim_factors(submit, execute):
+                continue  # there is no running job for a scenario to be about
             for scenario in set(Scenario) - knob.scenarios - {Scenario.CENTRAL_OUTAGE}:
                 before = predict(scenario, SubmitTimers(release, lease), ExecuteTimers(release))
                 after = predict(scenario, submit, execute)

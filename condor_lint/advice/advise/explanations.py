@@ -24,6 +24,7 @@ ALIVES_MISSED = "MAX_CLAIM_ALIVES_MISSED"
 
 # The model tells whether these can evict a job, and not which jobs they pick or how often.
 _POLICIES = {"PREEMPT": Trigger.PREEMPT, "RANK": Trigger.NEGOTIATOR, "PREEMPTION_REQUIREMENTS": Trigger.NEGOTIATOR}
+_RECONNECT_PAUSES = ("RECONNECT_BACKOFF_CEILING", "RECONNECT_BACKOFF_FACTOR")
 _SUSPENSION = ("SUSPEND", "WANT_SUSPEND")
 _PROGRAMS = {
     "SUBMIT": "condor_submit",
@@ -177,6 +178,8 @@ def _limited_elsewhere(question: Question, table: Sequence[Outage]) -> Explanati
 def hazards(question: Question, value: str) -> Iterator[str]:
     if question.name == "MAX_JOBS_RUNNING":  # schedd.cpp: timeout, preempt; 25.14
         yield "Each running job costs a shadow's memory. If more are running than the limit, the schedd evicts some."
+    if question.name in _RECONNECT_PAUSES and value and not value.strip("0."):  # baseshadow.cpp: nextReconnectDelay
+        yield "With 0 there is no pause at all: where its attempts are refused at once, a shadow repeats them flat out."
     # claim.cpp: startLeaseTimer, against schedd.cpp: sendAlives and, from 25.4.0, checkClaimLeases.
     if question.name == ALIVES_MISSED and value.isdecimal() and len(value) < 11 and int(value) > MOST_ALIVE_INTERVALS:
         yield (

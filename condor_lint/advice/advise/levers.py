@@ -118,7 +118,8 @@ LEVERS = (
     Lever(_SUBMIT, "keepalive_interval", False, 60, zero_is_off=True),
     Lever(_SUBMIT, _KERNEL_FIELD, False, 60, 60, last_resort=True,
           price="The kernel setting affects every connection of the host that uses keepalive."),
-    Lever(_SUBMIT, "alive_interval", False, 60, price="The schedd then writes to its queue more often."),
+    Lever(_SUBMIT, "alive_interval", False, 60, zero_is_off=True,
+          price="The schedd then writes to its queue more often."),
     Lever(_SUBMIT, "reconnect_backoff_ceiling", False, 30, price="Shadows then try to reconnect more often."),
     Lever(_EXECUTE, "starter_update_interval", False, 60, price="Starters then send their shadows more updates."),
     # These can only be put back to their defaults.
@@ -126,10 +127,10 @@ LEVERS = (
     Lever(_SUBMIT, "starter_handles_alives", True),
     Lever(_SUBMIT, "not_responding_want_core", False),
     Lever(_SUBMIT, "timeout_multiplier", False),
-    Lever(_SUBMIT, "shadow_queue_update_interval", False),
+    Lever(_SUBMIT, "shadow_queue_update_interval", False, zero_is_off=True),
     Lever(_SUBMIT, "master_backoff_constant", False),
     Lever(_EXECUTE, "timeout_multiplier", False),
     Lever(_EXECUTE, "starter_upload_timeout", True),
-    Lever(_EXECUTE, "max_claim_alives_missed", False),
+    Lever(_EXECUTE, "max_claim_alives_missed", False, zero_is_off=True),
 )
 # fmt: on

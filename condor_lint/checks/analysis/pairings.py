@@ -17,6 +17,7 @@ from condor_lint.findings import Location, Severity
 from condor_lint.model.job.kinds import own_leases
 from condor_lint.model.job.lease import Lease, Source
 from condor_lint.model.knobs import ModelledKnob
+from condor_lint.model.outage.claim import zero_claim_factors
 from condor_lint.model.outage.knobs import LEASE
 from condor_lint.model.outage.prediction import Scenario, predict
 from condor_lint.model.outage.readings import Side, read_execute, read_submit
@@ -147,6 +148,8 @@ def judge_pairings(pool: Pool, scenario: Scenario | None, judge: Judge) -> Resul
         pairing = _paired(submits[0], executes[0])
         if doubt := pairing.submit.doubt(scenario) or pairing.execute.doubt(scenario):
             yield doubt
+        elif zero_claim_factors(pairing.now.submit, pairing.now.execute):
+            continue  # no job starts, which zero-claim-lease reports
         elif problem := judge(pairing):
             mildness = -(problem.severity or Severity.ERROR).rank, pairing.now.safe(scenario or Scenario.SUBMIT_RESTART)
             for lead, near, far in _by_lead(_lead(problem), submits, executes, judge):

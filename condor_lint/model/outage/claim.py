@@ -3,7 +3,18 @@
 from __future__ import annotations
 
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import SLACK, SLACK_TERM, UNLIMITED, Term, figure, remainder, setting, shortest, total
+from condor_lint.model.bounds import (
+    NEVER,
+    SLACK,
+    SLACK_TERM,
+    UNLIMITED,
+    Term,
+    figure,
+    remainder,
+    setting,
+    shortest,
+    total,
+)
 from condor_lint.model.outage.patience import ALIVES_PER_LEASE, SCHEDD_ALIVES_MISSED
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 
@@ -51,6 +62,12 @@ def _alive_interval(submit: SubmitTimers) -> Term:
 def claim_lease(submit: SubmitTimers, execute: ExecuteTimers) -> int:
     """The lease of a busy claim: the job's replaces the startd's own (claim.cpp: cacheJobInfo; 8.0.4 to 25.14)."""
     return usable_lease(submit) or execute.max_claim_alives_missed * effective_alive_interval(submit)
+
+
+def zero_claim_factors(submit: SubmitTimers, execute: ExecuteTimers) -> tuple[str, ...]:
+    """The knobs that give a new claim a lease of 0 (claim.cpp: setaliveint, startLeaseTimer; 23.9.6, and trials)."""
+    factors = {"ALIVE_INTERVAL": submit.alive_interval, "MAX_CLAIM_ALIVES_MISSED": execute.max_claim_alives_missed}
+    return tuple(knob for knob, value in factors.items() if value == 0)
 
 
 def _claim_lease(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
@@ -113,7 +130,9 @@ def stamp_age(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
 
 
 def _queue_update_interval(submit: SubmitTimers) -> Term:
-    return setting("shadow's queue update", "SHADOW_QUEUE_UPDATE_INTERVAL", submit.shadow_queue_update_interval)
+    """A timer whose period is not positive runs once at most (timer_manager.cpp: Timeout; 23.9.6, 25.7.2)."""
+    interval = submit.shadow_queue_update_interval
+    return setting("shadow's queue update", "SHADOW_QUEUE_UPDATE_INTERVAL", interval if interval > 0 else NEVER)
 
 
 def claim_safe(submit: SubmitTimers, execute: ExecuteTimers, *, packets_lost: bool) -> Term:

@@ -64,7 +64,8 @@ def hang_kill_window(submit: SubmitTimers) -> KillWindow:
 
 def restart_backoff(submit: SubmitTimers) -> int:
     """The master's pause before the first restart (masterDaemon.cpp: NextStart; 23.9.6)."""
-    return min(submit.master_backoff_ceiling, submit.master_backoff_constant + 1)
+    pause = submit.master_backoff_constant + 1
+    return pause if 0 <= pause <= submit.master_backoff_ceiling else submit.master_backoff_ceiling
 
 
 def survives_hang_kill(submit: SubmitTimers, execute: ExecuteTimers) -> bool:

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from condor_lint.catalog import Version
 from condor_lint.language.records import State
 from condor_lint.model.bounds import Scenario
 from condor_lint.model.job.lease import ORDINARY_JOB, Job, JobLease, job_lease
 from condor_lint.model.knobs import ModelledKnob
 from condor_lint.model.outage.knobs import LEASE, LOSING, OUTAGE_KNOBS
+from condor_lint.model.outage.misfits import HANG_TIMEOUT_IN_TABLE_SINCE, Misfit, misfits
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 from condor_lint.pool import Daemon, Host, Role, Setting, Unknown
 
@@ -21,9 +21,8 @@ Timers = TypeVar("Timers", SubmitTimers, ExecuteTimers)
 OUTAGE_SYSCTLS = tuple(
     f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "retries2")
 )
+_UPDATE, _UPDATE_MAX = "starter_update_interval", "starter_update_interval_max"
 _SYSCTL_SCENARIOS = frozenset({Scenario.NETWORK_PARTITION, Scenario.SUBMIT_POWER_LOSS})
-# Until then the table's NOT_RESPONDING_TIMEOUT is 0, and the daemons use the 3600 in the code.
-_HANG_TIMEOUT_IN_TABLE_SINCE = Version(7, 9, 5)
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,7 @@ class Side(Generic[Timers]):
     settings: Mapping[str, Setting[Any]]  # the same under the names in `Bounds.limited_by`
     lease: JobLease | None = None  # None on the execute side, and where it is in doubt
     doubts: tuple[Doubt, ...] = ()  # the timers hold the default in place of each
+    misfits: tuple[Misfit, ...] = ()  # the cause of some of the doubts
 
     def doubt(self, scenario: Scenario | None = None) -> Unknown | None:
         """Why the timers cannot speak for that scenario; with none given, for every scenario."""
@@ -115,7 +115,18 @@ def _read(host: Host, role: Role, defaults: Timers) -> Side[Timers]:
                 values[field] = int(text)
             else:
                 doubts.append(Doubt(Unknown(name, f"{text!r} is not a whole number"), _SYSCTL_SCENARIOS))
-    return Side(host, (replace(defaults, **values),), by_field, settings, doubts=tuple(doubts))
+    found = tuple(misfits(replace(defaults, **values), [setting.name for setting in by_field.values()]))
+    # A limit that another setting gives is only as sure as that setting.
+    found = tuple(each for each in found if each.field != _UPDATE_MAX or _UPDATE in by_field)
+    for misfit in found:
+        del values[misfit.field]
+        doubts.append(_doubt(misfit, by_field[misfit.field]))
+    return Side(host, (replace(defaults, **values),), by_field, settings, doubts=tuple(doubts), misfits=found)
+
+
+def _doubt(misfit: Misfit, setting: Setting[Any]) -> Doubt:
+    why = f"{setting.value} is out of range" if misfit.exits else f"the outage model does not hold for {setting.value}"
+    return Doubt(Unknown(setting.name, why), frozenset(Scenario))
 
 
 def _reader(host: Host, knob: ModelledKnob) -> Daemon:
@@ -139,6 +150,6 @@ def _setting(daemon: Daemon, knob: ModelledKnob, default: float | None) -> Setti
         if not 0 <= number.value < float("inf"):
             raise Unknown(name, f"{number.value} is out of range")
         return number
-    if name == "NOT_RESPONDING_TIMEOUT" and not value.assignment and daemon.host.version < _HANG_TIMEOUT_IN_TABLE_SINCE:
+    if name == "NOT_RESPONDING_TIMEOUT" and not value.assignment and daemon.host.version < HANG_TIMEOUT_IN_TABLE_SINCE:
         return Setting(default, replace(value, text=str(default)), daemon)
     return daemon.integer(name, default)
