@@ -57,9 +57,9 @@ def replay_results(options: argparse.Namespace) -> int:
         raise LabError("the files hold no outage trial")
     wrong = [each for each in replays if each.contradicted]
     for each in wrong:
-        bounds = f"safe to {each.bounds.safe_seconds}, lost from {each.bounds.lost_seconds}"
+        bounds = each.bounds and f"safe to {each.bounds.safe_seconds}, lost from {each.bounds.lost_seconds}"
         print(f"contradicted ({bounds}): {each.trial.line()}", end="")
-    decided = sum(each.predicted != "luck" for each in replays)
+    decided = sum(each.predicted in ("safe", "lost") for each in replays)
     print(f"{len(replays)} outages, {decided} inside a bound, {len(wrong)} contradict the model")
     return 1 if wrong else 0
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lab import LabError
 from lab.pool import BOOT_SECONDS, LabPool
 
 _NAME = "lab-job"
@@ -25,6 +26,7 @@ request_disk = 1
 """
 # Event numbers of the job event log: evicted, shadow exception, held, reconnect failed.
 _ENDING_EVENT = re.compile(r"^(004|007|012|024) \(", re.MULTILINE)
+_SHADOW_ENDS = re.compile(r'EXITING WITH STATUS|ERROR "')
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,24 @@ def submit_job(pool: LabPool, commands: Sequence[str] = (), count: int = 1) -> N
 
 
 def await_job(pool: LabPool, count: int = 1) -> Job | None:
-    """The job once its processes run, or None if its first run ended before they could be seen."""
+    """The job once its processes run; None if its first run ended unseen, or its shadow came and went in vain."""
 
     def running() -> Job | None:
         pids = frozenset(pool.execute.processes(_NAME))
         return Job(pool, pids, time.monotonic()) if len(pids) == count else None
 
-    pool.wait_for("the job to start", lambda: running() or _given_up(pool), BOOT_SECONDS, every=0.5)
+    try:
+        pool.wait_for("the job to start", lambda: running() or _given_up(pool), BOOT_SECONDS, every=0.5)
+    except LabError:
+        if pool.stop.is_set() or not _shadow_has_left(pool):  # a lab that is merely slow gives no result
+            raise
     return running()
+
+
+def _shadow_has_left(pool: LabPool) -> bool:
+    """One that is refused by the startd, or cannot read its configuration, leaves no event in the job's log."""
+    log = pool.submit.folder / "log/ShadowLog"
+    return log.exists() and bool(_SHADOW_ENDS.search(log.read_text(errors="replace")))
 
 
 def _given_up(pool: LabPool) -> bool:

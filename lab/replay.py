@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from condor_lint.catalog import Version
+from condor_lint.model.outage.misfits import misfits
 from condor_lint.model.outage.prediction import Bounds, Scenario, predict
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 from lab import LabError
@@ -60,10 +61,12 @@ _EXECUTE_KNOBS: tuple[_Knob, ...] = (
 @dataclass(frozen=True)
 class Replay:
     trial: Trial
-    bounds: Bounds
+    bounds: Bounds | None  # None where the model gives no figure
 
     @property
     def predicted(self) -> str:
+        if self.bounds is None:
+            return "unknown"
         safe, lost = self.bounds.safe_seconds, self.bounds.lost_seconds
         if safe is None or self.trial.seconds <= safe:
             return "safe"
@@ -78,7 +81,9 @@ def replay(trial: Trial) -> Replay:
     if trial.survived is None:
         raise LabError(f"{trial.id} has no result")
     try:
-        return Replay(trial, predict(Scenario(trial.scenario), *timers(trial)))
+        ends = timers(trial)
+        modelled = not any(misfit for end in ends for misfit in misfits(end))
+        return Replay(trial, predict(Scenario(trial.scenario), *ends) if modelled else None)
     except (ValueError, TypeError) as error:
         raise LabError(f"{trial.id}: replay takes outages with plain values only: {error}") from error
 

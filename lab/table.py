@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from condor_lint.model.bounds import Bounds
 from lab.replay import Replay, replay
 from lab.trial import EVICTIONS, OUTAGES, Trial
 
@@ -28,14 +29,19 @@ def _outages(replays: Sequence[Replay]) -> str:
             _settings(each.trial) or "stock",
             each.trial.job_age,
             each.trial.seconds,
-            "any" if each.bounds.safe_seconds is None else each.bounds.safe_seconds,
-            each.bounds.lost_seconds or "never",
+            *_figures(each.bounds),
             each.predicted,
             "survived" if each.trial.survived else "lost",
         )
         for each in replays
     ]
     return _table(heading, rows)
+
+
+def _figures(bounds: Bounds | None) -> tuple[object, object]:
+    if bounds is None:
+        return "-", "-"
+    return "any" if bounds.safe_seconds is None else bounds.safe_seconds, bounds.lost_seconds or "never"
 
 
 def _summary(replays: Sequence[Replay]) -> str:
