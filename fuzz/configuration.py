@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
 from fuzz.harness import Harness, run
 from fuzz.statements import VERSIONS, extreme, statement
 

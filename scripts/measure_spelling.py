@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from condor_lint.checks.analysis.suggestions import suggest
-from condor_lint.checks.analysis.unread import names_in_use, template_words
 from condor_lint.checks.lines import Line, loaders
+from condor_lint.checks.shared.suggestions import suggest
+from condor_lint.checks.shared.unread import names_in_use, template_words
 from condor_lint.findings import UsageError
 from condor_lint.pool import Role, stock_host
-from condor_lint.readers import knob_of
+from condor_lint.pool.readers import knob_of
 from condor_lint.sources.request import Request, read_pool
 
 Mutation = Callable[[str, random.Random], str]
@@ -85,7 +85,7 @@ def false_alarms(folder: Path) -> None:
         for assignment, hosts in loaders(pool).items():
             line = Line(hosts[0], assignment)
             catalog = line.host.catalog
-            if assignment.origin.template or line.name not in names_in_use(pool) or catalog.history(line.name):
+            if assignment.origin.use_template or line.name not in names_in_use(pool) or catalog.history(line.name):
                 continue
             if line.name in template_words(catalog, upgrade=False) or any(Line(h, assignment).knob for h in hosts):
                 continue

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.rules import Rule, rule, rule_ids
+from condor_lint.checks.rule_book import Rule, rule, rule_ids
 from condor_lint.report.commands.explanations import applicability, example_lines
 
 

@@ -12,7 +12,7 @@ from condor_lint.language import host_facts
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Facts, Lines, Recipe
 from condor_lint.language.records import UNKNOWN_PART
-from condor_lint.sources.running import asking
+from condor_lint.sources.collector import asking
 
 COLLECTOR = "cm.invalid"
 ROLE_TEMPLATES = {

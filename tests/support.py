@@ -12,7 +12,7 @@ from unittest import mock
 
 import jsonschema
 
-from condor_lint.checks.engine import all_checks
+from condor_lint.checks.engine.run import all_checks
 from condor_lint.cli.main import main
 from condor_lint.sources.request import Request, read_pool
 
@@ -20,10 +20,17 @@ ROOT = Path(__file__).resolve().parent.parent
 ROLE_TEMPLATES = {"submit": "Submit", "central": "CentralManager", "execute": "Execute"}
 
 
-def rules_in(*topics):
-    """The ids of the rules that the modules of checks/topics define, where a module's name starts with one of these."""
-    modules = tuple(f"condor_lint.checks.topics.{topic}" for topic in topics)
-    return {each.rule_id for each in all_checks() if getattr(each.run, "__module__", "").startswith(modules)}
+def rules_in(*names):
+    """The ids of the rules that these packages or modules of checks/rules define. Each name must match some."""
+    ids = set()
+    for name in names:
+        prefix = f"condor_lint.checks.rules.{name}."
+        matching = {
+            each.rule_id for each in all_checks() if f"{getattr(each.run, '__module__', '')}.".startswith(prefix)
+        }
+        assert matching, f"no rule is defined in {name}"
+        ids |= matching
+    return ids
 
 
 def write(folder, files=None, **roles):

@@ -8,13 +8,14 @@ from support import ROOT
 PACKAGE = ROOT / "condor_lint"
 # A part may import only from itself and from the layers before its own.
 LAYERS = [
-    {"__init__", "findings", "durations", "progress", "catalog"},
+    {"__init__", "findings", "durations", "progress", "decoding", "spelling", "wording"},
+    {"catalog"},
     {"language", "writing"},
     {"pool"},
-    {"readers"},
     {"sources", "model"},
     {"checks"},
-    {"advice", "logs"},
+    {"logs"},
+    {"commands"},
     {"report"},
     {"cli"},
     {"__main__"},

@@ -59,7 +59,7 @@ def replace_matches(host: Host, origin: Origin, pattern: str, new: str, *, safe:
 
 def rename(host: Host, assignment: Assignment, name: str, *, safe: bool) -> Fix | None:
     """Gives an assignment another name, in its references to itself too."""
-    if assignment.origin.template:
+    if assignment.origin.use_template:
         return None
     old = re.escape(assignment.spelling)
     return replace_matches(host, assignment.origin, rf"(?i)(\A\s*|\$\(){old}(?![\w./])", rf"\g<1>{name}", safe=safe)
@@ -68,7 +68,7 @@ def rename(host: Host, assignment: Assignment, name: str, *, safe: bool) -> Fix 
 def rewrite_value(host: Host, assignment: Assignment, value: str, *, safe: bool) -> Fix | None:
     """Gives a one-line assignment another value. A trailing comment that the value loses moves to the line above."""
     source = source_of(host, assignment.origin)
-    if source is None or assignment.origin.template or b"\n" in source.old:
+    if source is None or assignment.origin.use_template or b"\n" in source.old:
         return None
     written, line = _bytes(assignment.written), source.old.rstrip()
     if not written or not line.endswith(written):
@@ -83,7 +83,7 @@ def rewrite_value(host: Host, assignment: Assignment, value: str, *, safe: bool)
 def move_comment(host: Host, assignment: Assignment, comment: str, *, safe: bool) -> Fix | None:
     """Moves the comment that ends an assignment to a line of its own above it."""
     source = source_of(host, assignment.origin)
-    if source is None or assignment.origin.template:
+    if source is None or assignment.origin.use_template:
         return None
     moved, text = _bytes(comment), source.old.rstrip()
     kept = text[: -len(moved)].rstrip()
@@ -121,4 +121,4 @@ def repair_encoding(host: Host, origin: Origin) -> Fix | None:
         head = plain_characters(text[len(indent) : end.start()]).lstrip(" ")
         return indent + head + text[end.start() :]
 
-    return None if origin.template else rewrite(host, origin, repair, safe=True)
+    return None if origin.use_template else rewrite(host, origin, repair, safe=True)

@@ -10,7 +10,7 @@ from condor_lint.language.parsing.statements import Statement
 from condor_lint.language.parsing.syntax import ParsedFile, parse
 from condor_lint.language.records import Assignment, LoadProblem, Value
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
-from condor_lint.readers import configurations, knob_of, reader_of, running, split_prefix
+from condor_lint.pool.readers import configurations, knob_of, reader_of, running, split_prefix
 
 
 class Line:
@@ -47,7 +47,7 @@ class Line:
 
 def by_site(assignment: Assignment | None) -> bool:
     """Whether the site wrote it, as against a default or one of HTCondor's templates."""
-    return assignment is not None and not assignment.origin.template
+    return assignment is not None and not assignment.origin.use_template
 
 
 def assignments_of(host: Host) -> Iterator[Assignment]:

@@ -70,13 +70,13 @@ def at(subject: Setting[Any] | Assignment | Origin, label: str = "") -> Location
 def at_line(host: Host, origin: Origin, label: str = "") -> Location:
     """The place of a line that is no assignment, with its text as it stands in the file."""
     text = ""
-    if origin.file and origin.line and host.recipe.files and not origin.template:
+    if origin.file and origin.line and host.recipe.files and not origin.use_template:
         with suppress(Absent, OutOfReach, IndexError):
             text = host.recipe.files.read(origin.file).split(b"\n")[origin.line - 1].decode(errors="surrogateescape")
     return _location(origin, label, statement=text.replace("\0", "").strip())
 
 
 def _location(origin: Origin, label: str, knob: str = "", statement: str = "", role: str | None = None) -> Location:
-    if origin.template:
-        statement = f"use {origin.template}" + (f" ({statement})" if statement else "")
+    if origin.use_template:
+        statement = f"use {origin.use_template}" + (f" ({statement})" if statement else "")
     return Location(origin.file, origin.line, role, label, statement.rstrip(), origin.label, knob.rpartition(".")[2])

@@ -40,9 +40,9 @@ def advise(
     output_format: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Say whether changing a knob helps running jobs, or what to change to survive an outage."""
-    from condor_lint.advice.advise.goal_seeking import seek
-    from condor_lint.advice.advise.what_if import what_if
-    from condor_lint.advice.values import unread
+    from condor_lint.commands.advise.goal_seeking import seek
+    from condor_lint.commands.advise.what_if import what_if
+    from condor_lint.commands.show import unread
     from condor_lint.report.commands import advice as report
 
     if bool(knobs) == (survive is not None):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os.path
 from collections.abc import Callable, Sequence
 
-from condor_lint.advice.adoption import baseline
-from condor_lint.advice.adoption.fingerprints import fingerprint
 from condor_lint.checks.lines import file_readers
 from condor_lint.cli.destinations import require_no_escape, require_passed_over
 from condor_lint.cli.output import print_message
+from condor_lint.commands.check import baseline
+from condor_lint.commands.check.fingerprints import fingerprint
 from condor_lint.findings import Outcome, Severity
 from condor_lint.report.terminal import counted
 from condor_lint.sources.request import Request, Site

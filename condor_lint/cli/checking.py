@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import rule_book
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.rule_book import rule_book
 from condor_lint.cli.findings import Format, Reporting, exit_status, report_findings, selection
 from condor_lint.cli.output import print_message
 from condor_lint.findings import UsageError

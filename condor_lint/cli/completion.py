@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def complete_rules(incomplete: str) -> list[str]:
-    from condor_lint.checks.rules import rule_ids
+    from condor_lint.checks.rule_book import rule_ids
 
     return _continued(incomplete, ",", rule_ids())
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from condor_lint.advice.adoption import baseline
 from condor_lint.checks.lines import file_readers
+from condor_lint.commands.check import baseline
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Pool
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.content import Kind
-from condor_lint.sources.files.globs import Exclusions
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import DiskTree, boundary
-from condor_lint.sources.submit.files import is_submit_file
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import Kind
+from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.jobs.submit_files import is_submit_file
+from condor_lint.sources.tree.disk import DiskTree, boundary
+from condor_lint.sources.tree.globs import Exclusions
 
 _INPUTS = (Kind.CONFIGURATION, Kind.DUMP, Kind.SYSTEMD, Kind.SYSCTL, Kind.SUBMIT_FILE)
 

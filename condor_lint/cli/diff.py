@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import BUILT_IN, rule_book
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.rule_book import BUILT_IN, rule_book
 from condor_lint.cli.finding_options import FailOnOption, IgnoreOption, OutputOption, RulesOption, SelectOption
 from condor_lint.cli.findings import FailOn, save_report, selection
 from condor_lint.cli.options import reads_pool
@@ -35,9 +35,9 @@ def diff(
     fail_on: FailOnOption = FailOn.WARNING,
 ) -> None:
     """Say what the changes since a git revision do to effective values, findings and outage tolerance."""
-    from condor_lint.advice.diff.changes import NO_POOL, compare
+    from condor_lint.commands.diff.changes import NO_POOL, compare
     from condor_lint.report.commands import changes as report
-    from condor_lint.sources.files.revision import open_revision, require_files
+    from condor_lint.sources.tree.revision import open_revision, require_files
 
     require_files(request)
     pool = read_pool(request)

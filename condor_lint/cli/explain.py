@@ -4,7 +4,7 @@ from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.checks.rules import BUILT_IN, rule_book
+from condor_lint.checks.rule_book import BUILT_IN, rule_book
 from condor_lint.cli.completion import complete_rules
 from condor_lint.cli.finding_options import RulesOption
 from condor_lint.cli.options import PlainFormat, PlainFormatOption

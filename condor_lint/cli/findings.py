@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Optional
 
-from condor_lint.checks.rules import BUILT_IN, RuleBook, require_known
+from condor_lint.checks.rule_book import BUILT_IN, RuleBook, require_known
 from condor_lint.cli.output import print_lines, print_message, print_report, terminal
 from condor_lint.findings import Outcome, Severity
 from condor_lint.pool import Pool

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from condor_lint.advice.adoption import fixes
 from condor_lint.cli.output import print_bytes, print_message
+from condor_lint.commands.check import fixes
 from condor_lint.findings import Outcome
 from condor_lint.report.commands.patches import patch
 from condor_lint.report.terminal import counted

@@ -15,7 +15,7 @@ from condor_lint.report.terminal import printable
 from condor_lint.sources.request import Request, read_site
 
 if TYPE_CHECKING:
-    from condor_lint.advice.adoption.first_settings import Proposal
+    from condor_lint.commands.init import Proposal
 
 
 @reads_pool
@@ -31,7 +31,7 @@ def init(
 
     It describes files, so it takes no --live, --collector or --set.
     """
-    from condor_lint.advice.adoption.first_settings import propose
+    from condor_lint.commands.init import propose
     from condor_lint.writing import write_files
 
     proposal = propose(replace(request, paths=(*(paths or ()), *request.paths)), force=force, with_baseline=baseline)
@@ -41,10 +41,10 @@ def init(
 
 
 def _write_baseline(proposal: "Proposal", force: bool) -> str:
-    from condor_lint.advice.adoption import baseline
-    from condor_lint.advice.adoption.first_settings import require_replaceable
-    from condor_lint.checks.engine import check_pool
+    from condor_lint.checks.engine.run import check_pool
     from condor_lint.cli.baselines import counted_entries
+    from condor_lint.commands.check import baseline
+    from condor_lint.commands.init import require_replaceable
 
     path = proposal.baseline
     require_replaceable(path)

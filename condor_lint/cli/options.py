@@ -10,8 +10,8 @@ import typer
 
 from condor_lint.findings import UsageError
 from condor_lint.report.progress import show_progress
+from condor_lint.sources.collector.query import DAEMON_SECONDS, TOTAL_SECONDS, Query
 from condor_lint.sources.request import Request
-from condor_lint.sources.running.query import DAEMON_SECONDS, TOTAL_SECONDS, Query
 
 Strings = Optional[list[str]]
 

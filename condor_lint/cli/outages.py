@@ -30,8 +30,8 @@ def outages(
     output_format: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Say how long an outage of each kind running jobs survive, and which setting is the limit."""
-    from condor_lint.advice.evictions import eviction_classes
-    from condor_lint.advice.values import unread
+    from condor_lint.commands.outages.evictions import eviction_classes
+    from condor_lint.commands.show import unread
     from condor_lint.model.outage import survival
     from condor_lint.report.outages import table as report
 
@@ -45,7 +45,7 @@ def outages(
 
 
 def pool_asked_about(request: Request) -> Pool:
-    from condor_lint.advice.lone_files import with_lone_file_everywhere
+    from condor_lint.commands.lone_files import with_lone_file_everywhere
 
     return with_lone_file_everywhere(read_pool(replace(request, allow_empty=True)))
 

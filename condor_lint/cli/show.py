@@ -24,8 +24,8 @@ def show(
     output_format: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Show a knob's value, where it was set, and what it overrode."""
-    from condor_lint.advice.values import look_up, unread
-    from condor_lint.report.commands import values
+    from condor_lint.commands.show import look_up, unread
+    from condor_lint.report.commands import show as values
 
     pool = read_pool(request)
     shown = list(look_up(pool, knobs or (), subsystem, local_name))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from condor_lint.checks.rules import rule_book
+from condor_lint.checks.rule_book import rule_book
 from condor_lint.cli.finding_options import RulesOption
 from condor_lint.cli.output import print_lines, terminal
 from condor_lint.findings import UsageError

@@ -6,7 +6,7 @@ from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.checks.rules import rule_book
+from condor_lint.checks.rule_book import rule_book
 from condor_lint.cli.finding_options import (
     FailOnOption,
     FailOnUncheckedOption,
@@ -37,8 +37,8 @@ def upgrade(
     fail_on_unchecked: FailOnUncheckedOption = False,
 ) -> None:
     """Say what breaks, or changes silently, between the pool's version of HTCondor and a later one."""
-    from condor_lint.advice.upgrade.audit import audit
-    from condor_lint.advice.upgrade.span import parse_target, span_of
+    from condor_lint.commands.upgrade.audit import audit
+    from condor_lint.commands.upgrade.span import parse_target, span_of
     from condor_lint.report.commands import upgrades
 
     target = parse_target(to)

@@ -13,7 +13,7 @@ class Origin:
     file: str | None = None
     line: int | None = None
     last_line: int | None = None
-    template: str | None = None  # "ROLE:Execute" when the `use` on this line made the statement
+    use_template: str | None = None  # "ROLE:Execute" when the `use` on this line made the statement
     label: str = ""
 
 
@@ -37,7 +37,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Use:
-    """One template that was applied. If another template used it, `origin.template` names the outermost."""
+    """One template that was applied. If another template used it, `origin.use_template` names the outermost."""
 
     category: str  # spelt as HTCondor spells it
     name: str

@@ -15,7 +15,7 @@ from condor_lint.catalog import Version
 from condor_lint.language import classad
 from condor_lint.language.classad import Undecidable
 from condor_lint.language.classad.causes import CURLY_QUOTES, excerpt
-from condor_lint.language.classad.values import LONG_MAX, LONG_MIN, clamp_to_long, decimal
+from condor_lint.language.classad.results import LONG_MAX, LONG_MIN, clamp_to_long, decimal
 from condor_lint.language.evaluation.macros import SPACE
 
 __all__ = ["Invalid", "Undecidable", "out_of_range", "read_boolean", "read_double", "read_integer", "read_long"]

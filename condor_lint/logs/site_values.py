@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from condor_lint.language.records import State
 from condor_lint.logs.signatures import Mode
 from condor_lint.pool import Extent, Pool, Role
-from condor_lint.readers import effective, reader_of
+from condor_lint.pool.readers import effective, reader_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severit
 from condor_lint.model.outage.survival import names
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
-from condor_lint.sources.running.records import UnreadHost
+from condor_lint.sources.collector.records import UnreadHost
 
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _LISTED = 8  # places or hosts; JSON has them all

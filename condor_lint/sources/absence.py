@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from condor_lint.pool import Host, Source
 from condor_lint.sources.assumptions import listed
+from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.discovery.repository import Repository
-from condor_lint.sources.files.content import Kind
-from condor_lint.sources.files.tree import Entry
+from condor_lint.sources.tree.disk import Entry
 
 
 def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> str:

@@ -13,20 +13,20 @@ from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Host, Pool, Role, Source
 from condor_lint.sources.absence import why_no_configuration
 from condor_lint.sources.assumptions import assumptions_about
+from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.collector.query import Query
 from condor_lint.sources.discovery.repository import Repository
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import DiskTree, Entry, Tree, boundary, given_path
-from condor_lint.sources.running.query import Query
+from condor_lint.sources.jobs.submit_files import is_submit_file, with_submit_files
 from condor_lint.sources.settings.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost, Settings, find_settings
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.stand_ins import stand_ins
-from condor_lint.sources.submit.files import is_submit_file, with_submit_files
 from condor_lint.sources.system.files import SYSTEM_KINDS
+from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, boundary, given_path
 
 if TYPE_CHECKING:
-    from condor_lint.sources.running.joining import Joined
+    from condor_lint.sources.collector.joining import Joined
 
 
 class NoConfiguration(UsageError):
@@ -149,7 +149,7 @@ def _with_reported(
         assumptions = live.assumptions
     if not (request.live or request.collector or compared):
         return hosts, assumptions, None
-    from condor_lint.sources.running.joining import join
+    from condor_lint.sources.collector.joining import join
 
     joined = join(hosts, request.collector, statements, compared)
     return list(joined.hosts), assumptions, joined

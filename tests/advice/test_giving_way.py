@@ -3,8 +3,8 @@
 import pytest
 from support import pool_of, run, write
 
-from condor_lint.advice.diff.changes import compare
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
+from condor_lint.commands.diff.changes import compare
 
 LEASE, HANG = "JOB_DEFAULT_LEASE_DURATION", "hang-kill-outlasts-lease"
 

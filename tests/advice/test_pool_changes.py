@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 from support import pool_of, write
 
-from condor_lint.advice.adoption.fingerprints import fingerprint, fingerprints
-from condor_lint.advice.diff.changes import compare, finding_changes
-from condor_lint.advice.diff.hosts import host_changes
-from condor_lint.advice.diff.values import Presence, value_changes
 from condor_lint.catalog import Version
+from condor_lint.commands.check.fingerprints import fingerprint, fingerprints
+from condor_lint.commands.diff.changes import compare, finding_changes
+from condor_lint.commands.diff.hosts import host_changes
+from condor_lint.commands.diff.value_changes import Presence, value_changes
 from condor_lint.findings import Finding, Location, Outcome, Severity
-from condor_lint.readers import reader_of
+from condor_lint.pool.readers import reader_of
 
 
 def changed(tmp_path, before, after):

@@ -1,7 +1,7 @@
 import pytest
 from support import pool_of
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.model import security
 from condor_lint.pool import Role
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from support import check, found, pool_of
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.language.records import Assignment, Origin
 
 

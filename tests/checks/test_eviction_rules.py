@@ -4,12 +4,12 @@ import pytest
 from support import rules_in
 
 from condor_lint.catalog import Version, catalog_for
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Extent, Goals, Pool, Role, stock_host
 
 LTS = Version(25, 0, 13)
-RULES = rules_in("eviction", "preemption", "run_time_goal")
+RULES = rules_in("eviction.promises", "eviction.preemption", "eviction.run_time_goal")
 BY_PRIORITY = "PREEMPTION_REQUIREMENTS = RemoteUserPrio > SubmitterUserPrio * 1.2"
 DEFRAG = "DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 1"
 

@@ -4,12 +4,12 @@ import pytest
 from support import pool_of, rules_in, write
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
-from condor_lint.checks.analysis.ad_attributes import ONLY_ON_REQUEST, is_standard
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.shared.ad_attributes import ONLY_ON_REQUEST, is_standard
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import argument_counts
 
-RULES = rules_in("expression_")
+RULES = rules_in("expressions")
 
 
 @pytest.fixture

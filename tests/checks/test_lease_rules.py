@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from lease_support import host_with, transform
 from support import pool_of, rules_in
 
-from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import rule
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.rule_book import rule
 from condor_lint.findings import Severity
 from condor_lint.model.outage.knobs import OUTAGE_KNOBS
 from condor_lint.pool import Pool, Role
 
-RULES = sorted(rules_in("lease_sources", "leases", "keepalive", "reconnects", "alives", "ads"))
+MODULES = ("lease_sources", "short_leases", "keepalive", "reconnects", "alives", "ad_lifetimes")
+RULES = sorted(rules_in(*(f"leases.{name}" for name in MODULES)))
 LEASE = "JOB_DEFAULT_LEASE_DURATION = "
 
 

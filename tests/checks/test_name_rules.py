@@ -6,8 +6,8 @@ from support import pool_of
 from condor_lint.catalog import DEFAULT_VERSION, RELEASES, catalog_for
 from condor_lint.catalog.closed_families import ANY_NUMBER, common_closed_names
 from condor_lint.catalog.successors import successor_rows
-from condor_lint.checks.analysis.spelling import Speller, edit_distance
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.spelling import Speller, edit_distance
 
 RULES = {
     "built-in-redefined",

@@ -3,7 +3,7 @@ import os.path
 import pytest
 from support import pool_of
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 
 RULES = {
     *("overridden-value", "masked-by-default", "list-reset", "stray-copy", "file-read-twice", "unread-file"),

@@ -4,10 +4,10 @@ import pytest
 from fake_pool import check_running, daemons_in
 from support import found, run, write
 
-from condor_lint.advice.upgrade.audit import RULES as UPGRADE_RULES
-from condor_lint.checks.engine import all_checks
-from condor_lint.checks.rules import RUNNING_POOL, rule, rule_ids
-from condor_lint.checks.running import silencing
+from condor_lint.checks.engine import silencing
+from condor_lint.checks.engine.run import all_checks
+from condor_lint.checks.rule_book import RUNNING_POOL, rule, rule_ids
+from condor_lint.commands.upgrade.audit import RULES as UPGRADE_RULES
 from condor_lint.logs.signatures import modes
 
 

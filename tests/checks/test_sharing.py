@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROLE_TEMPLATES, pool_of
 
-from condor_lint.checks import engine
-from condor_lint.checks.analysis.pairings import judge_pairings
-from condor_lint.checks.running.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.engine import run as engine
+from condor_lint.checks.engine.sharing import Kin, Sharing, kin_of
+from condor_lint.checks.rules.leases.pairings import judge_pairings
 from condor_lint.findings import Severity
 from condor_lint.pool import Role
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from support import check, found, run, write
 
-from condor_lint.checks.rules import rule_ids
+from condor_lint.checks.rule_book import rule_ids
 from condor_lint.checks.site.condition import Condition
 from condor_lint.checks.site.results import model_operands
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from support import check, found, pool_of, run, write
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import JobKind
-from condor_lint.sources.submit.files import parse_submit_file
+from condor_lint.sources.jobs.submit_files import parse_submit_file
 
 
 def checked(folder, text, *options, **roles):

@@ -2,7 +2,7 @@ import pytest
 from support import pool_of
 
 from condor_lint.checks.edits import repair_encoding
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 
 HEAD = b"# caf\xe9\nuse ROLE : Execute\n"
 

@@ -1,7 +1,7 @@
 import pytest
 from support import check, found, pool_of
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 
 
 def verdicts(tmp_path, text, version=None):

@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from support import ROOT, run, write
 
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
 
 BROKEN = b"# caf\xe9\r\nuse ROLE : CentralManager\r\nNEGOTIATOR_INTERVAL = 30 # seconds\r\nRACK = 7"
 MENDED = b"# caf\xe9\r\nuse ROLE : CentralManager\r\n# seconds\r\nNEGOTIATOR_INTERVAL = 30\r\nRACK = 7"

@@ -1,7 +1,7 @@
 import pytest
 from support import pool_of, run, write
 
-from condor_lint.advice.evictions import eviction_classes
+from condor_lint.commands.outages.evictions import eviction_classes
 from condor_lint.model.outage.survival import outages
 from condor_lint.report.outages import table as report
 from condor_lint.report.terminal import Terminal

@@ -64,5 +64,5 @@ def test_long_run_shows_none_without_a_terminal(pool, monkeypatch):
 def test_bar_is_erased_before_an_error_is_told(pool, monkeypatch):
     let_each_step_take(1, monkeypatch)
     monkeypatch.delenv("CONDOR_LINT_DEBUG", raising=False)
-    monkeypatch.setattr("condor_lint.checks.engine._run", lambda *_: 1 / 0)
+    monkeypatch.setattr("condor_lint.checks.engine.run._run", lambda *_: 1 / 0)
     assert f"{ERASE}condor-lint: internal error" in shown_on_a_terminal(monkeypatch, "check", pool)

@@ -1,6 +1,6 @@
 from support import run, write
 
-from condor_lint.checks.rules import rule_ids
+from condor_lint.checks.rule_book import rule_ids
 
 
 def shown(folder, *arguments):

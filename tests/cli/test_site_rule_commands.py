@@ -97,7 +97,7 @@ def test_run_without_site_rules_imports_none_of_their_code(tmp_path):
     write(tmp_path, {"condor-lint.toml": "format = 1"}, submit="")
     script = "import sys\nfrom condor_lint.cli.main import main\ntry: main()\nfinally: print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script, "check", tmp_path], capture_output=True, text=True).stdout
-    assert "condor_lint.checks.engine" in modules
+    assert "condor_lint.checks.engine.run" in modules
     assert "condor_lint.checks.site" not in modules and "condor_lint.sources.settings.rule_files" not in modules
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
-from condor_lint.checks.rules import rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
 from condor_lint.logs.diagnosis import diagnose
 from condor_lint.logs.files import LogFile
 from condor_lint.logs.scanning import Scanner

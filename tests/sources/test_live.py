@@ -6,7 +6,7 @@ import pytest
 from reported import NO_LEASE, SITE, bounds, configuration, shown
 from support import found, run, write
 
-from condor_lint.checks.engine import check_pool
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.model.capacity.readings import descriptor_limit
 from condor_lint.pool import Pool, Source
 from condor_lint.sources.live.host import read_live

@@ -1,7 +1,7 @@
 import pytest
 from discovered import EXECUTE, SUBMIT, groups, layout, pool_of, roles
 
-from condor_lint.readers import gaps_of
+from condor_lint.pool.readers import gaps_of
 
 
 @pytest.mark.parametrize(("fact", "domain"), [("HOSTNAME", ""), ("FULL_HOSTNAME", ".example.org")])

@@ -10,8 +10,8 @@ from fake_pool import FakeDaemon, run_against
 from support import found, run
 
 from condor_lint.report.progress import show_progress
-from condor_lint.sources.running import asking, visits
-from condor_lint.sources.running.ads import Ad
+from condor_lint.sources.collector import asking, visits
+from condor_lint.sources.collector.ads import Ad
 
 
 def pool(submit="", execute="", central="", **schedd):

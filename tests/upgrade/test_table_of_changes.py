@@ -3,9 +3,9 @@
 import pytest
 from support import run, write
 
-from condor_lint.advice.upgrade.defaults import default_of, same_text
-from condor_lint.advice.upgrade.table import rows
 from condor_lint.catalog.versions import TAGGED_RELEASES
+from condor_lint.commands.upgrade.defaults import default_of, same_text
+from condor_lint.commands.upgrade.table import rows
 
 ROWS = [*rows("change"), *rows("checklist")]
 

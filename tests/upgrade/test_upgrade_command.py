@@ -3,8 +3,8 @@ import json
 import pytest
 from support import found, run, write
 
-from condor_lint.advice.diff.values import changed_values
 from condor_lint.catalog import Version
+from condor_lint.commands.diff.value_changes import changed_values
 from condor_lint.sources.request import Request, read_pool
 
 

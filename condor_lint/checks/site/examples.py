@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from condor_lint.checks.engine import check_pool
-from condor_lint.checks.rules import Example, Rule, RuleBook
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.rule_book import Example, Rule, RuleBook
 from condor_lint.findings import UsageError
 from condor_lint.pool import Pool
-from condor_lint.readers import gaps_of
+from condor_lint.pool.readers import gaps_of
 from condor_lint.sources.request import Request, read_pool
 
 

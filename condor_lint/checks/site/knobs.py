@@ -8,14 +8,14 @@ from difflib import get_close_matches
 from functools import partial
 
 from condor_lint.catalog import DEFAULT_VERSION, Kind, Knob, Version, catalog_for
-from condor_lint.checks.analysis.damage import READERS
-from condor_lint.checks.analysis.suggestions import suggest
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import at
+from condor_lint.checks.shared.damage import READERS
+from condor_lint.checks.shared.suggestions import suggest
 from condor_lint.checks.site.operands import BadRule, Hosts, Operand, Reading
 from condor_lint.language import classad, typed
 from condor_lint.pool import Host, Role, Setting, Unknown, stock_host
-from condor_lint.readers import reader_of
+from condor_lint.pool.readers import reader_of
 
 Macros = Mapping[str, Kind]  # by upper-case name
 

@@ -13,7 +13,7 @@ from importlib import resources
 from typing import Any, TypeVar
 
 from condor_lint.catalog import Kind
-from condor_lint.checks.rules import RuleBook, rule_from_table, rule_ids
+from condor_lint.checks.rule_book import RuleBook, rule_from_table, rule_ids
 from condor_lint.checks.site.condition import Condition, Message, parse_condition, parse_message
 from condor_lint.checks.site.judging import SiteRule
 from condor_lint.checks.site.knobs import Macros

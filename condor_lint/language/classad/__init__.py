@@ -22,7 +22,7 @@ from condor_lint.language.classad.nodes import (
     walk,
 )
 from condor_lint.language.classad.parser import ignored_tail, parse
-from condor_lint.language.classad.values import ERROR, UNDEFINED, Opaque, Result, unparse
+from condor_lint.language.classad.results import ERROR, UNDEFINED, Opaque, Result, unparse
 
 __all__ = [
     "ERROR",

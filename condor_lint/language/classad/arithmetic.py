@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from condor_lint.language.classad.nodes import Binary, Literal, Node, Parenthesised, Unary, walk
+from condor_lint.language.classad.results import LONG_MAX, LONG_MIN, Scalar
 from condor_lint.language.classad.shapes import bare
-from condor_lint.language.classad.values import LONG_MAX, LONG_MIN, Scalar
 
 
 def fold(tree: Node) -> Scalar | None:

@@ -9,8 +9,8 @@ from condor_lint.catalog import Version
 from condor_lint.language import bindings
 from condor_lint.language.classad.arithmetic import fold
 from condor_lint.language.classad.errors import Undecidable
+from condor_lint.language.classad.results import ERROR, UNDEFINED, Opaque, Result
 from condor_lint.language.classad.translation import RESULT, Translation, parse_known, translate
-from condor_lint.language.classad.values import ERROR, UNDEFINED, Opaque, Result
 
 
 def evaluate(

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from condor_lint.language.classad.dialect import Dialect
-from condor_lint.language.classad.values import ERROR, UNDEFINED, Scalar, clamp_to_long, decimal
+from condor_lint.language.classad.results import ERROR, UNDEFINED, Scalar, clamp_to_long, decimal
 
 # An operator or a bracket is its own kind.
 LITERAL, NAME, END, BAD = "literal", "name", "end", "bad"

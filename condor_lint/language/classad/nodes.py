@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condor_lint.language.classad.errors import ParseError
-from condor_lint.language.classad.values import Scalar
+from condor_lint.language.classad.results import Scalar
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== != =?= =!=", "< <= > >=", "<< >> >>>", "+ -", "* / %")
 CONDITIONAL_PRECEDENCE = 0

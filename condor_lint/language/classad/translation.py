@@ -23,7 +23,7 @@ from condor_lint.language.classad.functions import (
 )
 from condor_lint.language.classad.nodes import OPERAND_PRECEDENCE, Node
 from condor_lint.language.classad.parser import parse
-from condor_lint.language.classad.values import Scalar, unparse
+from condor_lint.language.classad.results import Scalar, unparse
 from condor_lint.language.records import UNKNOWN_PART
 
 RESULT = "_result"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from condor_lint.catalog import Version
 from condor_lint.language import classad, limits
-from condor_lint.language.classad.values import LONG_MAX, clamp_to_long, decimal
+from condor_lint.language.classad.results import LONG_MAX, clamp_to_long, decimal
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation.macros import SPACE
 from condor_lint.language.parsing.statements import quoted

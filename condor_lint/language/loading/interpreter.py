@@ -188,7 +188,7 @@ class Interpreter:
 
     def _assign(self, statement: Statement, origin: Origin, doubt: str) -> None:
         # Parse_config_string, which reads templates, expands no macro in a name.
-        name = statement.name if origin.template else self.expand(statement.name, origin, doubt)
+        name = statement.name if origin.use_template else self.expand(statement.name, origin, doubt)
         if name is None:
             return
         if NAME.fullmatch(name):

@@ -43,7 +43,7 @@ def instructions(statements: Iterable[Statement], source: Origin) -> tuple[Instr
 
 
 def _origin(statement: Statement, source: Origin) -> Origin:
-    if source.line is not None or source.template:
+    if source.line is not None or source.use_template:
         return source
     return Origin(source.file, statement.line, statement.last_line, None, source.label)
 
@@ -71,7 +71,9 @@ def text_script(text: str, source: Origin, dialect: Dialect) -> Script:
 
 @lru_cache(maxsize=4096)
 def template_script(body: str, arguments: str, title: str, use: Origin, dialect: Dialect) -> Script:
-    return text_script(with_arguments(body, arguments, dialect), replace(use, template=use.template or title), dialect)
+    return text_script(
+        with_arguments(body, arguments, dialect), replace(use, use_template=use.use_template or title), dialect
+    )
 
 
 def _script(content: Content, source: Origin) -> Script:

@@ -14,7 +14,7 @@ from condor_lint.model.bounds import NEVER
 from condor_lint.model.eviction.age import earliest_age
 from condor_lint.model.job.expressions import ANY_NUMBER, JobExpression, Span
 from condor_lint.pool import Daemon, Host, Setting, Unknown
-from condor_lint.readers import running
+from condor_lint.pool.readers import running
 
 _INT_MAX = 2**31 - 1  # HTCondor's own way to write "no limit"
 _SLOT_TYPE = re.compile(r"SLOT_TYPE_[0-9]+_(\w+)")
@@ -46,7 +46,7 @@ def written_by_site(setting: Setting[Any]) -> bool:
     """Whether a line of the site's own decides it, as against a default or one of HTCondor's templates."""
     source = setting.source
     lines = (source.assignment,) if source.assignment else (reference.target for reference in source.references)
-    return any(line and not line.origin.template for line in lines)
+    return any(line and not line.origin.use_template for line in lines)
 
 
 def policy_settings(execute: Host, name: str) -> tuple[Setting[str], ...]:

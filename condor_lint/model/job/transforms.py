@@ -12,7 +12,7 @@ from condor_lint.language import classad
 from condor_lint.language.records import UNKNOWN_PART, State
 from condor_lint.language.unexpanded import BRACKET_TRANSFORMS_REMOVED, depends_on_job, has_known_text
 from condor_lint.pool import Daemon, Host, Setting, Unknown
-from condor_lint.readers import running
+from condor_lint.pool.readers import running
 
 TRANSFORMS_SINCE = Version(8, 5, 7)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)

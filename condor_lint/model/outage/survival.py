@@ -18,8 +18,8 @@ from condor_lint.model.outage.readings import Doubt, Side, Timers, read_execute,
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 from condor_lint.model.service import kernel_setting
 from condor_lint.pool import Extent, Host, JobKind, Pool, Role, Setting, Unknown
+from condor_lint.pool.readers import configurations
 from condor_lint.progress import tracked
-from condor_lint.readers import configurations
 
 KERNEL_KEEPALIVE = "net.ipv4.tcp_keepalive_time"
 

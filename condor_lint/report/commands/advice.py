@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from condor_lint.advice.advise.answer import Advice, Change, Verdict, sentence_list
-from condor_lint.advice.comparison import paired
 from condor_lint.checks.problems import at
+from condor_lint.commands.advise.answer import Advice, Change, Verdict, sentence_list
+from condor_lint.commands.comparison import paired
 from condor_lint.findings import NotChecked
 from condor_lint.pool import Pool
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from condor_lint.advice.diff.changes import Changes
-from condor_lint.advice.diff.values import Presence, ValueChange
+from condor_lint.commands.diff.changes import Changes
+from condor_lint.commands.diff.value_changes import Presence, ValueChange
 from condor_lint.findings import Finding, NotChecked, Severity
 from condor_lint.language.records import State, Value
 from condor_lint.pool import Pool
@@ -17,7 +17,7 @@ from condor_lint.report.outages import table as outages
 from condor_lint.report.outages.table import Row
 from condor_lint.report.terminal import Terminal, counted, printable, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
-from condor_lint.sources.files.revision import Revision
+from condor_lint.sources.tree.revision import Revision
 
 _COLOURS = {"-": "red", "+": "green", "#": "dim"}
 _CONTEXT = 60  # the characters of a long value that Markdown keeps ahead of the first difference
@@ -58,7 +58,7 @@ def _side_entry(value: Value) -> Document:
         "value": value.text,
         "raw": value.raw,
         **place_entry(value.origin.file, value.origin.line),
-        "template": value.origin.template,
+        "template": value.origin.use_template,
     }
 
 
@@ -194,8 +194,8 @@ def _text(value: Value) -> str:
 def _statement(value: Value, text: str) -> str:
     origin = value.origin
     notes = [shown_place(origin.file, origin.line, origin.label)] if value.assignment or text else []
-    if origin.template:
-        notes.append(f"use {origin.template}")
+    if origin.use_template:
+        notes.append(f"use {origin.use_template}")
     if value.state is State.UNKNOWN:
         notes.append(f"unknown: {value.why}")
     statement = f"{value.name} = {text}" if text else f"{value.name} is not defined"

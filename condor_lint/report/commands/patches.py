@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 
-from condor_lint.advice.adoption.fixes import Repair
+from condor_lint.commands.check.fixes import Repair
 from condor_lint.report.terminal import shown_path
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.advice.upgrade.audit import Audit
-from condor_lint.advice.upgrade.dated import DatedFinding
+from condor_lint.commands.upgrade.audit import Audit
+from condor_lint.commands.upgrade.dated import DatedFinding
 from condor_lint.report.documents import Document, finding_entry
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal

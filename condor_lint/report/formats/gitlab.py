@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
-from condor_lint.advice.adoption.fingerprints import fingerprints
+from condor_lint.commands.check.fingerprints import fingerprints
 from condor_lint.findings import Outcome, Severity
 from condor_lint.pool import Pool
 from condor_lint.report import text

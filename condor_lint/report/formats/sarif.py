@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from condor_lint import __version__
-from condor_lint.advice.adoption.fingerprints import fingerprints
+from condor_lint.commands.check.fingerprints import fingerprints
 from condor_lint.findings import Finding, NotChecked, Outcome
 from condor_lint.pool import Pool
 from condor_lint.report import text

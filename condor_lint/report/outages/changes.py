@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from condor_lint.advice.advise.answer import sentence_list
-from condor_lint.advice.diff.changes import OutageChanges
+from condor_lint.commands.advise.answer import sentence_list
+from condor_lint.commands.diff.changes import OutageChanges
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import NEVER, Scenario
 from condor_lint.model.outage.survival import Outage, names

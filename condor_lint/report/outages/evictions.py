@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from condor_lint.advice.evictions import EvictionClass
 from condor_lint.checks.problems import at
+from condor_lint.commands.outages.evictions import EvictionClass
 from condor_lint.durations import spoken
 from condor_lint.model.eviction.readings import Eviction
 from condor_lint.model.outage.survival import names

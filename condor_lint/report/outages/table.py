@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from condor_lint.advice.comparison import paired
-from condor_lint.advice.evictions import EvictionClass
 from condor_lint.checks.problems import at
+from condor_lint.commands.comparison import paired
+from condor_lint.commands.outages.evictions import EvictionClass
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, NotChecked
 from condor_lint.model.bounds import Bounds, Scenario

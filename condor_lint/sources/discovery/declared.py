@@ -6,14 +6,14 @@ import os
 
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import File, Folder, RootFile
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import PIECE_KINDS, Kind
+from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.drafts import Draft, Layer, Reader
 from condor_lint.sources.discovery.search import LOCAL_NAME, ROOT_NAME, is_root
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.content import PIECE_KINDS, Kind
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import Entry
 from condor_lint.sources.settings.reading import DeclaredHost
 from condor_lint.sources.system.files import SYSTEM_KINDS
+from condor_lint.sources.tree.disk import Entry
 
 
 def lay_out(reader: Reader, host: DeclaredHost) -> Draft:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from condor_lint.language.lists import list_items
 from condor_lint.pool import Role
+from condor_lint.sources.classify import naming
 from condor_lint.sources.discovery.drafts import Draft, Reader
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.tree import lineage
+from condor_lint.sources.tree.disk import lineage
 
 
 @dataclass(frozen=True)

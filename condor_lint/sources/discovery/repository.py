@@ -12,19 +12,19 @@ from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.recipe import Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import Kind
+from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
 from condor_lint.sources.discovery.search import discover
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.content import Kind
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import Entry, is_within, lineage
 from condor_lint.sources.settings.options import Stated
 from condor_lint.sources.settings.reading import FILE_NAME, DeclaredHost
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
+from condor_lint.sources.tree.disk import Entry, is_within, lineage
 
 _MOST_FILES_TO_SPELL = 100
 

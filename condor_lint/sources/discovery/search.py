@@ -10,14 +10,14 @@ from dataclasses import dataclass, field, replace
 from condor_lint.language.recipe import File, Folder, RootFile
 from condor_lint.pool import Role
 from condor_lint.progress import tracked
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import PIECE_KINDS, Kind
+from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.drafts import Draft, Layer, Reader
 from condor_lint.sources.discovery.machines import machines_of
 from condor_lint.sources.discovery.sharing import with_shared_layers
 from condor_lint.sources.discovery.siblings import Sibling, are_alternatives, split
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.content import PIECE_KINDS, Kind
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import lineage
+from condor_lint.sources.tree.disk import lineage
 
 ROOT_NAME = "condor_config"
 LOCAL_NAME = "condor_config.local"

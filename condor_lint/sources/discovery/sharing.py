@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from condor_lint.language.recipe import Folder, RootFile
+from condor_lint.sources.classify import naming
 from condor_lint.sources.discovery.drafts import Draft, Layer, Reader
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.tree import lineage
+from condor_lint.sources.tree.disk import lineage
 
 
 def with_shared_layers(reader: Reader, drafts: Sequence[Draft]) -> list[Draft]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from condor_lint.pool import Role
-from condor_lint.sources.files import naming
+from condor_lint.sources.classify import naming
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def item_at(spelling: str, value: str, place: str) -> Item:
         return Item(spelling, value, BUILT_IN, Setter.DETECTED)
     if source.startswith(("<", "AUTO_USE_")):
         label = {"<Environment>": "environment", "<Over>": "set at run time"}.get(source, source)
-        return Item(spelling, value, Origin(template=template, label=label), Setter.SITE)
+        return Item(spelling, value, Origin(use_template=template, label=label), Setter.SITE)
     line = int(number) if unit == "line" and int(number) > 0 else None
     return Item(spelling, value, Origin(HostPath(source), line, line, template), Setter.SITE)
 

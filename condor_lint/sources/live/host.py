@@ -12,7 +12,7 @@ from typing import Union
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.language.records import Gap, LoadProblem
 from condor_lint.pool import Host, Role, Source
-from condor_lint.readers import running
+from condor_lint.pool.readers import running
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.hosts import host_of
 from condor_lint.sources.dumps.listing import Listing, Setter, version_in

@@ -13,13 +13,13 @@ from condor_lint.catalog import DEFAULT_VERSION
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Facts, File, Folder, RootFile
 from condor_lint.pool import Host, Role, Source
+from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Layer, Reader
 from condor_lint.sources.discovery.roles import running_roles
-from condor_lint.sources.files.globs import matching
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import Tree, is_within
 from condor_lint.sources.settings.reading import EACH, DeclaredHost
+from condor_lint.sources.tree.disk import Tree, is_within
+from condor_lint.sources.tree.globs import matching
 
 _FEWEST_FOR_PATTERN = 4
 

@@ -15,11 +15,11 @@ from condor_lint.findings import Severity, UsageError
 from condor_lint.language.parsing.lines import look_alike
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Goals, IgnoredPaths, Role, RuleFiles, RulePolicy
-from condor_lint.sources.files.globs import Exclusions, matching
-from condor_lint.sources.files.tree import DiskTree, Entry, Tree, absolute, lineage
 from condor_lint.sources.settings import schema as settings_schema
 from condor_lint.sources.settings.options import Pairs, Stated
 from condor_lint.sources.settings.schema import BadSetting
+from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, absolute, lineage
+from condor_lint.sources.tree.globs import Exclusions, matching
 
 FILE_NAME = "condor-lint.toml"
 FILE_NAMES = (FILE_NAME, f".{FILE_NAME}")  # in a config.d, HTCondor reads the first and passes over the second

@@ -12,13 +12,13 @@ from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Host, Role
 from condor_lint.sources.assumptions import listed
-from condor_lint.sources.files import naming
-from condor_lint.sources.files.content import Kind
-from condor_lint.sources.files.survey import Survey
-from condor_lint.sources.files.tree import Entry, is_within, lineage
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import Kind
+from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.settings.reading import FILE_NAME
 from condor_lint.sources.system.sysctl import MODELLED, parse_sysctl_files, with_sysctl
 from condor_lint.sources.system.units import parse_service
+from condor_lint.sources.tree.disk import Entry, is_within, lineage
 
 SYSTEM_KINDS = (Kind.SYSTEMD, Kind.SYSCTL)
 

@@ -1,1 +1,0 @@
-"""Questions asked of a pool: values, outages, what-ifs, goal seeking, upgrades and changes."""

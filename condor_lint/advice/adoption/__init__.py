@@ -1,1 +1,0 @@
-"""What a repository keeps and gets changed: first settings, baselines and fixes."""

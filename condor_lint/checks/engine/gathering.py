@@ -1,0 +1,131 @@
+"""Gathers what the checks yield into findings. One cause is one finding, however many hosts share it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from condor_lint.checks.problems import Problem
+from condor_lint.checks.rule_book import Rule, RuleBook
+from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity, Undecided
+from condor_lint.pool import Extent, Host, Unknown
+
+
+@dataclass
+class _Cause:
+    rule: Rule
+    message: str
+    problem: Problem
+    severity: Severity
+    fix: Fix | None
+    places: dict[tuple[object, ...], Location] = field(default_factory=dict)
+    hosts: list[Host] = field(default_factory=list)  # with repeats: a set for each cause would not fit a large pool
+
+    def finding(self) -> Finding:
+        places, stand_in = tuple(self.places.values()), Extent.DEFAULTS
+        return Finding(
+            rule=self.rule.id,
+            severity=self.severity,
+            message=self.message,
+            locations=places,
+            knobs=tuple(dict.fromkeys(place.knob for place in places if place.knob)),
+            hosts=tuple(sorted({host.name: None for host in self.hosts if host.extent is not stand_in})),
+            detail=self.problem.detail,
+            remedy=self.problem.remedy,
+            mode=self.rule.mode,
+            fix=self.fix,
+            definition=self.rule,
+        )
+
+
+class Tally:
+    def __init__(self, book: RuleBook, not_checked: Sequence[NotChecked]) -> None:
+        self._book = book
+        self._not_checked = not_checked
+        self._causes: dict[tuple[object, ...], _Cause] = {}
+        self._undecided: dict[tuple[str, str], set[str]] = {}
+        self._undecided_on: dict[tuple[str, str, int], Sequence[Host]] = {}  # one entry for each list of hosts
+
+    def add(self, rule_id: str, result: Problem | Unknown, hosts: Sequence[Host]) -> None:
+        if isinstance(result, Problem):
+            hosts = result.hosts or hosts
+        rule = self._book.rule(rule_id)
+        if not any(rule.applies_to(host.version) for host in hosts):
+            return
+        if isinstance(result, Problem):
+            self._add_problem(rule, result, hosts)
+        else:
+            self._undecided.setdefault((result.what, result.why), set()).add(rule_id)
+            self._undecided_on[rule_id, result.what, id(hosts)] = hosts
+
+    def _add_problem(self, rule: Rule, problem: Problem, hosts: Sequence[Host]) -> None:
+        # A line that the site can change comes before the built-in values.
+        places = sorted(problem.places, key=lambda place: place.file is None)
+        highest = rule.severity
+        severity = min(highest, problem.severity or highest, key=lambda level: level.rank)
+        message = problem.message
+        assumed = next((host.version for host in hosts if host.version_assumed), None) if problem.by_version else None
+        if assumed:
+            message += f" (assuming HTCondor {assumed.major}.{assumed.minor})"
+        key: tuple[object, ...] = (rule.id, message, *map(_identity, places[:1]))
+        if problem.missing:
+            key = (rule.id, problem.missing, severity, *(place.file for place in places[:1]))
+        cause = self._causes.setdefault(key, _Cause(rule, message, problem, severity, problem.fix))
+        cause.fix = _agreed(cause.fix, problem.fix)
+        cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
+        for place in places:
+            cause.places.setdefault(_identity(place), place)
+        cause.hosts += hosts
+
+    @property
+    def undecided_rules(self) -> set[str]:
+        return {rule_id for rule_ids in self._undecided.values() for rule_id in rule_ids}
+
+    def outcome(self) -> Outcome:
+        findings = _unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
+        undecided = [
+            NotChecked(f"{what}, needed by {_listed(self._site_first(rule_ids))}", why)
+            for (what, why), rule_ids in sorted(self._undecided.items())
+        ]
+        ordered = tuple(sorted(findings, key=worst_first))
+        by_host = (Undecided(key[0], key[1], host.name) for key, hosts in self._undecided_on.items() for host in hosts)
+        return Outcome(ordered, (*self._not_checked, *undecided), undecided=frozenset(by_host))
+
+    def _site_first(self, rule_ids: set[str]) -> list[str]:
+        """A long list is cut short, and a site wants to see its own rules in it."""
+        own = {rule.id for rule in self._book.site_rules}
+        return sorted(rule_ids, key=lambda rule_id: (rule_id not in own, rule_id))
+
+
+def _agreed(first: Fix | None, second: Fix | None) -> Fix | None:
+    """A line that hosts share is fixed only if all want the same edit, and safely only if it is safe for all."""
+    return Fix(first.edits, first.safe and second.safe) if first and second and first.edits == second.edits else None
+
+
+def _identity(place: Location) -> tuple[object, ...]:
+    return place.file, place.line, place.knob, place.role if place.file is None else None
+
+
+def worst_first(finding: Finding) -> tuple[int, bool, str, int, str, str]:
+    where = (finding.file is None, finding.file or "", finding.line or 0)
+    return (-finding.severity.rank, *where, finding.rule, finding.message)
+
+
+def _listed(rule_ids: list[str]) -> str:
+    if len(rule_ids) <= 3:
+        return ", ".join(rule_ids)
+    return f"{', '.join(rule_ids[:2])} and {len(rule_ids) - 2} more rules"
+
+
+def _unsuperseded(findings: list[Finding], book: RuleBook) -> Iterator[Finding]:
+    """A finding gives way to one at least as severe, of a rule that supersedes its own and involves its line."""
+    covered: dict[tuple[str, str | None, int | None, str], int] = {}
+    for finding in findings:
+        for victim in book.rule(finding.rule).supersedes:
+            for place in finding.locations:
+                key = (victim, place.file, place.line, "" if place.file else place.knob)
+                covered[key] = max(covered.get(key, -1), finding.severity.rank)
+    for finding in findings:
+        knob = finding.locations[0].knob if finding.locations and not finding.file else ""
+        if covered.get((finding.rule, finding.file, finding.line, knob), -1) < finding.severity.rank:
+            yield finding

@@ -1,0 +1,1 @@
+"""The logic of the rules, a package per domain. Importing a module registers its checks."""

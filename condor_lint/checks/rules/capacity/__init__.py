@@ -1,0 +1,1 @@
+"""Rules about descriptors, processes and other ceilings on load."""

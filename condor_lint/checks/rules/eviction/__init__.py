@@ -1,0 +1,1 @@
+"""Rules about retirement, preemption and shutdown."""

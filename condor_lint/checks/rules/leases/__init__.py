@@ -1,0 +1,1 @@
+"""Rules about leases, keepalives and the lifetime of ads."""

@@ -1,0 +1,1 @@
+"""Rules about ports, addresses and the central manager's name."""

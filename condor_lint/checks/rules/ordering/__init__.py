@@ -1,0 +1,1 @@
+"""Rules about which files are read, and which line wins."""

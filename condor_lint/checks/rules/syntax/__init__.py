@@ -1,0 +1,1 @@
+"""Rules about text that HTCondor refuses, or reads otherwise than it looks."""

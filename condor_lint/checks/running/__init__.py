@@ -1,1 +1,0 @@
-"""The engine's parts: sharing results between hosts, gathering findings, silencing them."""

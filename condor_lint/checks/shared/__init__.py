@@ -1,0 +1,1 @@
+"""What the rules of several domains work out about lines, names and expressions."""

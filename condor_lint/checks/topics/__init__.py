@@ -1,1 +1,0 @@
-"""The checks, a module per topic. Importing a module registers its checks."""

@@ -1,0 +1,1 @@
+"""`check`, with its baselines and fixes."""

@@ -1,0 +1,1 @@
+"""`outages`: how long an outage running jobs survive, and how long a job runs undisturbed."""

@@ -1,0 +1,1 @@
+"""What each file of a tree is, judged by its name and its content."""

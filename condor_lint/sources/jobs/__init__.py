@@ -1,0 +1,1 @@
+"""The jobs that a pool runs, as submit files describe them."""

@@ -1,1 +1,0 @@
-"""Submit files, as kinds of job."""

@@ -1,0 +1,1 @@
+"""Access to a tree of files, on the disk or in git."""

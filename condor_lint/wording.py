@@ -1,0 +1,15 @@
+"""Lists in a sentence. A leaf module: everything may import it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
+    """`a, b and c`; with `most=2`, `a, b and 1 more`. An empty conjunction gives `a, b, c`. Repeats are dropped."""
+    words = list(dict.fromkeys(items))
+    if most is not None and len(words) > most:
+        return f"{', '.join(words[:most])} and {len(words) - most} more"
+    if conjunction and len(words) > 1:
+        return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+    return ", ".join(words)
