@@ -37,7 +37,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Reading:
+class LogReport:
     diagnoses: tuple[Diagnosis, ...]
     noticed: tuple[Diagnosis, ...]  # trouble that cost no running job, as far as the logs show
     logs: tuple[str, ...]
@@ -48,7 +48,7 @@ class Reading:
     stopped_starter: bool  # a starter was told to stop, for a reason that its own log does not give
 
 
-def diagnose(paths: Sequence[str]) -> Reading:
+def diagnose(paths: Sequence[str]) -> LogReport:
     gaps: list[NotChecked] = []
     episodes = Episodes()
     logs = [log.path for log in find_logs(paths, gaps) if _read(log, episodes, gaps)]
@@ -59,7 +59,7 @@ def diagnose(paths: Sequence[str]) -> Reading:
     diagnoses, noticed = _conclude(tally)
     versions = sorted(tally.versions, key=lambda version: [int(part) for part in version.split(".")])
     reconnects = max(tally.reconnects.values(), default=0)
-    return Reading(
+    return LogReport(
         diagnoses,
         noticed,
         tuple(logs),

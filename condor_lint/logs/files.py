@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import cast
 
+from condor_lint.decoding import encoding_of
 from condor_lint.findings import NotChecked, UsageError
 
 BLOCK = 1 << 18
@@ -77,8 +78,8 @@ def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """UTF-16 with no byte order mark needs nothing: without its NULs it is Latin-1."""
     first = next(chunks, b"")
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        decoder = codecs.getincrementaldecoder("utf-16")("replace")
+    if (encoding := encoding_of(first)) != "utf-8-sig":
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
         yield decoder.decode(first).encode()
         yield from (decoder.decode(chunk).encode() for chunk in chunks)
     else:

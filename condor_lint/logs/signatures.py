@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from condor_lint.decoding import parse_toml
 
 
 class Confidence(IntEnum):
@@ -61,7 +57,7 @@ class Mode:
 
 
 def _tables(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    return parse_toml(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 @cache

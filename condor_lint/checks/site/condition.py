@@ -6,15 +6,15 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from condor_lint.catalog import Version
 from condor_lint.checks.site.knobs import Macros, role_operand
-from condor_lint.checks.site.operands import BadRule, Operand, Reading
+from condor_lint.checks.site.operands import BadRule, Operand, OperandValue
 from condor_lint.checks.site.results import model_operand
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import WHY_NOT_EVALUATED, argument_counts
 from condor_lint.pool import Role, Unknown
+from condor_lint.spelling import best_guess
 
 DIALECT = Version(25, 0, 0)
 """Fixed for format 1, so that a condition means the same on every host and in every later release."""
@@ -32,7 +32,7 @@ class Condition:
     def roles(self) -> tuple[Role, ...]:
         return tuple(role for role in Role if any(role in operand.roles for operand in self.operands))
 
-    def holds(self, readings: Sequence[Reading]) -> bool:
+    def holds(self, readings: Sequence[OperandValue]) -> bool:
         """Raises Unknown for anything but true or false."""
         pairs = list(zip(self.operands, readings))
         values = {_attribute(number): _literal(*pair) for number, pair in enumerate(pairs)}
@@ -114,8 +114,8 @@ def _require_function(call: classad.Call) -> None:
         raise BadRule(f"{call.name}() is refused: it {why}")
     if not classad.is_function(name, DIALECT):
         known = {each.lower(): each for each in classad.function_names(DIALECT)}
-        near = get_close_matches(name, sorted(known), 1)
-        raise BadRule(f"there is no function {call.name}()" + (f"; did you mean {known[near[0]]}()?" if near else ""))
+        near = best_guess(name, known)
+        raise BadRule(f"there is no function {call.name}()" + (f"; did you mean {known[near]}()?" if near else ""))
     counts = argument_counts(name)
     if counts and len(call.arguments) not in counts:
         raise BadRule(f"{call.name}() takes {' or '.join(map(str, counts))} arguments, not {len(call.arguments)}")
@@ -141,8 +141,8 @@ def _operand(path: Sequence[str], macros: Macros) -> Operand:
     if scope == "currenttime":
         raise BadRule(f"{written} is refused: it depends on the clock")
     if scope not in _SCOPES or len(path) == 1:
-        near = get_close_matches(scope, _SCOPES, 1) if len(path) > 1 else []
-        hint = f"; did you mean {near[0]}.{'.'.join(path[1:])}?" if near else ""
+        near = best_guess(scope, _SCOPES) if len(path) > 1 else None
+        hint = f"; did you mean {near}.{'.'.join(path[1:])}?" if near else ""
         raise BadRule(f"{written} is not of the form submit.KNOB, central.KNOB, execute.KNOB or model.RESULT{hint}")
     return model_operand(path[1:]) if scope == "model" else role_operand(Role(scope), path[1:], macros)
 
@@ -162,7 +162,7 @@ def _attribute(number: int) -> str:
     return f"_operand{number}"
 
 
-def _literal(operand: Operand, reading: Reading) -> str:
+def _literal(operand: Operand, reading: OperandValue) -> str:
     value = reading.value
     if value is None:
         return "undefined"

@@ -9,7 +9,7 @@ from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Check, Scope
 from condor_lint.checks.rule_book import Rule
 from condor_lint.checks.site.condition import Condition, Message
-from condor_lint.checks.site.operands import Hosts, Operand, Reading
+from condor_lint.checks.site.operands import Hosts, Operand, OperandValue
 from condor_lint.model.outage.survival import load_failure
 from condor_lint.pool import Extent, Goals, Host, Unknown
 
@@ -54,7 +54,7 @@ class SiteRule:
             if failure := load_failure(host):
                 raise failure
 
-    def _message(self, hosts: Hosts, readings: list[Reading]) -> str:
+    def _message(self, hosts: Hosts, readings: list[OperandValue]) -> str:
         if self.message:
             return self.message.filled({operand.name: _shown(operand, hosts) for operand in self.message.operands})
         # A knob's value shows on its line; these figures stand nowhere else.

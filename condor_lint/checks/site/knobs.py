@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import partial
 
 from condor_lint.catalog import DEFAULT_VERSION, Kind, Knob, Version, catalog_for
@@ -12,10 +11,11 @@ from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import at
 from condor_lint.checks.shared.damage import READERS
 from condor_lint.checks.shared.suggestions import suggest
-from condor_lint.checks.site.operands import BadRule, Hosts, Operand, Reading
+from condor_lint.checks.site.operands import BadRule, Hosts, Operand, OperandValue
 from condor_lint.language import classad, typed
 from condor_lint.pool import Host, Role, Setting, Unknown, stock_host
 from condor_lint.pool.readers import reader_of
+from condor_lint.spelling import best_guess
 
 Macros = Mapping[str, Kind]  # by upper-case name
 
@@ -44,29 +44,29 @@ def _require_knob(role: Role, name: str, macros: Macros) -> None:
     if history or catalog.knob(name):
         return
     suggestion = suggest(stock_host(role), name)
-    near = get_close_matches(name, list(macros), 1, 0.8) or (suggestion.names if suggestion else ())
-    near = near or get_close_matches(name, sorted(catalog.names), 1, 0.85)
-    hint = f" (did you mean {' or '.join(near)}?)" if near else ""
+    near = best_guess(name, macros, 0.8) or " or ".join(suggestion.names if suggestion else ())
+    near = near or best_guess(name, catalog.names, 0.85)
+    hint = f" (did you mean {near}?)" if near else ""
     key = f'"{name}"' if "." in name else name
     raise BadRule(f'{name} is no knob{hint}; declare a name of your own under [macros], as in {key} = "string"')
 
 
-def _version(role: Role, hosts: Hosts) -> Reading:
-    return Reading(str(hosts[role].version))
+def _version(role: Role, hosts: Hosts) -> OperandValue:
+    return OperandValue(str(hosts[role].version))
 
 
-def _knob(role: Role, subsystem: str | None, name: str, kind: Kind | None, hosts: Hosts) -> Reading:
+def _knob(role: Role, subsystem: str | None, name: str, kind: Kind | None, hosts: Hosts) -> OperandValue:
     host = hosts[role]
     setting = (host.daemon(subsystem) if subsystem else reader_of(host, name)).text(name)
     knob = host.catalog.knob(name)
     kind = kind or (knob.kind if knob else None)
     if kind is None:
-        return Reading(None, remark=f"not read by HTCondor {host.version}")
+        return OperandValue(None, remark=f"not read by HTCondor {host.version}")
     text = setting.value or _code_default(knob)
     if text is None:
         if not setting.from_site:
             require_everything_seen(host, f"whether {name} is set")
-        return Reading(None, (at(setting, "not set"),), "not set, and has no default")
+        return OperandValue(None, (at(setting, "not set"),), "not set, and has no default")
     reading = _typed(replace(setting, value=text), kind, host)
     line = setting.source.assignment
     label = f"gives {reading.shown}" if line and line.written.lower() != reading.shown.lower() else ""
@@ -77,9 +77,9 @@ def _code_default(knob: Knob | None) -> str | None:
     return knob.default if knob and knob.default and "$" not in knob.default else None
 
 
-def _typed(setting: Setting[str], kind: Kind, host: Host) -> Reading:
+def _typed(setting: Setting[str], kind: Kind, host: Host) -> OperandValue:
     if kind is Kind.STRING:
-        return Reading(setting.value, remark="a string")
+        return OperandValue(setting.value, remark="a string")
     try:
         if kind is Kind.EXPRESSION:
             return _expression(setting.value, host.version)
@@ -89,16 +89,16 @@ def _typed(setting: Setting[str], kind: Kind, host: Host) -> Reading:
     knob = host.catalog.knob(setting.name)
     if knob and typed.out_of_range(value, knob.minimum, knob.maximum):
         raise Unknown(setting.name, f"{value} is out of range")
-    return Reading(value)
+    return OperandValue(value)
 
 
-def _expression(text: str, version: Version) -> Reading:
+def _expression(text: str, version: Version) -> OperandValue:
     """A constant gives its value. Anything else stays text, which is no number and equals no boolean."""
     try:
         if not classad.attributes(classad.parse(text, version)):
             result = classad.evaluate(text, version)
             if isinstance(result, (bool, int, float, str)):
-                return Reading(result)
+                return OperandValue(result)
     except classad.Undecidable:
         pass
-    return Reading(text, remark="an expression with no constant value")
+    return OperandValue(text, remark="an expression with no constant value")

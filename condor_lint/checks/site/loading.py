@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cache, lru_cache
 from importlib import resources
 from typing import Any, TypeVar
@@ -22,6 +21,7 @@ from condor_lint.findings import UsageError
 from condor_lint.pool import RuleFiles
 from condor_lint.sources.settings.reading import parse_toml
 from condor_lint.sources.settings.schema import BadSetting
+from condor_lint.spelling import best_guess
 
 T = TypeVar("T")
 
@@ -87,8 +87,8 @@ def _validate(table: Mapping[str, Any]) -> None:
     if error.validator == "additionalProperties":
         known = list(error.schema["properties"])
         unknown = next(name for name in error.instance if name not in known)
-        near = get_close_matches(unknown.lower(), known, 1)
-        hint = f"did you mean {near[0]}?" if near else f"the choices are {', '.join(known)}"
+        near = best_guess(unknown.lower(), known)
+        hint = f"did you mean {near}?" if near else f"the choices are {', '.join(known)}"
         if key and unknown in schema()["properties"]:
             hint = "move it above the first table"
         raise BadSetting([*key, unknown], f"unknown key; {hint}")

@@ -16,7 +16,7 @@ Hosts = Mapping[Role, Host]
 
 
 @dataclass(frozen=True)
-class Reading:
+class OperandValue:
     value: bool | int | float | str | None  # None is undefined
     places: tuple[Location, ...] = ()
     remark: str = ""  # completes "NAME is ...", where the value may leave a condition without an answer
@@ -32,7 +32,7 @@ class Reading:
 class Operand:
     name: str  # in its usual spelling
     roles: tuple[Role, ...]
-    read: Callable[[Hosts], Reading]  # raises Unknown
+    read: Callable[[Hosts], OperandValue]  # raises Unknown
     modelled: bool = False  # a result of the model, for which an absent role is taken at its defaults
     is_version: bool = False
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from functools import cache, partial
 from typing import Any
 
 from condor_lint.checks.problems import at
-from condor_lint.checks.site.operands import NO_LIMIT, BadRule, Hosts, Operand, Reading
+from condor_lint.checks.site.operands import NO_LIMIT, BadRule, Hosts, Operand, OperandValue
 from condor_lint.model.bounds import Scenario
 from condor_lint.model.eviction.grace import Trigger
 from condor_lint.model.eviction.readings import undisturbed
@@ -17,6 +16,7 @@ from condor_lint.model.outage.detection import detection
 from condor_lint.model.outage.readings import execute_side, submit_side
 from condor_lint.model.outage.survival import outages
 from condor_lint.pool import Pool, Role, Setting, Unknown
+from condor_lint.spelling import best_guess
 
 _ENDS = (Role.SUBMIT, Role.EXECUTE)
 _BY_NEGOTIATOR = (Trigger.NEGOTIATOR, Trigger.PSLOT)
@@ -25,8 +25,8 @@ _BY_NEGOTIATOR = (Trigger.NEGOTIATOR, Trigger.PSLOT)
 def model_operand(path: Sequence[str]) -> Operand:
     name, known = ".".join(("model", *path)).lower(), model_operands()
     if name not in known:
-        near = get_close_matches(name, known, 1, 0.7)
-        hint = f"did you mean {near[0]}?" if near else f"the choices are {', '.join(known)}"
+        near = best_guess(name, known, 0.7)
+        hint = f"did you mean {near}?" if near else f"the choices are {', '.join(known)}"
         raise BadRule(f"{name} is no result of the model; {hint}")
     return known[name]
 
@@ -36,8 +36,8 @@ def model_operands() -> dict[str, Operand]:
     return {f"model.{name}": Operand(f"model.{name}", roles, read, modelled=True) for name, roles, read in _results()}
 
 
-def _results() -> Iterator[tuple[str, tuple[Role, ...], Callable[[Hosts], Reading]]]:
-    yield "no_limit", (), lambda hosts: Reading(NO_LIMIT)
+def _results() -> Iterator[tuple[str, tuple[Role, ...], Callable[[Hosts], OperandValue]]]:
+    yield "no_limit", (), lambda hosts: OperandValue(NO_LIMIT)
     yield "job_lease_seconds", (Role.SUBMIT,), _job_lease
     yield "detection_seconds", _ENDS, _detection
     for scenario in Scenario:
@@ -48,18 +48,18 @@ def _results() -> Iterator[tuple[str, tuple[Role, ...], Callable[[Hosts], Readin
         yield f"{trigger.value.replace('-', '_')}.undisturbed_seconds", roles, partial(_undisturbed, trigger)
 
 
-def _seconds(seconds: float | None, settings: Iterable[Setting[Any] | None]) -> Reading:
+def _seconds(seconds: float | None, settings: Iterable[Setting[Any] | None]) -> OperandValue:
     figure = NO_LIMIT if seconds is None else int(min(seconds, NO_LIMIT))
-    return Reading(figure, tuple(at(setting) for setting in settings if setting))
+    return OperandValue(figure, tuple(at(setting) for setting in settings if setting))
 
 
-def _job_lease(hosts: Hosts) -> Reading:
+def _job_lease(hosts: Hosts) -> OperandValue:
     """A job without a lease cannot reconnect at all, so that counts as 0 and not as no limit."""
     shortest = job_lease(hosts[Role.SUBMIT]).shortest
     return _seconds(shortest.seconds or 0, [shortest.setting])
 
 
-def _detection(hosts: Hosts) -> Reading:
+def _detection(hosts: Hosts) -> OperandValue:
     submit = submit_side(hosts[Role.SUBMIT], scenario=Scenario.NETWORK_PARTITION)
     execute = execute_side(hosts[Role.EXECUTE], Scenario.NETWORK_PARTITION)
     term = detection(submit.timers[0], execute.timers[0])
@@ -68,14 +68,14 @@ def _detection(hosts: Hosts) -> Reading:
     return _seconds(term.seconds, (submit.settings.get(knob) or execute.settings.get(knob) for knob in knobs))
 
 
-def _outage(scenario: Scenario, bound: str, hosts: Hosts) -> Reading:
+def _outage(scenario: Scenario, bound: str, hosts: Hosts) -> OperandValue:
     outage = next(each for each in outages(Pool(tuple(hosts[role] for role in _ENDS))) if each.scenario is scenario)
     if outage.bounds is None:
         raise Unknown(f"the outcome of {scenario.value}", outage.why)
     return _seconds(getattr(outage.bounds, bound), (limit.setting for limit in outage.limits))
 
 
-def _undisturbed(trigger: Trigger, hosts: Hosts) -> Reading:
+def _undisturbed(trigger: Trigger, hosts: Hosts) -> OperandValue:
     evictions = undisturbed(hosts[Role.EXECUTE], hosts.get(Role.CENTRAL))
     eviction = next((each for each in evictions if each.trigger is trigger), None)
     if eviction is None or eviction.enabled is False:  # this version or this policy never does it

@@ -8,7 +8,7 @@ from itertools import groupby
 from condor_lint.durations import spoken
 from condor_lint.findings import Location
 from condor_lint.language.records import State
-from condor_lint.logs.diagnosis import Diagnosis, Reading
+from condor_lint.logs.diagnosis import Diagnosis, LogReport
 from condor_lint.logs.site_values import SiteValue, site_values
 from condor_lint.pool import Pool
 from condor_lint.report.documents import Document, not_checked_entries, place_entry
@@ -23,7 +23,7 @@ _STOPPED_STARTER = (
 )
 
 
-def document(reading: Reading, pool: Pool | None) -> Document:
+def document(reading: LogReport, pool: Pool | None) -> Document:
     stated = reading.versions or (pool.versions if pool else ())
     return {
         "schema": 1,
@@ -65,7 +65,7 @@ def _setting_entry(value: SiteValue) -> Document:
     return {**entry, **place_entry(value.file, value.line)}
 
 
-def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+def render(reading: LogReport, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
     for diagnosis in reading.diagnoses:
         yield from _diagnosis_lines(diagnosis, reading, pool, terminal)
         yield ""
@@ -83,7 +83,7 @@ def render(reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[
     yield terminal.paint(_summary(reading, pool), "bold")
 
 
-def _diagnosis_lines(diagnosis: Diagnosis, reading: Reading, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+def _diagnosis_lines(diagnosis: Diagnosis, reading: LogReport, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
     mode = diagnosis.mode
     headline = f"{mode.name} ({diagnosis.confidence.name.lower()} confidence): {mode.summary}"
     yield from (terminal.paint(line, "bold") for line in terminal.wrap(headline, hanging="    "))
@@ -107,7 +107,7 @@ def _diagnosis_lines(diagnosis: Diagnosis, reading: Reading, pool: Pool | None, 
     yield terminal.paint(f"  next: {mode.command}", "green")
 
 
-def _jobs(diagnosis: Diagnosis, reading: Reading) -> str:
+def _jobs(diagnosis: Diagnosis, reading: LogReport) -> str:
     if not diagnosis.jobs:
         return "none that these logs show" if reading.follows_jobs else _JOBS_UNSEEN
     count = f"at least {diagnosis.jobs}" if diagnosis.more_jobs else str(diagnosis.jobs)
@@ -121,7 +121,7 @@ def _place(value: SiteValue) -> Location:
     return Location(value.file, value.line, label=value.role, statement=statement, source=value.source)
 
 
-def _summary(reading: Reading, pool: Pool | None) -> str:
+def _summary(reading: LogReport, pool: Pool | None) -> str:
     found = len(reading.diagnoses)
     parts = ["no diagnosis" if not found else "1 diagnosis" if found == 1 else f"{found} diagnoses"]
     if reading.reconnects:
