@@ -12,7 +12,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from condor_lint.checks.lines import Line, loaders
+from condor_lint.checks.context import Run
+from condor_lint.checks.lines import Line
 from condor_lint.checks.shared.suggestions import suggest
 from condor_lint.checks.shared.unread import names_in_use, template_words
 from condor_lint.findings import UsageError
@@ -78,14 +79,14 @@ def false_alarms(folder: Path) -> None:
     alarms: dict[str, tuple[str, ...]] = {}
     for site in sorted(path for path in folder.iterdir() if path.is_dir()):
         try:
-            pool = read_pool(Request(paths=(str(site),)))
+            run = Run(read_pool(Request(paths=(str(site),))))
         except UsageError as error:
             print(f"left out {site.name}: {str(error)[:60]}")
             continue
-        for assignment, hosts in loaders(pool).items():
+        for assignment, hosts in run.loaders.items():
             line = Line(hosts[0], assignment)
             catalog = line.host.catalog
-            if assignment.origin.use_template or line.name not in names_in_use(pool) or catalog.history(line.name):
+            if assignment.origin.use_template or line.name not in names_in_use(run) or catalog.history(line.name):
                 continue
             if line.name in template_words(catalog, upgrade=False) or any(Line(h, assignment).knob for h in hosts):
                 continue

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from condor_lint.catalog import Knob
-from condor_lint.language.parsing.statements import Statement
 from condor_lint.language.parsing.syntax import ParsedFile, parse
 from condor_lint.language.records import Assignment, LoadProblem, Value
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
@@ -54,17 +53,6 @@ def assignments_of(host: Host) -> Iterator[Assignment]:
     return iter({line: None for configuration in configurations(host) for line in configuration.assignments})
 
 
-@lru_cache(maxsize=1)
-def loaders(pool: Pool) -> dict[Assignment, list[Host]]:
-    """Every assignment in the pool, with the hosts that read it."""
-    hosts: dict[Assignment, list[Host]] = {}
-    for host in pool.hosts:  # a stand-in may have been given a what-if
-        for assignment in assignments_of(host):
-            hosts.setdefault(assignment, []).append(host)
-    return hosts
-
-
-@lru_cache(maxsize=1)
 def file_readers(pool: Pool) -> dict[str, list[Host]]:
     """Every file that is read in the pool, with the hosts that read it."""
     hosts: dict[str, list[Host]] = {}
@@ -80,13 +68,6 @@ def parsed(host: Host, path: str) -> ParsedFile | None:
         return None
     file = parse(path, host.recipe.files.read(path), host.version)
     return None if file.template_language else file
-
-
-def statements_in(pool: Pool) -> Iterator[Statement]:
-    """Those of every file that is read in the pool, in branches that were not taken too."""
-    for path, hosts in file_readers(pool).items():
-        if file := parsed(hosts[0], path):
-            yield from file.statements
 
 
 def load_problems(host: Host) -> Iterator[LoadProblem]:

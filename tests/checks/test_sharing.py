@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROLE_TEMPLATES, pool_of
 
+from condor_lint.checks import context
 from condor_lint.checks.engine import run as engine
-from condor_lint.checks.engine.sharing import Kin, Sharing, kin_of
-from condor_lint.checks.rules.leases.pairings import judge_pairings
+from condor_lint.checks.engine.pairing import judge_pairings
 from condor_lint.findings import Severity
+from condor_lint.model.classes.sharing import HostClass, Sharing, host_classes
 from condor_lint.pool import Role
 
 LINES = [
@@ -46,7 +47,7 @@ def essence(outcome):
 
 
 def checked_alone(pool):
-    with mock.patch.object(engine, "kin_of", lambda hosts: [Kin([host], frozenset()) for host in hosts]):
+    with mock.patch.object(context, "host_classes", lambda hosts: [HostClass([host], frozenset()) for host in hosts]):
         return engine.check_pool(pool)
 
 
@@ -97,24 +98,24 @@ def test_no_host_hides_behind_one_that_is_nearly_alike(tmp_path, files):
 
 def test_hosts_that_differ_only_in_what_is_not_read_share_one_run(tmp_path):
     hosts = [("execute", f"RACK = {number}\nUPDATE_INTERVAL = {60 + number % 2}") for number in range(10)]
-    (kin,) = kin_of(pool_of(tmp_path, repository("", hosts)).of(Role.EXECUTE))
+    (similar,) = host_classes(pool_of(tmp_path, repository("", hosts)).of(Role.EXECUTE))
     sharing = Sharing(lambda host: host.daemon("STARTD").integer("UPDATE_INTERVAL").value, lambda result: False)
-    assert [(result, len(hosts)) for result, hosts in sharing.results(kin)] == [(60, 5), (61, 5)]
+    assert [(result, len(hosts)) for result, hosts in sharing.results(similar)] == [(60, 5), (61, 5)]
 
 
-def test_hosts_whose_own_files_name_an_unseen_folder_are_still_kin(tmp_path):
+def test_hosts_whose_own_files_name_an_unseen_folder_are_still_one_class(tmp_path):
     files = {
         f"host{number}.conf": "LOCAL_CONFIG_DIR = /usr/share/condor/config.d\nuse ROLE : Execute\n"
         for number in range(3)
     }
     files["other.conf"] = "LOCAL_CONFIG_DIR = /srv/elsewhere\nuse ROLE : Execute\n"
-    assert [len(kin.hosts) for kin in kin_of(pool_of(tmp_path, files).of(Role.EXECUTE))] == [3, 1]
+    assert [len(similar.hosts) for similar in host_classes(pool_of(tmp_path, files).of(Role.EXECUTE))] == [3, 1]
 
 
 def test_equal_lease_settings_in_files_of_their_own_are_judged_once(tmp_path):
     hosts = [("submit", "JOB_DEFAULT_LEASE_DURATION = 900"), ("execute", "STARTER_UPDATE_INTERVAL = 200")] * 5
     judged = []
-    assert list(judge_pairings(pool_of(tmp_path, repository("", hosts)), None, judged.append)) == []
+    assert list(judge_pairings(context.Run(pool_of(tmp_path, repository("", hosts))), None, judged.append)) == []
     assert len(judged) == 1
 
 

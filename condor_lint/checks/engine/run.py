@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from itertools import product
@@ -10,17 +11,20 @@ from pkgutil import walk_packages
 from typing import Union
 
 from condor_lint.checks import rules
+from condor_lint.checks.context import Run
 from condor_lint.checks.engine.gathering import Tally
 from condor_lint.checks.engine.lone_file import is_lone_piece, with_lone_file_placed
+from condor_lint.checks.engine.pairing import judge_pairings
 from condor_lint.checks.engine.placeholders import allowing_for_placeholders
-from condor_lint.checks.engine.sharing import Kin, Sharing, kin_of
 from condor_lint.checks.engine.silencing import RULE_IDS, silence
-from condor_lint.checks.lines import Line, file_readers, loaders, parsed
+from condor_lint.checks.lines import Line, parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.rule_book import RuleBook, rule_book
 from condor_lint.findings import Outcome, Severity
 from condor_lint.language.records import Assignment
+from condor_lint.model.classes.grouping import grouped
+from condor_lint.model.classes.sharing import HostClass, Sharing
 from condor_lint.pool import Extent, Host, Pool, Unknown
 from condor_lint.pool.readers import gaps_of
 from condor_lint.progress import tracked
@@ -43,61 +47,59 @@ def check_pool(
     piece = is_lone_piece(pool)
     pool = with_lone_file_placed(pool)
     tally = Tally(book, gaps_of(pool))
+    run = Run(pool)
     checks = [check for check in (*all_checks(), *book.site_checks) if wanted(check.rule_id)]
-    for results, hosts in _runs(pool, checks):
+    for results, hosts in _runs(run, checks):
         for rule_id, result in results:
             if piece and isinstance(result, Problem) and result.unproven:
                 result.severity = Severity.NOTE
             for each in allowing_for_placeholders(rule_id, result, hosts):
                 tally.add(rule_id, each, hosts)
     decided = {check.rule_id for check in checks} - tally.undecided_rules
-    return silence(tally.outcome(), pool, book, decided, audit=list(filter(wanted, RULE_IDS)))
+    return silence(tally.outcome(), run, book, decided, audit=list(filter(wanted, RULE_IDS)))
 
 
-def _runs(pool: Pool, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:
-    everyone = kin_of(pool.hosts)
-    kin_by_host = {host: number for number, kin in enumerate(everyone) for host in kin.hosts}
+def _runs(run: Run, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    pool, everyone = run.pool, run.host_classes
+    class_numbers = {host: number for number, each in enumerate(everyone) for host in each.hosts}
 
     def for_readers(
-        run: Callable[[Host], _Results], file: str | None, hosts: list[Host]
+        ask: Callable[[Host], _Results], file: str | None, hosts: list[Host]
     ) -> Iterator[tuple[_Results, Sequence[Host]]]:
-        readers: dict[int, list[Host]] = {}
-        for host in hosts:
-            readers.setdefault(kin_by_host[host], []).append(host)
-        for number, members in readers.items():
-            yield from _shared(run, Kin(members, everyone[number].varying), subject=file)
+        for members in grouped(hosts, class_numbers.get):
+            yield from _shared(ask, HostClass(members, everyone[class_numbers[members[0]]].varying), subject=file)
 
     line_checks = [check for check in checks if check.scope is Scope.LINE]
-    for assignment, hosts in tracked(loaders(pool).items(), "Checking lines"):
+    for assignment, hosts in tracked(run.loaders.items(), "Checking lines"):
         yield from for_readers(partial(_run_line, line_checks, assignment), assignment.origin.file, hosts)
     file_checks = [check for check in checks if check.scope is Scope.FILE]
-    for path, hosts in tracked(file_readers(pool).items(), "Checking files"):
+    for path, hosts in tracked(run.file_readers.items(), "Checking files"):
         yield from for_readers(partial(_run_file, file_checks, path), path, hosts)
     for check in tracked(checks, "Checking the pool"):
         if check.scope is Scope.POOL:
-            yield _run(check, pool), pool.seen or pool.hosts
+            yield _run(check, run), pool.seen or pool.hosts
+        elif check.scope is Scope.PAIRINGS:
+            judge = partial(judge_pairings, scenario=check.scenario, judge=check.run)
+            yield _run(replace(check, run=judge), run), pool.seen or pool.hosts
         goals = (pool.goals,) if check.with_goals else ()
         for sides in _sides(check, everyone):
             yield from _shared(partial(_run_hosts, check, goals), *sides)
 
 
-def _sides(check: Check, everyone: list[Kin]) -> Iterator[tuple[Kin, ...]]:
-    """The kin from which a check of hosts or of roles takes its arguments."""
+def _sides(check: Check, everyone: list[HostClass]) -> Iterator[tuple[HostClass, ...]]:
+    """The classes from which a check of hosts or of roles takes its arguments."""
     if check.scope is Scope.HOST:
-        yield from ((kin,) for kin in everyone if not kin.hosts[0].is_stock)
+        yield from ((each,) for each in everyone if not each.hosts[0].is_stock)
     elif check.scope is Scope.ROLES:
-        groups: dict[str, list[Kin]] = {}
-        for kin in everyone:
-            if kin.hosts[0].extent is not Extent.FRAGMENT:
-                groups.setdefault(kin.hosts[0].group, []).append(kin)
-        for group in groups.values():
-            for sides in product(*([kin for kin in group if role in kin.hosts[0].roles] for role in check.roles)):
-                if check.with_goals or not all(kin.hosts[0].is_stock for kin in sides):
+        whole = (each for each in everyone if each.hosts[0].extent is not Extent.FRAGMENT)
+        for group in grouped(whole, lambda each: each.hosts[0].group):
+            for sides in product(*([each for each in group if role in each.hosts[0].roles] for role in check.roles)):
+                if check.with_goals or not all(each.hosts[0].is_stock for each in sides):
                     yield sides
 
 
 def _shared(
-    run: Callable[..., _Results], *sides: Kin, subject: str | None = None
+    run: Callable[..., _Results], *sides: HostClass, subject: str | None = None
 ) -> Iterator[tuple[_Results, Sequence[Host]]]:
     return Sharing(run, _located, _moved, subject).results(*sides)
 
@@ -107,11 +109,11 @@ def _located(results: _Results) -> bool:
 
 
 def _moved(results: _Results, earlier: _Results) -> _Results:
-    leads = {_lead(each) for _, each in earlier}
-    return [(rule_id, each) for rule_id, each in results if _lead(each) not in leads]
+    known = {_first_line(each) for _, each in earlier}
+    return [(rule_id, each) for rule_id, each in results if _first_line(each) not in known]
 
 
-def _lead(result: Problem | Unknown) -> tuple[str, int | None] | None:
+def _first_line(result: Problem | Unknown) -> tuple[str, int | None] | None:
     places = result.places if isinstance(result, Problem) else ()
     return next(((place.file, place.line) for place in places if place.file), None)
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.engine.gathering import Tally, worst_first
 from condor_lint.checks.engine.suppressions import FORM, MARK, Malformed, Suppression, read_suppressions
-from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.checks.lines import parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.rule_book import RuleBook, require_known
 from condor_lint.findings import Finding, Location, Outcome, UsageError
@@ -18,10 +19,10 @@ from condor_lint.pool import Host, Pool, Role, RulePolicy
 BAD, EXPIRED, UNUSED = RULE_IDS = ("bad-suppression", "expired-suppression", "unused-suppression")
 
 
-def silence(outcome: Outcome, pool: Pool, book: RuleBook, decided: Collection[str], audit: Collection[str]) -> Outcome:
+def silence(outcome: Outcome, run: Run, book: RuleBook, decided: Collection[str], audit: Collection[str]) -> Outcome:
     """`decided` holds the rules that ran to a conclusion; `audit`, those of RULE_IDS that are wanted."""
-    _require_known_rules(pool.policy, book)
-    comments = _Comments(pool, book)
+    _require_known_rules(run.pool.policy, book)
+    comments = _Comments(run, book)
     shown = [finding for finding in outcome.findings if not comments.cover(finding)]
     silenced = len(outcome.findings) - len(shown)
     tally = Tally(book, ())
@@ -29,7 +30,7 @@ def silence(outcome: Outcome, pool: Pool, book: RuleBook, decided: Collection[st
         if rule_id in audit:
             tally.add(rule_id, problem, hosts)
     shown += tally.outcome().findings
-    kept = [judged for finding in shown if (judged := _judged(finding, pool.policy))]
+    kept = [judged for finding in shown if (judged := _judged(finding, run.pool.policy))]
     silenced += len(shown) - len(kept)
     return replace(outcome, findings=tuple(sorted(kept, key=worst_first)), silenced=outcome.silenced + silenced)
 
@@ -53,8 +54,8 @@ def _judged(finding: Finding, policy: RulePolicy) -> Finding | None:
 
 
 class _Comments:
-    def __init__(self, pool: Pool, book: RuleBook) -> None:
-        self._readers = file_readers(pool)
+    def __init__(self, run: Run, book: RuleBook) -> None:
+        self._readers = dict(run.file_readers)
         self._lines: dict[str, list[bytes]] = {}
         self._today = date.today()
         self._malformed: list[Malformed] = []
@@ -63,9 +64,9 @@ class _Comments:
         for path, (host, *_) in self._readers.items():
             if host.recipe.files and MARK in (data := host.recipe.files.read(path)):
                 self._take(parsed(host, path), data, book)
-        for path, data in pool.side_files:
+        for path, data in run.pool.side_files:
             if MARK in data and path not in self._readers:
-                self._readers[path] = _side_readers(pool, path)
+                self._readers[path] = _side_readers(run.pool, path)
                 self._take(parse(path, data), data, book)  # comments and continuations are as in a configuration
 
     def _take(self, file: ParsedFile | None, data: bytes, book: RuleBook) -> None:

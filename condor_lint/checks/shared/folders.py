@@ -6,14 +6,14 @@ import os.path
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 
-from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import parsed
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.recipe import Absent, File, Folder, OutOfReach, RootFile
 from condor_lint.language.records import UNKNOWN_PART
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 
 # An ending that says by itself that the file was set aside.
 _SET_ASIDE = re.compile(
@@ -54,11 +54,11 @@ def folders_of(host: Host) -> list[str]:
     return folders
 
 
-@lru_cache(maxsize=1)
-def stray_copies(pool: Pool) -> Mapping[str, str | None]:
+@once_per_run
+def stray_copies(run: Run) -> Mapping[str, str | None]:
     """Each backup or copy that is read only because of where it lies, with its original if that is read too."""
     copies: dict[str, str | None] = {}
-    for path, hosts in file_readers(pool).items():
+    for path, hosts in run.file_readers.items():
         folder, name = os.path.split(path)
         if not (_SET_ASIDE.search(name) or _COPY_MARK.search(name)):
             continue
@@ -66,7 +66,7 @@ def stray_copies(pool: Pool) -> Mapping[str, str | None]:
         if host is None:
             continue
         candidates = (os.path.join(folder, earlier) for earlier in _earlier_names(name))
-        original = next((each for each in candidates if each in file_readers(pool)), None)
+        original = next((each for each in candidates if each in run.file_readers), None)
         if _SET_ASIDE.search(name) or (original and _subjects(host, path) & _subjects(host, original)):
             copies[path] = original
     return copies

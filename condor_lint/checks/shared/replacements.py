@@ -10,14 +10,15 @@ from enum import Enum
 from functools import lru_cache
 
 from condor_lint.catalog import Kind as KnobKind
-from condor_lint.checks.lines import file_readers, parsed
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import parsed
 from condor_lint.checks.shared.folders import root_of, stray_copies
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.parsing.syntax import ParsedFile
 from condor_lint.language.records import Assignment
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 from condor_lint.pool.readers import configurations, split_prefix
 
 _COLLECTING_LIST = re.compile(r"DAEMON_LIST|MASTER_HA_LIST|DOCKER_(MOUNT_)?VOLUMES|\w+_(ATTRS|EXPRS|JOBLIST|NAMES)")
@@ -32,11 +33,11 @@ class Relation(Enum):
     INVERTED = "inverted"  # the later file is the more general one: more hosts read it
 
 
-def relation(pool: Pool, host: Host, earlier: Assignment, later: Assignment) -> Relation:
+def relation(run: Run, host: Host, earlier: Assignment, later: Assignment) -> Relation:
     first, second = earlier.origin.file or "", later.origin.file or ""
     if first == second:
         return Relation.SAME_FILE
-    readers = file_readers(pool)
+    readers = run.file_readers
     first_readers, second_readers = len(readers.get(first, ())), len(readers.get(second, ()))
     overriding = _OVERRIDING_NAME.search(os.path.basename(second).lower())
     if overriding or _BASE_NAME.search(os.path.basename(first).lower()) or first == root_of(host):
@@ -47,12 +48,12 @@ def relation(pool: Pool, host: Host, earlier: Assignment, later: Assignment) -> 
     return Relation.PEERS if same_folder and first_readers == second_readers else Relation.LAYERED
 
 
-def replacers(pool: Pool, host: Host, assignment: Assignment) -> Sequence[Assignment]:
+def replacers(run: Run, host: Host, assignment: Assignment) -> Sequence[Assignment]:
     """The first and last of the later lines that surely discard its value; none if it survives for any daemon.
 
     Stray copies and second readings of a file are left out: each has a rule of its own.
     """
-    copies = stray_copies(pool)
+    copies = stray_copies(run)
     found: list[Assignment] = []
     if assignment.origin.file is None or assignment.origin.file in copies:
         return found
@@ -60,7 +61,7 @@ def replacers(pool: Pool, host: Host, assignment: Assignment) -> Sequence[Assign
         history = configuration.assignments_to(assignment.name)
         if not history or history[-1] == assignment:
             return []
-        turns, fresh = _turns(pool, configuration, assignment.name)
+        turns, fresh = _turns(run, configuration, assignment.name)
         if assignment not in turns:
             continue
         later = bisect_right(fresh, turns[assignment])
@@ -70,10 +71,10 @@ def replacers(pool: Pool, host: Host, assignment: Assignment) -> Sequence[Assign
     return found
 
 
-@lru_cache(maxsize=256)
-def _turns(pool: Pool, configuration: Configuration, name: str) -> tuple[dict[Assignment, int], list[int]]:
+@once_per_run
+def _turns(run: Run, configuration: Configuration, name: str) -> tuple[dict[Assignment, int], list[int]]:
     """The last turn of each line in a name's history, and the first turns of those that start the value afresh."""
-    copies = stray_copies(pool)
+    copies = stray_copies(run)
     turns: dict[Assignment, int] = {}
     fresh = []
     for turn, line in enumerate(configuration.assignments_to(name)):

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from condor_lint.catalog import Catalog
-from condor_lint.checks.engine.sharing import answers_of
-from condor_lint.checks.lines import Line, loaders, statements_in
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import Line
 from condor_lint.language.parsing.statements import Kind
-from condor_lint.pool import Host, Pool
+from condor_lint.model.classes.sharing import answers_of
+from condor_lint.pool import Host
 from condor_lint.pool.readers import listed
 
 SLOT_PREFIX = re.compile(r"SLOT(?:_TYPE_[0-9]+|[0-9]+(?:_[0-9]+)?)_(?=.)")
@@ -40,10 +41,10 @@ class Unread:
     hosts: Sequence[Host]
 
 
-@lru_cache(maxsize=1)
-def names_in_use(pool: Pool) -> Uses:
-    statements = {(assignment.name, assignment.written) for assignment in loaders(pool)}
-    for statement in statements_in(pool):
+@once_per_run
+def names_in_use(run: Run) -> Uses:
+    statements = {(assignment.name, assignment.written) for assignment in run.loaders}
+    for statement in run.statements():
         if statement.kind is not Kind.COMMENT:
             statements.add((statement.name, statement.value))
     words: set[str] = set()
@@ -69,18 +70,18 @@ def template_words(catalog: Catalog, *, upgrade: bool) -> frozenset[str]:
     return frozenset(_WORD.findall("\n".join(each.body for group in groups for each in group.values()).upper()))
 
 
-@lru_cache(maxsize=1)
-def unread_lines(pool: Pool) -> tuple[Unread, ...]:
+@once_per_run
+def unread_lines(run: Run) -> tuple[Unread, ...]:
     """The site's lines whose name is a knob on none of their hosts, and is used by no file of the pool."""
-    uses = names_in_use(pool)
+    uses = names_in_use(run)
     knowledge: dict[Host, str] = {}
     found = []
-    for assignment, hosts in loaders(pool).items():
+    for assignment, hosts in run.loaders.items():
         if assignment.origin.use_template or assignment.name.rpartition(".")[2] in uses:
             continue
         if Line(hosts[0], assignment).knob:
             continue
-        knowledge = knowledge or answers_of(pool, _knowledge)
+        knowledge = knowledge or answers_of(run.host_classes, _knowledge)
         distinct = {knowledge[host]: host for host in reversed(hosts)}.values()
         if any(Line(host, assignment).knob for host in distinct if host is not hosts[0]):
             continue

@@ -29,7 +29,7 @@ def uncured_on(old: Finding, new: Sequence[tuple[Finding, set[str]]], undecided:
 def spans_roles(finding: Finding) -> bool:
     """Whether it is one fault of all its hosts together, and so cannot be cured on one and stay on another."""
     checks = (check for check in all_checks() if check.rule_id == finding.rule)
-    return any(check.scope is Scope.POOL or len(check.roles) > 1 for check in checks)
+    return any(check.scope in (Scope.POOL, Scope.PAIRINGS) or len(check.roles) > 1 for check in checks)
 
 
 def _successors(

@@ -9,11 +9,11 @@ from enum import Enum
 from functools import cache, lru_cache
 
 from condor_lint.catalog import Version, catalog_for
-from condor_lint.checks.engine.sharing import kin_of
 from condor_lint.commands.diff.hosts import HostChanges
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State, Value
+from condor_lint.model.classes.sharing import host_classes
 from condor_lint.pool import Daemon, Host
 from condor_lint.pool.readers import configurations, effective, knob_of, reader_of, running, split_prefix
 
@@ -62,15 +62,19 @@ def value_changes(hosts: HostChanges) -> tuple[ValueChange, ...]:
 def changed_values(pairs: Sequence[tuple[Host, Host]]) -> Iterator[list[ValueChange]]:
     """Of each host in turn. A knob that the site never sets counts only if a daemon of the host reads it."""
     sides = [
-        {host: (number, kin.varying) for number, kin in enumerate(kin_of(hosts)) for host in kin.hosts}
+        {
+            host: (number, similar.varying)
+            for number, similar in enumerate(host_classes(hosts))
+            for host in similar.hosts
+        }
         for hosts in zip(*pairs)
     ]
     shared: dict[Hashable, dict[str, list[ValueChange]]] = {}
     for old, new in pairs:
-        (old_kin, old_varying), (new_kin, new_varying) = sides[0][old], sides[1][new]
-        # What a daemon that does not run would read is not compared among kin.
+        (old_class, old_varying), (new_class, new_varying) = sides[0][old], sides[1][new]
+        # What a daemon that does not run would read is not compared within a class.
         alone = any(host.master.configuration.depends_on_daemon for host in (old, new))
-        key = new if alone else (old_kin, new_kin, *running(new), *_reported(old), None, *_reported(new))
+        key = new if alone else (old_class, new_class, *running(new), *_reported(old), None, *_reported(new))
         yield list(_changed_values(old, new, old_varying | new_varying, shared.setdefault(key, {})))
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.eviction.readings import Eviction, undisturbed
 from condor_lint.model.outage.survival import load_failure
 from condor_lint.pool import Host, Pool, Role
@@ -26,14 +27,17 @@ def eviction_classes(pool: Pool) -> tuple[EvictionClass, ...]:
 def _classes(group: Pool) -> Iterator[EvictionClass]:
     centrals = group.of(Role.CENTRAL)
     negotiator = next((host for host in centrals if "NEGOTIATOR" in listed(host, "DAEMON_LIST")), centrals[0])
-    classes: dict[Hashable, tuple[list[Host], tuple[Eviction, ...]]] = {}
-    for host in group.of(Role.EXECUTE):
-        evictions = undisturbed(host, None if load_failure(negotiator) else negotiator)
-        if failure := load_failure(host):
-            evictions = tuple(
-                Eviction(each.trigger, "unknown", str(failure), None, None, None, None, None, None)
-                for each in evictions
-            )
-        figures = tuple(replace(each, limited_by=(), switches=()) for each in evictions)
-        classes.setdefault(figures, ([], evictions))[0].append(host)
-    return (EvictionClass(tuple(hosts), evictions) for hosts, evictions in classes.values())
+    found = {
+        host: _evictions(host, None if load_failure(negotiator) else negotiator) for host in group.of(Role.EXECUTE)
+    }
+    classes = grouped(found, lambda host: tuple(replace(each, limited_by=(), switches=()) for each in found[host]))
+    return (EvictionClass(tuple(hosts), found[hosts[0]]) for hosts in classes)
+
+
+def _evictions(host: Host, negotiator: Host | None) -> tuple[Eviction, ...]:
+    evictions = undisturbed(host, negotiator)
+    if failure := load_failure(host):
+        return tuple(
+            Eviction(each.trigger, "unknown", str(failure), None, None, None, None, None, None) for each in evictions
+        )
+    return evictions

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from condor_lint.catalog import Version
+from condor_lint.checks.context import Run
 from condor_lint.checks.engine.gathering import Tally, worst_first
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.checks.engine.silencing import RULE_IDS, silence
@@ -68,7 +69,7 @@ def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True, book
     found = list(_problems(steps, matcher, changes.new))
     found += ((each, each.problem.hosts) for each in shortened_outages(span, outages))
     tallied = Outcome(tuple(finding for finding in _tallied(found) if wanted(finding.rule)), ())
-    silenced = silence(tallied, after, book, decided=(), audit=())
+    silenced = silence(tallied, Run(after), book, decided=(), audit=())
     own = silenced.findings
     kept = tuple(each for each in changes.new if wanted(each.rule) and not _is_superseded(each, own))
     findings = sorted((*appearing(span, replace(changes, new=kept), book), *own), key=_order)

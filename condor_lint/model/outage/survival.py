@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 from condor_lint.model.bounds import Bounds, Scenario, or_never
+from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.job.kinds import job_of
 from condor_lint.model.job.lease import ORDINARY_JOB, WITHOUT_SHADOW, Job, Source
 from condor_lint.model.outage.detection import keepalive
@@ -136,13 +137,14 @@ def _doubted(side: Side[Timers], unknown: Unknown) -> Side[Timers]:
     return replace(side, doubts=(Doubt(unknown, frozenset(Scenario)), *side.doubts))
 
 
+def model_inputs(side: Side[Any]) -> Hashable:
+    """Equal for hosts that get the same predictions, from settings of the same names."""
+    doubts = tuple((str(doubt.unknown), doubt.scenarios) for doubt in side.doubts)
+    return side.timers, doubts, tuple(each.name for each in side.by_field.values()), side.lease and side.lease.lever
+
+
 def _classes(sides: Iterable[Side[Timers]]) -> list[tuple[Side[Timers], ...]]:
-    classes: dict[Hashable, list[Side[Timers]]] = {}
-    for side in sides:
-        doubts = tuple((str(doubt.unknown), doubt.scenarios) for doubt in side.doubts)
-        deciding = tuple(setting.name for setting in side.by_field.values())
-        classes.setdefault((side.timers, doubts, deciding, side.lease and side.lease.lever), []).append(side)
-    return [tuple(members) for members in classes.values()]
+    return [tuple(members) for members in grouped(sides, model_inputs)]
 
 
 def _outage(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass) -> Outage:

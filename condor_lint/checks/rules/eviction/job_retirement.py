@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.rules.eviction.remedies import raise_retirement
 from condor_lint.durations import spoken
+from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.eviction.grace import VACATE_TIME_SINCE, Trigger
 from condor_lint.model.eviction.policy import policy_seconds
 from condor_lint.model.eviction.readings import undisturbed
@@ -41,20 +43,18 @@ def _signalled_at_once(execute: Host, retirement: int | None, vacate: int | None
     return next(each for each in evictions if each.trigger is Trigger.NEGOTIATOR).undisturbed_at_most == 0
 
 
-def _alike(executes: Sequence[Host]) -> Iterator[list[Host]]:
-    classes: dict[tuple[object, ...], list[Host]] = {}
-    for host in executes:
-        lines = (each.source for knob in (_RETIREMENT, _VACATE) for each in policy_seconds(host, knob).settings)
-        classes.setdefault((host.version, *lines), []).append(host)
-    return iter(classes.values())
+def _policy_lines(host: Host) -> tuple[object, ...]:
+    return host.version, *(
+        each.source for knob in (_RETIREMENT, _VACATE) for each in policy_seconds(host, knob).settings
+    )
 
 
 @check_whole_pool("vacate-eats-retirement")
-def vacate_eats_job_retirement(pool: Pool) -> Results:
+def vacate_eats_job_retirement(run: Run) -> Results:
     def judge(wish: _Wish, executes: Sequence[Host]) -> Iterator[Problem]:
         if wish.retirement is not None and wish.retirement <= 0:
             return  # the job waives its retirement, as a nice_user job does
-        for hosts in _alike([host for host in executes if host.version >= VACATE_TIME_SINCE]):
+        for hosts in grouped((host for host in executes if host.version >= VACATE_TIME_SINCE), _policy_lines):
             execute, seen = hosts[0], hosts[0].extent is not Extent.DEFAULTS
             if not seen and wish.retirement:  # what holds on any machine, however much it offers
                 execute = execute.with_lines(f"{_RETIREMENT} = {2**31 - 1}", "any machine")
@@ -63,7 +63,7 @@ def vacate_eats_job_retirement(pool: Pool) -> Results:
             ):
                 yield _eaten(wish, execute, hosts, seen)
 
-    return _judged(pool, judge)
+    return _judged(run.pool, judge)
 
 
 def _eaten(wish: _Wish, execute: Host, hosts: Sequence[Host], seen: bool) -> Problem:
@@ -87,14 +87,14 @@ def _eaten(wish: _Wish, execute: Host, hosts: Sequence[Host], seen: bool) -> Pro
 
 
 @check_whole_pool("job-retirement-capped")
-def job_retirement_capped(pool: Pool) -> Results:
+def job_retirement_capped(run: Run) -> Results:
     def judge(wish: _Wish, executes: Sequence[Host]) -> Iterator[Problem]:
         if not wish.kind.retirement or not wish.retirement:
             return
         best = max((policy_seconds(host, _RETIREMENT) for host in executes), key=lambda offer: offer.high)
         if wish.retirement > max(0, best.high):
             # One line must do for every host, and the longest is the one that keeps an expression.
-            raises = [raise_retirement(hosts[0], wish.retirement) for hosts in _alike(executes)]
+            raises = [raise_retirement(hosts[0], wish.retirement) for hosts in grouped(executes, _policy_lines)]
             most = f"at most {spoken(int(best.high))}" if best.high > 0 else "none"
             yield Problem(
                 f"these jobs ask for {spoken(wish.retirement)} of retirement, and get {most}",
@@ -104,4 +104,4 @@ def job_retirement_capped(pool: Pool) -> Results:
                 hosts=executes,
             )
 
-    return _judged(pool, judge)
+    return _judged(run.pool, judge)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 
+from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import Results, check_host, check_roles, check_whole_pool
 from condor_lint.checks.rules.leases.remedies import assign
@@ -14,7 +14,7 @@ from condor_lint.durations import spoken
 from condor_lint.language.records import Value
 from condor_lint.model import ads
 from condor_lint.model.ads import AdTimers
-from condor_lint.pool import Extent, Host, Pool, Role, Setting, Unknown
+from condor_lint.pool import Extent, Host, Role, Setting, Unknown
 
 _CONSEQUENCES = {
     ads.STARTD: "healthy slots {} the pool, and are not matched while they are away",
@@ -51,12 +51,12 @@ class Ad:
         return spare is not None and spare < ads.DEFAULT_UPDATES_PER_LIFETIME - 1
 
 
-@lru_cache(maxsize=1)
-def _thin_ads(pool: Pool) -> tuple[list[list[Ad]], list[Unknown]]:
+@once_per_run
+def _thin_ads(run: Run) -> tuple[list[list[Ad]], list[Unknown]]:
     """The ads with less margin than the defaults give, gathered by the line that causes it."""
     by_cause: dict[Value, list[Ad]] = {}
     unknowns = []
-    for group in pool.groups():
+    for group in run.pool.groups():
         hosts = dict.fromkeys(host for role in Role for host in group.of(role))
         for central, host in product(group.of(Role.CENTRAL), hosts):
             for advertiser in ads.advertisers(host):
@@ -103,14 +103,14 @@ def _remedy(lead: Ad, same: list[Ad]) -> str:
 
 
 @check_whole_pool("ad-lifetime-below-update")
-def ad_lifetime_below_update(pool: Pool) -> Results:
+def ad_lifetime_below_update(run: Run) -> Results:
     def detail(timers: AdTimers) -> str:
         return (
             f"Every {spoken(timers.sweep.value)} the collector removes the ads older than {timers.lifetime.value} s, "
             f"and the next update can be {timers.interval.value} s away."
         )
 
-    causes, unknowns = _thin_ads(pool)
+    causes, unknowns = _thin_ads(run)
     yield from unknowns
     for same in causes:
         if lapsing := [ad for ad in same if ad.timers.vanishes]:
@@ -118,12 +118,12 @@ def ad_lifetime_below_update(pool: Pool) -> Results:
 
 
 @check_whole_pool("thin-ad-margin")
-def thin_ad_margin(pool: Pool) -> Iterator[Problem]:
+def thin_ad_margin(run: Run) -> Iterator[Problem]:
     def detail(timers: AdTimers) -> str:
         lost = "Two lost updates in a row are" if timers.spare_updates else "One lost update is"
         return f"{lost} enough; by default an ad outlasts two."
 
-    for same in _thin_ads(pool)[0]:
+    for same in _thin_ads(run)[0]:
         grave = [ad for ad in same if ad.is_serious and not ad.timers.spare_updates]
         lapsing = [ad for ad in same if ad.timers.vanishes]
         if not lapsing or (grave and not any(ad.is_serious for ad in lapsing)):

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.language import classad
 from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
 from condor_lint.language.records import Assignment
-from condor_lint.pool import Pool, Role
+from condor_lint.pool import Role
 
 _READ_AS_NUMBER = ("KILL_SIG_TIMEOUT", "KILLSIGTIMEOUT")  # whatever follows the digits is dropped
 
 
 @check_whole_pool("invalid-expression")
-def invalid_job_expression(pool: Pool) -> Results:
-    kinds = (kind for kind in pool.jobs if not kind.queued_at)
+def invalid_job_expression(run: Run) -> Results:
+    kinds = (kind for kind in run.pool.jobs if not kind.queued_at)
     lines = (line for kind in kinds for line in (kind.lease, kind.lease_attribute, kind.retirement, kind.vacate))
     for line in dict.fromkeys(filter(None, lines)):
         if line.doubt or line.name in _READ_AS_NUMBER:
             continue
-        for submit in pool.of(Role.SUBMIT):
+        for submit in run.pool.of(Role.SUBMIT):
             try:
                 classad.parse(line.raw, submit.version)
             except classad.Undecidable:

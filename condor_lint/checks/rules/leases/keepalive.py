@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from condor_lint.checks.pairings import Ends, Pairing, longer_than, stock_ends
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_host, check_whole_pool
-from condor_lint.checks.rules.leases.pairings import Ends, Pairing, judge_pairings, longer_than, stock_ends
+from condor_lint.checks.registry import check_host, check_pairings
 from condor_lint.checks.rules.leases.remedies import assign, cure, restore
 from condor_lint.checks.rules.leases.short_leases import restart_culprits
 from condor_lint.durations import spoken
@@ -17,7 +17,7 @@ from condor_lint.model.outage.knobs import LEASE, knob_for
 from condor_lint.model.outage.partition import detects_within_lease
 from condor_lint.model.outage.prediction import Scenario
 from condor_lint.model.service import kernel_setting
-from condor_lint.pool import Extent, Host, Pool, Role, Setting
+from condor_lint.pool import Extent, Host, Role, Setting
 
 PARTITION = Scenario.NETWORK_PARTITION
 KEEPALIVE = knob_for(Role.SUBMIT, "keepalive_interval")
@@ -47,28 +47,25 @@ def _consequence(pairing: Pairing) -> str:
     return f"a network outage {longer_than(pairing.now.safe(PARTITION))} can kill running jobs"
 
 
-@check_whole_pool("keepalive-off")
-def keepalive_off(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        now = pairing.now
-        if not now.submit.job_lease or not _is_off(pairing):
-            return None
-        state = "keepalive is off" if now.submit.keepalive_interval else "the kernel's own keepalive times apply"
-        places = pairing.places({KEEPALIVE: f"{state}, so {_noticed(now)}", LEASE: pairing.lease_label})
-        remedy = restore(pairing, [KEEPALIVE])
-        if _detects(now):
-            message = "the shadow is slow to notice a dead connection, and only the long lease makes up for it"
-            return Problem(message, *places, remedy=remedy, severity=Severity.NOTE)
-        return Problem(
-            f"{_consequence(pairing)}, although their lease is {spoken(now.submit.job_lease)}",
-            *places,
-            detail="The shadow only listens, so it needs keepalive to learn that the starter has dropped the "
-            "connection. By the time it does, the lease is spent and it makes no attempt to reconnect.",
-            remedy=remedy,
-            severity=pairing.severity(PARTITION),
-        )
-
-    return judge_pairings(pool, PARTITION, judge)
+@check_pairings("keepalive-off", PARTITION)
+def keepalive_off(pairing: Pairing) -> Problem | None:
+    now = pairing.now
+    if not now.submit.job_lease or not _is_off(pairing):
+        return None
+    state = "keepalive is off" if now.submit.keepalive_interval else "the kernel's own keepalive times apply"
+    places = pairing.places({KEEPALIVE: f"{state}, so {_noticed(now)}", LEASE: pairing.lease_label})
+    remedy = restore(pairing, [KEEPALIVE])
+    if _detects(now):
+        message = "the shadow is slow to notice a dead connection, and only the long lease makes up for it"
+        return Problem(message, *places, remedy=remedy, severity=Severity.NOTE)
+    return Problem(
+        f"{_consequence(pairing)}, although their lease is {spoken(now.submit.job_lease)}",
+        *places,
+        detail="The shadow only listens, so it needs keepalive to learn that the starter has dropped the "
+        "connection. By the time it does, the lease is spent and it makes no attempt to reconnect.",
+        remedy=remedy,
+        severity=pairing.severity(PARTITION),
+    )
 
 
 @check_host("keepalive-off")
@@ -85,37 +82,32 @@ def keepalive_off_in_fragment(host: Host) -> Iterator[Problem]:
             )
 
 
-@check_whole_pool("lease-below-detection")
-def lease_below_detection(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        now = pairing.now
-        if not now.submit.job_lease or _detects(now) or _is_off(pairing):
-            return None
-        if _detects(now.taking(pairing.stock, restart_culprits(pairing))):
-            return None  # the one cause is a lease too short for restarts, which is reported as such
-        culprits = pairing.harmful(PARTITION, [KEEPALIVE])
-        if not culprits and pairing.submit.host.extent is Extent.DEFAULTS and not pairing.changed([LEASE]):
-            return None
-        kernel = [at(setting, "delays that") for setting in _slow_kernel(pairing)]
-        detail = (
-            f"{_noticed(now).capitalize()}, and counts the lease from its last contact: it may never try to reconnect."
+@check_pairings("lease-below-detection", PARTITION)
+def lease_below_detection(pairing: Pairing) -> Problem | None:
+    now = pairing.now
+    if not now.submit.job_lease or _detects(now) or _is_off(pairing):
+        return None
+    if _detects(now.taking(pairing.stock, restart_culprits(pairing))):
+        return None  # the one cause is a lease too short for restarts, which is reported as such
+    culprits = pairing.harmful(PARTITION, [KEEPALIVE])
+    if not culprits and pairing.submit.host.extent is Extent.DEFAULTS and not pairing.changed([LEASE]):
+        return None
+    kernel = [at(setting, "delays that") for setting in _slow_kernel(pairing)]
+    detail = f"{_noticed(now).capitalize()}, and counts the lease from its last contact: it may never try to reconnect."
+    if not KEEPALIVE.read_by(now.submit.version):
+        detail += (
+            f" Before {KEEPALIVE_KNOB_SINCE} only the kernel times the probes: net.ipv4.tcp_keepalive_time on "
+            f"submit is {now.submit.tcp_keepalive_time}."
         )
-        if not KEEPALIVE.read_by(now.submit.version):
-            detail += (
-                f" Before {KEEPALIVE_KNOB_SINCE} only the kernel times the probes: net.ipv4.tcp_keepalive_time on "
-                f"submit is {now.submit.tcp_keepalive_time}."
-            )
-        return Problem(
-            f"{_consequence(pairing)}: their lease can be spent before the shadow notices it",
-            *(() if culprits else kernel),
-            *pairing.places({LEASE: pairing.lease_label, KEEPALIVE: _noticed(now)}, culprits),
-            *(kernel if culprits else ()),
-            detail=detail,
-            remedy=_kernel_remedy(now) or _restore_kernel(pairing) or cure(pairing, culprits, _detects),
-            severity=pairing.severity(PARTITION),
-        )
-
-    return judge_pairings(pool, PARTITION, judge)
+    return Problem(
+        f"{_consequence(pairing)}: their lease can be spent before the shadow notices it",
+        *(() if culprits else kernel),
+        *pairing.places({LEASE: pairing.lease_label, KEEPALIVE: _noticed(now)}, culprits),
+        *(kernel if culprits else ()),
+        detail=detail,
+        remedy=_kernel_remedy(now) or _restore_kernel(pairing) or cure(pairing, culprits, _detects),
+        severity=pairing.severity(PARTITION),
+    )
 
 
 def _slow_kernel(pairing: Pairing) -> Iterator[Setting[str]]:

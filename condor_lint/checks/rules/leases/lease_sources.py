@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Optional
 
-from condor_lint.checks.lines import Line, loaders, unseen_on_any
+from condor_lint.checks.context import Run
+from condor_lint.checks.lines import Line, unseen_on_any
+from condor_lint.checks.pairings import stock_ends
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_whole_pool
-from condor_lint.checks.rules.leases.pairings import stock_ends
 from condor_lint.checks.rules.leases.remedies import give_lease
 from condor_lint.durations import spoken
 from condor_lint.findings import Location
@@ -59,8 +60,8 @@ def _of_hosts_and_jobs(rule_id: str) -> Callable[[_Judge], _Judge]:
             yield from filter(None, (judge(host, whole, lease) for whole, lease in _leases(host)))
 
         @check_whole_pool(rule_id)
-        def of_jobs(pool: Pool) -> Results:
-            for found in own_leases(pool):
+        def of_jobs(run: Run) -> Results:
+            for found in own_leases(run.pool):
                 if isinstance(found, Unknown):
                     yield found
                     continue
@@ -143,15 +144,15 @@ def _is_unread(line: Line) -> bool:
 
 
 @check_whole_pool("unread-lease-macro")
-def unread_lease_macro(pool: Pool) -> Results:
-    for assignment, hosts in loaders(pool).items():
+def unread_lease_macro(run: Run) -> Results:
+    for assignment, hosts in run.loaders.items():
         if assignment.name.rpartition(".")[2] not in _LEASE_MACROS:
             continue
         try:
             if all(_is_unread(Line(host, assignment)) for host in hosts):
                 claim = f"whether anything reads {assignment.name}"
                 doubt = unseen_on_any(hosts, claim)
-                yield doubt or _unread(pool, assignment, hosts)
+                yield doubt or _unread(run.pool, assignment, hosts)
         except Unknown as unknown:
             yield unknown
 

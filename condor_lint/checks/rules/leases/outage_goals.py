@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.durations import spoken
 from condor_lint.model.outage.survival import Outage, outages
-from condor_lint.pool import Pool
 
 
 @check_whole_pool("outage-goal-missed")
-def outage_goal_missed(pool: Pool) -> Iterator[Problem]:
-    goals = dict(pool.goals.survive)
+def outage_goal_missed(run: Run) -> Iterator[Problem]:
+    goals = dict(run.pool.goals.survive)
     if not goals:
         return
     # Scenarios that miss one goal through one line are one finding.
     causes: dict[tuple[object, ...], list[Outage]] = {}
-    for outage in outages(pool):
+    for outage in outages(run.pool):
         goal = goals.get(outage.scenario.value)
         if goal is not None and not outage.survives(goal):
             chief = next((at(limit.setting) for limit in outage.limits if limit.setting), None)

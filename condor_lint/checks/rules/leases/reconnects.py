@@ -4,23 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from condor_lint.checks.pairings import OUTAGE_NAMES, Pairing, clearly_less, longer_than, tolerance
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import Results, check_roles, check_whole_pool
-from condor_lint.checks.rules.leases.pairings import (
-    OUTAGE_NAMES,
-    Pairing,
-    clearly_less,
-    judge_pairings,
-    longer_than,
-    tolerance,
-)
+from condor_lint.checks.registry import check_pairings, check_roles
 from condor_lint.checks.rules.leases.remedies import assign, restore
 from condor_lint.durations import spoken
 from condor_lint.model.knobs import ModelledKnob
 from condor_lint.model.outage.knobs import LEASE, knob_for
 from condor_lint.model.outage.patience import CLEANUP_DELAY, CLEANUP_RETRIES, cleanup_patience
 from condor_lint.model.outage.prediction import Scenario
-from condor_lint.pool import Host, Pool, Role
+from condor_lint.pool import Host, Role
 
 CEILING = knob_for(Role.SUBMIT, "reconnect_backoff_ceiling")
 MULTIPLIERS = (knob_for(Role.SUBMIT, "timeout_multiplier"), knob_for(Role.EXECUTE, "timeout_multiplier"))
@@ -37,44 +30,40 @@ def _lowered(value: int, default: int) -> bool:
 
 
 def _margin_lost(
-    pool: Pool,
+    pairing: Pairing,
     knobs: tuple[ModelledKnob, ...],
     suspect: Callable[[int, int], bool],
     label: Callable[[int], str],
     detail: str,
-) -> Results:
+) -> Problem | None:
     """Reports the scenario in which these knobs cost most, if they leave it less safe than the defaults."""
+    now = pairing.now
+    changed = [knob for knob in pairing.changed(knobs) if suspect(now.value(knob), pairing.stock.value(knob))]
+    if not changed or not now.submit.job_lease:
+        return None
+    restored = now.taking(pairing.stock, changed)
 
-    def judge(pairing: Pairing) -> Problem | None:
-        now = pairing.now
-        changed = [knob for knob in pairing.changed(knobs) if suspect(now.value(knob), pairing.stock.value(knob))]
-        if not changed or not now.submit.job_lease:
-            return None
-        restored = now.taking(pairing.stock, changed)
+    def usual(scenario: Scenario) -> float:
+        return min(restored.safe(scenario), pairing.stock.safe(scenario))
 
-        def usual(scenario: Scenario) -> float:
-            return min(restored.safe(scenario), pairing.stock.safe(scenario))
-
-        worse = [scenario for scenario in OUTAGE_NAMES if now.safe(scenario) < usual(scenario)]
-        if not worse:
-            return None
-        scenario = min(worse, key=lambda each: now.safe(each) / usual(each))
-        return Problem(
-            f"{OUTAGE_NAMES[scenario]} {longer_than(now.safe(scenario))} can kill running jobs; "
-            f"the default {changed[0].name} allows {tolerance(restored.safe(scenario))}",
-            *pairing.places({**{knob: label(now.value(knob)) for knob in changed}, LEASE: pairing.lease_label}),
-            detail=detail,
-            remedy=restore(pairing, changed),
-            severity=risk(clearly_less(now.safe(scenario), usual(scenario))),
-        )
-
-    return judge_pairings(pool, None, judge)
+    worse = [scenario for scenario in OUTAGE_NAMES if now.safe(scenario) < usual(scenario)]
+    if not worse:
+        return None
+    scenario = min(worse, key=lambda each: now.safe(each) / usual(each))
+    return Problem(
+        f"{OUTAGE_NAMES[scenario]} {longer_than(now.safe(scenario))} can kill running jobs; "
+        f"the default {changed[0].name} allows {tolerance(restored.safe(scenario))}",
+        *pairing.places({**{knob: label(now.value(knob)) for knob in changed}, LEASE: pairing.lease_label}),
+        detail=detail,
+        remedy=restore(pairing, changed),
+        severity=risk(clearly_less(now.safe(scenario), usual(scenario))),
+    )
 
 
-@check_whole_pool("slow-reconnect")
-def slow_reconnect(pool: Pool) -> Results:
+@check_pairings("slow-reconnect")
+def slow_reconnect(pairing: Pairing) -> Problem | None:
     return _margin_lost(
-        pool,
+        pairing,
         (CEILING,),
         _raised,
         lambda seconds: f"attempts to reconnect are up to {spoken(seconds)} apart",
@@ -82,10 +71,10 @@ def slow_reconnect(pool: Pool) -> Results:
     )
 
 
-@check_whole_pool("multiplied-timeouts")
-def multiplied_timeouts(pool: Pool) -> Results:
+@check_pairings("multiplied-timeouts")
+def multiplied_timeouts(pairing: Pairing) -> Problem | None:
     return _margin_lost(
-        pool,
+        pairing,
         MULTIPLIERS,
         _raised,
         lambda factor: f"socket timeouts are {factor} times as long",
@@ -93,10 +82,10 @@ def multiplied_timeouts(pool: Pool) -> Results:
     )
 
 
-@check_whole_pool("short-upload-timeout")
-def short_upload_timeout(pool: Pool) -> Results:
+@check_pairings("short-upload-timeout")
+def short_upload_timeout(pairing: Pairing) -> Problem | None:
     return _margin_lost(
-        pool,
+        pairing,
         (UPLOAD_TIMEOUT,),
         _lowered,
         lambda seconds: f"the starter waits {spoken(seconds)} for an answer",
@@ -105,10 +94,10 @@ def short_upload_timeout(pool: Pool) -> Results:
     )
 
 
-@check_whole_pool("short-shadow-timeout")
-def short_shadow_timeout(pool: Pool) -> Results:
+@check_pairings("short-shadow-timeout")
+def short_shadow_timeout(pairing: Pairing) -> Problem | None:
     return _margin_lost(
-        pool,
+        pairing,
         (SHADOW_TIMEOUT,),
         _lowered,
         lambda seconds: f"a shadow that is not heard from for {spoken(seconds)} is killed",

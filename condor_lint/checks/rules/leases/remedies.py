@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from condor_lint.checks.rules.leases.pairings import Ends, Pairing
+from condor_lint.checks.pairings import Ends, Pairing
 from condor_lint.model.job.lease import ATTRIBUTE, JobLease, Lease, Source
 from condor_lint.model.knobs import ModelledKnob
 from condor_lint.model.outage.knobs import LEASE

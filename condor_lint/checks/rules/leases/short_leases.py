@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from condor_lint.checks.pairings import Ends, Pairing, longer_than, tolerance
 from condor_lint.checks.problems import Problem
-from condor_lint.checks.registry import Results, check_whole_pool
-from condor_lint.checks.rules.leases.pairings import Ends, Pairing, judge_pairings, longer_than, tolerance
+from condor_lint.checks.registry import check_pairings
 from condor_lint.checks.rules.leases.remedies import cure, restore
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
@@ -14,7 +14,7 @@ from condor_lint.model.outage.hang import hang_kill_window, restart_backoff, sur
 from condor_lint.model.outage.knobs import LEASE, knob_for
 from condor_lint.model.outage.partition import detects_within_lease
 from condor_lint.model.outage.prediction import Scenario
-from condor_lint.pool import Extent, Pool, Role
+from condor_lint.pool import Extent, Role
 
 RESTART, HANG = Scenario.SUBMIT_RESTART, Scenario.SCHEDD_HANG
 
@@ -61,41 +61,35 @@ def _spent(ends: Ends) -> str:
     )
 
 
-@check_whole_pool("lease-within-update-gap")
-def lease_within_update_gap(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        culprits = restart_culprits(pairing)
-        if not culprits or pairing.now.safe(RESTART) > 0:
-            return None
-        return Problem(
-            "a schedd restart of any length can kill running jobs",
-            *_restart_places(pairing, culprits),
-            detail=f"{_spent(pairing.now)} no time to start and reconnect.",
-            remedy=_restart_remedy(pairing, culprits),
-        )
-
-    return judge_pairings(pool, RESTART, judge)
+@check_pairings("lease-within-update-gap", RESTART)
+def lease_within_update_gap(pairing: Pairing) -> Problem | None:
+    culprits = restart_culprits(pairing)
+    if not culprits or pairing.now.safe(RESTART) > 0:
+        return None
+    return Problem(
+        "a schedd restart of any length can kill running jobs",
+        *_restart_places(pairing, culprits),
+        detail=f"{_spent(pairing.now)} no time to start and reconnect.",
+        remedy=_restart_remedy(pairing, culprits),
+    )
 
 
-@check_whole_pool("short-lease")
-def short_lease(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        now, culprits = pairing.now, restart_culprits(pairing)
-        if not culprits or now.safe(RESTART) == 0:
-            return None
-        detail = f"{_spent(now)} little time to start and reconnect."
-        if LEASE in culprits and not detects_within_lease(now.submit, now.execute):
-            detail += " The lease can also be spent before the shadow notices a network outage."
-        return Problem(
-            f"a schedd restart {longer_than(now.safe(RESTART))} can kill running jobs; "
-            f"the defaults allow {tolerance(pairing.stock.safe(RESTART))}",
-            *_restart_places(pairing, culprits),
-            detail=detail,
-            remedy=_restart_remedy(pairing, culprits),
-            severity=pairing.severity(RESTART),
-        )
-
-    return judge_pairings(pool, RESTART, judge)
+@check_pairings("short-lease", RESTART)
+def short_lease(pairing: Pairing) -> Problem | None:
+    now, culprits = pairing.now, restart_culprits(pairing)
+    if not culprits or now.safe(RESTART) == 0:
+        return None
+    detail = f"{_spent(now)} little time to start and reconnect."
+    if LEASE in culprits and not detects_within_lease(now.submit, now.execute):
+        detail += " The lease can also be spent before the shadow notices a network outage."
+    return Problem(
+        f"a schedd restart {longer_than(now.safe(RESTART))} can kill running jobs; "
+        f"the defaults allow {tolerance(pairing.stock.safe(RESTART))}",
+        *_restart_places(pairing, culprits),
+        detail=detail,
+        remedy=_restart_remedy(pairing, culprits),
+        severity=pairing.severity(RESTART),
+    )
 
 
 def _backoff_outlasts_lease(ends: Ends) -> bool:
@@ -107,49 +101,43 @@ def _backoff_is_at_fault(pairing: Pairing) -> bool:
     return _backoff_outlasts_lease(pairing.now) and not _backoff_outlasts_lease(restored)
 
 
-@check_whole_pool("master-backoff-outlasts-lease")
-def master_backoff_outlasts_lease(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        if not _backoff_is_at_fault(pairing):
-            return None
-        pause = spoken(restart_backoff(pairing.now.submit))
-        return Problem(
-            "one crash of the schedd can kill running jobs: the master waits too long to restart it",
-            *pairing.places({BACKOFF: f"the first restart comes after {pause}", LEASE: pairing.lease_label}),
-            detail=f"Every job survives a restart of up to {tolerance(pairing.now.safe(RESTART))}.",
-            remedy=restore(pairing, [BACKOFF]),
-        )
-
-    return judge_pairings(pool, HANG, judge)
+@check_pairings("master-backoff-outlasts-lease", HANG)
+def master_backoff_outlasts_lease(pairing: Pairing) -> Problem | None:
+    if not _backoff_is_at_fault(pairing):
+        return None
+    pause = spoken(restart_backoff(pairing.now.submit))
+    return Problem(
+        "one crash of the schedd can kill running jobs: the master waits too long to restart it",
+        *pairing.places({BACKOFF: f"the first restart comes after {pause}", LEASE: pairing.lease_label}),
+        detail=f"Every job survives a restart of up to {tolerance(pairing.now.safe(RESTART))}.",
+        remedy=restore(pairing, [BACKOFF]),
+    )
 
 
-@check_whole_pool("hang-kill-outlasts-lease")
-def hang_kill_outlasts_lease(pool: Pool) -> Results:
-    def judge(pairing: Pairing) -> Problem | None:
-        now = pairing.now
-        if not now.submit.job_lease or survives_hang_kill(now.submit, now.execute):
-            return None
-        culprits = pairing.harmful(HANG, [SCHEDD_TIMEOUT])
-        told_already = restart_culprits(pairing) or _backoff_is_at_fault(pairing)
-        if not culprits and (told_already or pairing.submit.host.extent is Extent.DEFAULTS):
-            return None
-        window = hang_kill_window(now.submit)
-        back = window.latest + restart_backoff(now.submit)
-        labels = {
-            LEASE: pairing.lease_label,
-            SCHEDD_TIMEOUT: f"the kill comes after {spoken(window.earliest)} to {spoken(window.latest)}",
-            **dict.fromkeys(pairing.changed([WANT_CORE, BACKOFF]), "delays the new schedd"),
-        }
-        return Problem(
-            "a hung schedd can lose running jobs: their lease can run out before the master has replaced it",
-            *pairing.places(labels, culprits),
-            detail="The kill takes the shadows too, and no lease was renewed during the hang. The new schedd must be "
-            f"up within {tolerance(now.safe(RESTART))}, and may take {spoken(back)}.",
-            remedy=_hang_remedy(pairing),
-            severity=pairing.severity(HANG) if culprits else Severity.NOTE,
-        )
-
-    return judge_pairings(pool, HANG, judge)
+@check_pairings("hang-kill-outlasts-lease", HANG)
+def hang_kill_outlasts_lease(pairing: Pairing) -> Problem | None:
+    now = pairing.now
+    if not now.submit.job_lease or survives_hang_kill(now.submit, now.execute):
+        return None
+    culprits = pairing.harmful(HANG, [SCHEDD_TIMEOUT])
+    told_already = restart_culprits(pairing) or _backoff_is_at_fault(pairing)
+    if not culprits and (told_already or pairing.submit.host.extent is Extent.DEFAULTS):
+        return None
+    window = hang_kill_window(now.submit)
+    back = window.latest + restart_backoff(now.submit)
+    labels = {
+        LEASE: pairing.lease_label,
+        SCHEDD_TIMEOUT: f"the kill comes after {spoken(window.earliest)} to {spoken(window.latest)}",
+        **dict.fromkeys(pairing.changed([WANT_CORE, BACKOFF]), "delays the new schedd"),
+    }
+    return Problem(
+        "a hung schedd can lose running jobs: their lease can run out before the master has replaced it",
+        *pairing.places(labels, culprits),
+        detail="The kill takes the shadows too, and no lease was renewed during the hang. The new schedd must be "
+        f"up within {tolerance(now.safe(RESTART))}, and may take {spoken(back)}.",
+        remedy=_hang_remedy(pairing),
+        severity=pairing.severity(HANG) if culprits else Severity.NOTE,
+    )
 
 
 def _hang_remedy(pairing: Pairing) -> str:

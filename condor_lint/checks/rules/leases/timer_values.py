@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from condor_lint.checks.pairings import stock_ends
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_host
-from condor_lint.checks.rules.leases.pairings import stock_ends
 from condor_lint.checks.rules.leases.remedies import assign
 from condor_lint.model.outage.knobs import knob_for
 from condor_lint.model.outage.readings import Side, read_execute, read_submit

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from condor_lint.checks.lines import loaders, statements_in, unseen, unseen_on_any
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_whole_pool
 from condor_lint.checks.rules.names.old_routes import OLD_ROUTES
@@ -16,7 +16,7 @@ from condor_lint.checks.shared.replacements import entries
 from condor_lint.findings import Severity
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
-from condor_lint.pool import Daemon, Extent, Host, Pool
+from condor_lint.pool import Daemon, Extent, Host
 from condor_lint.pool.readers import listed, running
 from condor_lint.spelling import nearest, nearest_outside_series
 
@@ -154,11 +154,11 @@ def _defined_by(host: Host, name: str, listing: _Listing) -> str | None:
     return member if family and family.pattern == listing.pattern else None
 
 
-@lru_cache(maxsize=1)
-def _words_in_values(pool: Pool) -> dict[str, set[str]]:
+@once_per_run
+def _words_in_values(run: Run) -> dict[str, set[str]]:
     """By knob, the words that any line gives it, in branches that were not taken too."""
     words: dict[str, set[str]] = {}
-    for each in statements_in(pool):
+    for each in run.statements():
         if each.kind is Kind.ASSIGNMENT:
             name = each.name.upper().rpartition(".")[2]
             words.setdefault(name, set()).update(re.findall(r"[\w.]+", each.value.upper()))
@@ -166,9 +166,9 @@ def _words_in_values(pool: Pool) -> dict[str, set[str]]:
 
 
 @check_whole_pool("defined-but-unlisted")
-def defined_but_unlisted(pool: Pool) -> Results:
+def defined_but_unlisted(run: Run) -> Results:
     series: dict[tuple[object, ...], list[Problem]] = {}
-    for result in _unlisted_definitions(pool):
+    for result in _unlisted_definitions(run):
         if isinstance(result, Problem):
             series.setdefault((result.places[0].file, re.sub(r"[0-9]+", "0", result.message)), []).append(result)
         else:
@@ -180,15 +180,15 @@ def defined_but_unlisted(pool: Pool) -> Results:
         yield first
 
 
-def _unlisted_definitions(pool: Pool) -> Results:
-    for assignment, hosts in loaders(pool).items():
+def _unlisted_definitions(run: Run) -> Results:
+    for assignment, hosts in run.loaders.items():
         if assignment.origin.use_template or not assignment.written:
             continue
         if _defines_daemon(hosts[0], assignment):
-            yield from _unlisted(pool, hosts, assignment, _DAEMONS, assignment.name)
+            yield from _unlisted(run, hosts, assignment, _DAEMONS, assignment.name)
         for listing in _LISTINGS[1:]:
             if member := _defined_by(hosts[0], assignment.name, listing):
-                yield from _unlisted(pool, hosts, assignment, listing, member)
+                yield from _unlisted(run, hosts, assignment, listing, member)
 
 
 def _defines_daemon(host: Host, assignment: Assignment) -> bool:
@@ -200,9 +200,9 @@ def _defines_daemon(host: Host, assignment: Assignment) -> bool:
     return is_program and all(family.pattern == _DAEMONS.pattern for family, _ in catalog.family_members(name))
 
 
-def _unlisted(pool: Pool, hosts: list[Host], assignment: Assignment, listing: _Listing, member: str) -> Results:
+def _unlisted(run: Run, hosts: list[Host], assignment: Assignment, listing: _Listing, member: str) -> Results:
     lists = _lists(hosts[0], listing)
-    if not lists or any(member in _words_in_values(pool).get(name, ()) for name in lists):
+    if not lists or any(member in _words_in_values(run).get(name, ()) for name in lists):
         return  # some line lists it; if that line is lost, the loss is the finding
     for host in hosts:
         on_list = [entry for name in lists for entry in listed(host, name)]

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
+from condor_lint.checks.context import Run
 from condor_lint.checks.edits import rename
-from condor_lint.checks.lines import Line, loaders, unseen_on_any
+from condor_lint.checks.lines import Line, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.damage import parts
@@ -122,15 +123,15 @@ def _readers_of(pool: Pool, line: Line) -> _Readers:
 
 
 @check_whole_pool("knob-on-wrong-role")
-def knob_on_wrong_role(pool: Pool) -> Results:
+def knob_on_wrong_role(run: Run) -> Results:
     by_file: dict[str | None, list[_Stray]] = {}
     known: dict[tuple[object, ...], _Readers] = {}  # many hosts may each have the line in a file of their own
-    for assignment, hosts in loaders(pool).items():
+    for assignment, hosts in run.loaders.items():
         if assignment.origin.use_template or any(_may_read(host, assignment) for host in hosts):
             continue
         line = Line(hosts[0], assignment)
         key = (assignment.name, line.name, line.host.group, frozenset(_reading_roles(line)))
-        readers = known[key] = known.get(key) or _readers_of(pool, line)
+        readers = known[key] = known.get(key) or _readers_of(run.pool, line)
         if not line.wins or line.value.raw in readers.raws or line.value.sketch in readers.sketches:
             continue  # a harmless copy of what the reader has anyway
         if readers.may_load_unseen:
@@ -193,8 +194,8 @@ def _many_strays(strays: list[_Stray], mistaken: bool) -> Problem:
 
 
 @check_whole_pool("wrong-daemon-prefix")
-def wrong_daemon_prefix(pool: Pool) -> Iterator[Problem]:
-    for assignment, hosts in loaders(pool).items():
+def wrong_daemon_prefix(run: Run) -> Iterator[Problem]:
+    for assignment, hosts in run.loaders.items():
         prefix = assignment.name.partition(".")[0]
         if prefix not in MAIN_DAEMONS or prefix == assignment.name or assignment.origin.use_template:
             continue
@@ -202,7 +203,7 @@ def wrong_daemon_prefix(pool: Pool) -> Iterator[Problem]:
         knobs = (Line(host, assignment).knob for host in hosts)
         if not line.knob or any(not knob or not knob.readers or prefix in knob.readers for knob in knobs):
             continue
-        if line.name in names_in_use(pool):
+        if line.name in names_in_use(run):
             continue  # through a reference, the prefixed value may reach a knob that this daemon does read
         readers = sorted(line.knob.readers)
         meant = f"{readers[0]}.{line.name}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from condor_lint.catalog import Kind, KnobHistory, Version, catalog_for
 from condor_lint.catalog.successors import successor_of
 from condor_lint.catalog.versions import TAGGED_RELEASES
+from condor_lint.checks.context import Run
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
@@ -15,7 +16,6 @@ from condor_lint.checks.shared.places import PLACES_SHOWN, some_names
 from condor_lint.checks.shared.unread import Unread, is_set, unread_lines
 from condor_lint.findings import Fix, Severity
 from condor_lint.language.lists import list_items
-from condor_lint.pool import Pool
 
 # The lease and alive rules say what these do to running jobs.
 _JUDGED_ELSEWHERE = frozenset(
@@ -23,9 +23,9 @@ _JUDGED_ELSEWHERE = frozenset(
 )
 
 
-def _dated(pool: Pool) -> Iterator[tuple[Unread, KnobHistory]]:
+def _dated(run: Run) -> Iterator[tuple[Unread, KnobHistory]]:
     """The unread lines that some release or manual knows. Plain words that old tables listed are anyone's macros."""
-    for unread in unread_lines(pool):
+    for unread in unread_lines(run):
         line = unread.line
         history = line.host.catalog.history(line.name)
         plain_word = "_" not in line.name and not successor_of(line.host.catalog, line.name).advice
@@ -69,9 +69,9 @@ def _is_lost(line: Line, until: Version) -> bool:
 
 
 @check_whole_pool("removed-knob")
-def removed_knob(pool: Pool) -> Iterator[Problem]:
+def removed_knob(run: Run) -> Iterator[Problem]:
     harmless: dict[tuple[str | None, Version], list[tuple[Unread, Version]]] = {}
-    for unread, history in _dated(pool):
+    for unread, history in _dated(run):
         line = unread.line
         if history.until is None or history.until > line.host.version or _is_to_come(line, history):
             continue
@@ -118,8 +118,8 @@ def _removed(unread: Unread, until: Version, severity: Severity) -> Problem:
 
 
 @check_whole_pool("knob-too-new")
-def knob_too_new(pool: Pool) -> Iterator[Problem]:
-    for unread, history in _dated(pool):
+def knob_too_new(run: Run) -> Iterator[Problem]:
+    for unread, history in _dated(run):
         line = unread.line
         if history.since is None or not _is_to_come(line, history) or not line.value.sketch:
             continue
@@ -137,8 +137,8 @@ def knob_too_new(pool: Pool) -> Iterator[Problem]:
 
 
 @check_whole_pool("knob-never-read")
-def knob_never_read(pool: Pool) -> Iterator[Problem]:
-    for unread, history in _dated(pool):
+def knob_never_read(run: Run) -> Iterator[Problem]:
+    for unread, history in _dated(run):
         line = unread.line
         if history.documented_only and line.value.sketch:
             new = _new_name(line)

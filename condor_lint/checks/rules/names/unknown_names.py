@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from condor_lint.catalog import is_known_series
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
+from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.edits import rename
-from condor_lint.checks.lines import Line, loaders, unseen_on_any
+from condor_lint.checks.lines import Line, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.places import some_names, some_places
 from condor_lint.checks.shared.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
 from condor_lint.checks.shared.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
 from condor_lint.findings import Severity
-from condor_lint.pool import Host, Pool, Unknown
+from condor_lint.pool import Host, Unknown
 from condor_lint.spelling import nearest, words_of
 
 _PREFIXES = MAIN_DAEMONS | {"CREDD", "DAGMAN", "GANGLIAD", "SUBMIT", "TOOL"}
@@ -24,11 +24,11 @@ _LISTED_SINGLY = 3
 _ONE_PREFIX_SINCE = (8, 6, 0)  # condor_config.cpp: 8.4 looks up SUBSYS.LOCALNAME.KNOB, and 8.6 only warns of it
 
 
-@lru_cache(maxsize=1)
-def _unknown_names(pool: Pool) -> tuple[tuple[Unread, Suggestion | None], ...]:
+@once_per_run
+def _unknown_names(run: Run) -> tuple[tuple[Unread, Suggestion | None], ...]:
     """The unread lines whose name no release has had, each with what it may have meant."""
     found = []
-    for unread in unread_lines(pool):
+    for unread in unread_lines(run):
         line, catalog = unread.line, unread.line.host.catalog
         if catalog.history(line.name) or line.name in template_words(catalog, upgrade=True) or line.name == "USE":
             continue
@@ -64,21 +64,21 @@ def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host])
 
 
 @check_whole_pool("misspelt-knob")
-def misspelt_knob(pool: Pool) -> Iterator[Problem]:
-    for unread, meant in _unknown_names(pool):
+def misspelt_knob(run: Run) -> Iterator[Problem]:
+    for unread, meant in _unknown_names(run):
         if meant and meant.sure:
             why = f"HTCondor has no such knob, and {' or '.join(meant.names)} is very like it"
             yield _misspelt(unread.line, meant.names, why, unread.hosts)
 
 
 @check_whole_pool("misspelt-knob")
-def misspelt_prefix(pool: Pool) -> Iterator[Problem]:
-    for assignment, hosts in loaders(pool).items():
+def misspelt_prefix(run: Run) -> Iterator[Problem]:
+    for assignment, hosts in run.loaders.items():
         if "." not in assignment.name or assignment.origin.use_template:
             continue
         line = Line(hosts[0], assignment)
         prefix = line.prefix
-        if not prefix or not line.knob or prefix in line.host.catalog.subsystems or prefix in names_in_use(pool):
+        if not prefix or not line.knob or prefix in line.host.catalog.subsystems or prefix in names_in_use(run):
             continue
         if re.fullmatch(r"SLOT(_TYPE_)?[0-9]+", prefix):
             if line.host.catalog.knob(meant := f"{prefix}_{line.name}"):
@@ -114,9 +114,9 @@ def _looks_like_a_knob(line: Line) -> bool:
 
 
 @check_whole_pool("unknown-knob")
-def unknown_knob(pool: Pool) -> Results:
+def unknown_knob(run: Run) -> Results:
     by_file: dict[str | None, list[Unread]] = {}
-    for unread, meant in _unknown_names(pool):
+    for unread, meant in _unknown_names(run):
         line = unread.line
         if (meant and meant.sure) or not is_known_series(line.host.version) or not _looks_like_a_knob(line):
             continue

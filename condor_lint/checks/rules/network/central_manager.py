@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Location, Severity
@@ -34,8 +35,8 @@ class _Camp:
 
 
 @check_whole_pool("central-manager-mismatch")
-def central_manager_mismatch(pool: Pool) -> Iterator[Problem]:
-    for group in pool.groups():
+def central_manager_mismatch(run: Run) -> Iterator[Problem]:
+    for group in run.pool.groups():
         camps = _camps(group)
         allies = {
             camp: [host for other in camps if True in camp.verdicts(other.collectors) for host in other.hosts]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from condor_lint.catalog import Version
+from condor_lint.checks.context import Run
 from condor_lint.checks.lines import Line, require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_line, check_roles, check_whole_pool
@@ -17,7 +18,7 @@ from condor_lint.language.records import State, Value
 from condor_lint.model.capacity import readings as read
 from condor_lint.model.capacity.arithmetic import PortRange
 from condor_lint.model.capacity.ceilings import PORTS
-from condor_lint.pool import Daemon, Extent, Host, Pool, Role, Setting
+from condor_lint.pool import Daemon, Extent, Host, Role, Setting
 from condor_lint.pool.readers import running
 
 _PORT_KNOBS = {f"{prefix}{end}PORT": prefix for prefix in ("", "IN_", "OUT_") for end in ("LOW", "HIGH")}
@@ -119,8 +120,8 @@ def _in_one_pool(host: Host, other: Host) -> bool:
 
 
 @check_whole_pool("loopback-in-pool")
-def loopback_in_pool(pool: Pool) -> Iterator[Problem]:
-    for group in pool.groups():
+def loopback_in_pool(run: Run) -> Iterator[Problem]:
+    for group in run.pool.groups():
         for host in group.seen:
             if not host.roles or host.extent is Extent.FRAGMENT:
                 continue

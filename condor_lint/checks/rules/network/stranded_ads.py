@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Location
 from condor_lint.language.recipe import Recipe
-from condor_lint.pool import Host, Pool, Role
+from condor_lint.pool import Host, Role
 from condor_lint.sources.collector.records import RunningPool
 
 
 @check_whole_pool("loopback-ad")
-def loopback_ad(pool: Pool) -> Iterator[Problem]:
-    for ad in pool.stranded if isinstance(pool, RunningPool) else ():
+def loopback_ad(run: Run) -> Iterator[Problem]:
+    for ad in run.pool.stranded if isinstance(run.pool, RunningPool) else ():
         if ad.role is None:
             continue
         effect = "jobs are matched to it and cannot start" if ad.role is Role.EXECUTE else "other hosts cannot call it"
@@ -24,5 +25,5 @@ def loopback_ad(pool: Pool) -> Iterator[Problem]:
             Location(None, None, ad.role.value, "", f"MyAddress = {address}", "its ad"),
             detail="A daemon that starts before the network takes the loopback address, and keeps it.",
             remedy="restart HTCondor on the host, and name the pool's network, as in NETWORK_INTERFACE = 10.1.*",
-            hosts=(Host(ad.machine, frozenset({ad.role}), Recipe((), pool.versions[-1])),),
+            hosts=(Host(ad.machine, frozenset({ad.role}), Recipe((), run.pool.versions[-1])),),
         )

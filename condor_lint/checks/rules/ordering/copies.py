@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from condor_lint.checks.lines import file_readers
+from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.shared.folders import stray_copies
@@ -17,7 +17,7 @@ from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import File, Files
 from condor_lint.language.records import Assignment, LoadFailure
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 
 # Which pool a host joins, what it runs there, and who can reach it.
 _WEIGHTY = ("CONDOR_HOST", "COLLECTOR_HOST", "DAEMON_LIST", "NETWORK_INTERFACE", "ALLOW_", "DENY_", "SEC_")
@@ -93,13 +93,13 @@ def _names(changes: list[_Change]) -> str:
 
 
 @check_whole_pool("stray-copy")
-def stray_copy(pool: Pool) -> Iterator[Problem]:
-    for path, original in stray_copies(pool).items():
-        hosts = file_readers(pool)[path]
+def stray_copy(run: Run) -> Iterator[Problem]:
+    for path, original in stray_copies(run).items():
+        hosts = run.file_readers[path]
         what = f"a copy of `{os.path.basename(original)}`" if original else "set aside"
         start = f"`{os.path.basename(path)}` looks {'like ' if original else ''}{what}, but HTCondor reads it"
         remedy = "move the file out of the folder, or begin its name with a dot"
-        readers = file_readers(pool)[original] if original else hosts
+        readers = run.file_readers[original] if original else hosts
         changes = next(
             filter(None, (_changes(_with_copy(host, path, original), path, original) for host in readers)), None
         )
@@ -126,8 +126,8 @@ def _undone(host: Host, twice: list[str]) -> Iterator[_Change]:
 
 
 @check_whole_pool("file-read-twice")
-def file_read_twice(pool: Pool) -> Iterator[Problem]:
-    for host in pool.seen:
+def file_read_twice(run: Run) -> Iterator[Problem]:
+    for host in run.pool.seen:
         configuration = host.master.configuration
         twice = [path for path, count in Counter(configuration.files).items() if count > 1]
         if not twice or any(problem.kind is LoadFailure.INCLUDE for problem in configuration.problems):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.lines import unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
 
 
 @check_whole_pool("drifted-value")
-def drifted_value(pool: Pool) -> Results:
-    for drift in pool.drift if isinstance(pool, RunningPool) else ():
+def drifted_value(run: Run) -> Results:
+    for drift in run.pool.drift if isinstance(run.pool, RunningPool) else ():
         reasons: dict[str, list[str]] = {}
         for name, why in drift.unknown:
             reasons.setdefault(why, []).append(name)
         yield from (Unknown(f"the drift of {listed(names)}", why) for why, names in reasons.items())
-    for host, difference in _differences(pool):
+    for host, difference in _differences(run.pool):
         filed, running = difference.filed, difference.running
         if filed.assignment:
             state = f"is {_shown(running.text)}" if running.text else "is not set"
@@ -41,8 +42,8 @@ def drifted_value(pool: Pool) -> Results:
 
 
 @check_whole_pool("unmanaged-knob")
-def unmanaged_knob(pool: Pool) -> Results:
-    for host, difference in _differences(pool):
+def unmanaged_knob(run: Run) -> Results:
+    for host, difference in _differences(run.pool):
         if difference.filed.assignment:
             continue
         yield unseen(host, "whether the files set every knob that runs") or Problem(

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.edits import replace_matches
-from condor_lint.checks.lines import loaders
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.shared.places import first_few
@@ -21,7 +21,7 @@ from condor_lint.checks.shared.replacements import (
 )
 from condor_lint.findings import Severity
 from condor_lint.language.records import UNKNOWN_PART, Assignment
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 from condor_lint.pool.readers import listed
 
 # master.cpp: init_daemon_list adds them by itself.
@@ -38,14 +38,14 @@ class _Loss:
 
 
 @check_whole_pool("list-reset")
-def list_reset(pool: Pool) -> Iterator[Problem]:
+def list_reset(run: Run) -> Iterator[Problem]:
     losses: dict[tuple[Assignment, Host], list[_Loss]] = {}
-    for source, hosts in loaders(pool).items():
+    for source, hosts in run.loaders.items():
         if not is_collecting_list(hosts[0], source.name):
             continue
-        resets = {host: later[0] for host in hosts if (later := replacers(pool, host, source))}
+        resets = {host: later[0] for host in hosts if (later := replacers(run, host, source))}
         for host, reset in resets.items():
-            if loss := _loss(pool, host, source, reset, everywhere=len(resets) == len(hosts)):
+            if loss := _loss(run, host, source, reset, everywhere=len(resets) == len(hosts)):
                 losses.setdefault((reset, host), []).append(loss)
     for (reset, host), each in losses.items():
         yield _problem(host, reset, each)
@@ -60,7 +60,7 @@ def _own_entries(host: Host, assignment: Assignment) -> dict[str, str]:
     }
 
 
-def _loss(pool: Pool, host: Host, source: Assignment, reset: Assignment, *, everywhere: bool) -> _Loss | None:
+def _loss(run: Run, host: Host, source: Assignment, reset: Assignment, *, everywhere: bool) -> _Loss | None:
     added = _own_entries(host, source)
     kept = {*listed(host, source.name), *_own_entries(host, reset)}
     dropped = [key for key in added if key not in kept and UNKNOWN_PART.upper() not in key]
@@ -68,7 +68,7 @@ def _loss(pool: Pool, host: Host, source: Assignment, reset: Assignment, *, ever
         return None
     if source.origin.use_template and reset.origin.use_template:
         return None
-    layered = relation(pool, host, source, reset) is Relation.LAYERED
+    layered = relation(run, host, source, reset) is Relation.LAYERED
     choice = source.name.endswith(_CHOICES)
     if layered and (not reset.written or (choice and not (source.extends and everywhere))):
         return None

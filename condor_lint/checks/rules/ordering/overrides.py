@@ -7,7 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
-from condor_lint.checks.lines import Line, loaders, statements_in
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.checks.shared.replacements import (
@@ -23,7 +24,7 @@ from condor_lint.findings import Severity
 from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 from condor_lint.pool.readers import knob_of, running
 
 _STEER_LOADING = frozenset(
@@ -33,24 +34,24 @@ _CONSTANT = re.compile(r"(true|false|[0-9.]*)", re.I)
 
 
 @check_whole_pool("overridden-value")
-def overridden_value(pool: Pool) -> Iterator[Problem]:
-    for lost, hosts in loaders(pool).items():
-        if lost.origin.use_template or not lost.written or not all(replacers(pool, host, lost) for host in hosts):
+def overridden_value(run: Run) -> Iterator[Problem]:
+    for lost, hosts in run.loaders.items():
+        if lost.origin.use_template or not lost.written or not all(replacers(run, host, lost) for host in hosts):
             continue
-        if is_collecting_list(hosts[0], lost.name) or lost.name in _used_while_loading(pool):
+        if is_collecting_list(hosts[0], lost.name) or lost.name in _used_while_loading(run):
             continue
         losers: dict[Assignment, list[Host]] = {}
         for host in hosts:
-            losers.setdefault(replacers(pool, host, lost)[-1], []).append(host)
+            losers.setdefault(replacers(run, host, lost)[-1], []).append(host)
         if not any(
             _is_kept(each[0], lost, winner) or is_conditional(each[0], winner) for winner, each in losers.items()
         ):
             for winner, each in losers.items():
-                yield from _lost_value(pool, each, lost, winner)
+                yield from _lost_value(run, each, lost, winner)
 
 
-def _lost_value(pool: Pool, hosts: list[Host], lost: Assignment, winner: Assignment) -> Iterator[Problem]:
-    how = relation(pool, hosts[0], lost, winner)
+def _lost_value(run: Run, hosts: list[Host], lost: Assignment, winner: Assignment) -> Iterator[Problem]:
+    how = relation(run, hosts[0], lost, winner)
     remedy = "delete one of the two lines"
     if winner.origin.use_template:
         cause, remedy = f"a later `use {winner.origin.use_template}` replaces it", "move the line below the `use`"
@@ -115,18 +116,18 @@ def _uses(host: Host) -> dict[tuple[str | None, str], list[int]]:
     return {key: sorted(found) for key, found in lines.items()}
 
 
-@lru_cache(maxsize=1)
-def _used_while_loading(pool: Pool) -> frozenset[str]:
+@once_per_run
+def _used_while_loading(run: Run) -> frozenset[str]:
     """The names whose earlier values may have done their work: an `if`, `include` or `use` takes the value so far."""
     texts = list(_STEER_LOADING)
-    for statement in statements_in(pool):
+    for statement in run.statements():
         if statement.kind in (Kind.IF, Kind.ELIF, Kind.INCLUDE) or statement.name.upper() in _STEER_LOADING:
             texts.append(statement.value)
         elif statement.kind is Kind.ASSIGNMENT:
             texts += mentions(statement.name)
             plain = statement.name.upper().partition(".")[2]  # SCHEDD.X = $(X) more
             texts += [plain] if plain and plain in mentions(statement.value) else []
-    templates = {(use.category, use.name): host for host in pool.seen for use in host.master.configuration.uses}
+    templates = {(use.category, use.name): host for host in run.pool.seen for use in host.master.configuration.uses}
     for (category, name), host in templates.items():
         body = host.catalog.templates[category.upper()][name.upper()].body
         texts += re.findall(r"(?im)^\s*(?:el)?if\s(.*)", body)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os.path
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from condor_lint.checks.lines import file_readers, parsed, statements_in, unseen, unseen_on_any
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import parsed, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.folders import folders_of, is_set_aside, named_folders, root_of
 from condor_lint.findings import Location, Severity
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Extent, Host, Pool
+from condor_lint.pool import Extent, Host
 from condor_lint.sources.tree.disk import lineage
 from condor_lint.spelling import nearest_outside_series
 
@@ -29,14 +29,14 @@ _SHELF = re.compile(
 
 
 @check_whole_pool("unread-file")
-def excluded_file(pool: Pool) -> Iterator[Problem]:
+def excluded_file(run: Run) -> Iterator[Problem]:
     skippers: dict[str, list[Host]] = {}
-    for host in pool.seen:
+    for host in run.pool.seen:
         for path in host.master.configuration.excluded:
             skippers.setdefault(path, []).append(host)
     for path, hosts in skippers.items():
         name = os.path.basename(path)
-        if is_set_aside(name) or any(host.extent is not Extent.FRAGMENT for host in file_readers(pool).get(path, ())):
+        if is_set_aside(name) or any(host.extent is not Extent.FRAGMENT for host in run.file_readers.get(path, ())):
             continue
         if not _holds_configuration(hosts[0], path):
             continue
@@ -81,38 +81,38 @@ def _matches_inside_a_word(pattern: str, name: str) -> bool:
     return bool(met) and met.isdisjoint(re.findall(r"[A-Za-z]+", name))
 
 
-def _unrooted(pool: Pool) -> list[str]:
+def _unrooted(run: Run) -> list[str]:
     """The files to which no root file leads."""
-    return [path for path, hosts in file_readers(pool).items() if not any(map(root_of, hosts))]
+    return [path for path, hosts in run.file_readers.items() if not any(map(root_of, hosts))]
 
 
-@lru_cache(maxsize=1)
-def _path_words(pool: Pool) -> frozenset[str]:
+@once_per_run
+def _path_words(run: Run) -> frozenset[str]:
     """The parts of every path that a statement would read, in branches that were not taken too."""
     words: set[str] = set()
-    for each in statements_in(pool):
+    for each in run.statements():
         if each.kind is Kind.INCLUDE or each.name.upper() in ("LOCAL_CONFIG_DIR", "LOCAL_CONFIG_FILE"):
             words.update(re.findall(r"[^/,\s]+", each.value))
     return frozenset(words)
 
 
 @check_whole_pool("unread-file")
-def file_in_subfolder(pool: Pool) -> Results:
+def file_in_subfolder(run: Run) -> Results:
     listers: dict[str, list[Host]] = {}
-    for host in pool.seen:
+    for host in run.pool.seen:
         for folder in folders_of(host):
             listers.setdefault(folder, []).append(host)
     below: dict[tuple[str, str], list[str]] = {}
-    for path in _unrooted(pool):
+    for path in _unrooted(run):
         folder = next((above for above in list(lineage(path))[2:] if above in listers), "")
-        if folder and set(listers[folder]).isdisjoint(file_readers(pool)[path]):
+        if folder and set(listers[folder]).isdisjoint(run.file_readers[path]):
             below.setdefault((folder, os.path.relpath(path, folder).partition("/")[0]), []).append(path)
     for (folder, name), paths in below.items():
         hosts = listers[folder]
-        if _SHELF.search(name) or name in _path_words(pool) or not folder.endswith((".d", "/config")):
+        if _SHELF.search(name) or name in _path_words(run) or not folder.endswith((".d", "/config")):
             continue
         # A subfolder that makes a host of another role may be deployed in some other way.
-        own_host = any(reader.roles - hosts[0].roles for path in paths for reader in file_readers(pool)[path])
+        own_host = any(reader.roles - hosts[0].roles for path in paths for reader in run.file_readers[path])
         certain = all(root_of(host) and not unseen(host, name) for host in hosts) and not own_host
         yield Problem(
             f"nothing in `{os.path.basename(folder)}/{name}` is read: HTCondor does not look into subfolders",
@@ -124,12 +124,12 @@ def file_in_subfolder(pool: Pool) -> Results:
 
 
 @check_whole_pool("unread-file")
-def file_that_no_root_names(pool: Pool) -> Results:
+def file_that_no_root_names(run: Run) -> Results:
     roots: dict[str, list[Host]] = {}
-    for host in pool.seen:
+    for host in run.pool.seen:
         if (root := root_of(host)) and os.path.basename(root) == "condor_config":
             roots.setdefault(os.path.dirname(root), []).append(host)
-    unrooted = _unrooted(pool)
+    unrooted = _unrooted(run)
     for home, hosts in roots.items():
         for name, knob in (("config.d", "LOCAL_CONFIG_DIR"), ("condor_config.local", "LOCAL_CONFIG_FILE")):
             place = os.path.join(home, name)
@@ -158,9 +158,9 @@ def _is_named(host: Host, name: str) -> bool:
 
 
 @check_whole_pool("missing-config-folder")
-def missing_config_folder(pool: Pool) -> Iterator[Problem]:
-    unread = {os.path.basename(os.path.dirname(path)) for path in _unrooted(pool)}
-    for host in pool.seen:
+def missing_config_folder(run: Run) -> Iterator[Problem]:
+    unread = {os.path.basename(os.path.dirname(path)) for path in _unrooted(run)}
+    for host in run.pool.seen:
         setting = host.master.value("LOCAL_CONFIG_DIR").assignment
         for entry in named_folders(host):
             name = os.path.basename(entry.rstrip("/"))

@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from condor_lint.checks.context import Run
 from condor_lint.checks.edits import rewrite_value
-from condor_lint.checks.lines import Line, loaders, unseen
+from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.findings import Edit, Fix, Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.model.security import METHODS_SINCE, Feature, Level, Requirement, method_of, requirement_of
-from condor_lint.pool import Extent, Pool
+from condor_lint.pool import Extent
 from condor_lint.spelling import edit_distance, nearest
 
 _LEVELS = "|".join(level.value for level in Level)
@@ -71,10 +72,10 @@ class _Ignored:
 
 
 @check_whole_pool("unknown-authentication-method")
-def unknown_authentication_method(pool: Pool) -> Iterator[Problem]:
+def unknown_authentication_method(run: Run) -> Iterator[Problem]:
     """The lines of a file that have the same word wrong are one finding."""
     causes: dict[tuple[str | None, str], list[_Ignored]] = {}
-    for assignment, hosts in loaders(pool).items():
+    for assignment, hosts in run.loaders.items():
         if _METHODS_KNOB.search(assignment.name) and not assignment.origin.use_template:
             for ignored in filter(None, (_ignored(Line(host, assignment)) for host in hosts)):
                 causes.setdefault((assignment.origin.file, ignored.reasons), []).append(ignored)

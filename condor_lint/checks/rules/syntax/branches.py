@@ -9,7 +9,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
-from condor_lint.checks.lines import file_readers, load_problems, loaders, parsed
+from condor_lint.checks.context import Run
+from condor_lint.checks.lines import load_problems, parsed
 from condor_lint.checks.problems import Problem, at_line
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.shared.latent_expressions import latent_error
@@ -28,7 +29,7 @@ from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, syn
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Origin
 from condor_lint.language.unexpanded import family_of
-from condor_lint.pool import Host, Pool
+from condor_lint.pool import Host
 from condor_lint.pool.readers import reader_of, split_prefix
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")
@@ -119,8 +120,8 @@ def _severity(guards: Sequence[_Guard]) -> Severity:
 
 
 @check_whole_pool("error-in-untaken-branch")
-def error_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
-    for path, readers in file_readers(pool).items():
+def error_in_untaken_branch(run: Run) -> Iterator[Problem]:
+    for path, readers in run.file_readers.items():
         for host in {reader.version: reader for reader in readers}.values():
             file = parsed(host, path)
             latent = list(islice(_latent(file, host), limits.PROBLEMS_PER_FILE)) if file else []
@@ -218,10 +219,10 @@ def _at_version(host: Host, version: Version) -> Host:
 
 
 @check_whole_pool("error-in-untaken-branch")
-def expression_in_untaken_branch(pool: Pool) -> Iterator[Problem]:
+def expression_in_untaken_branch(run: Run) -> Iterator[Problem]:
     # In a branch that cannot be decided a value is unknown, but invalid-expression still sees a transform's steps.
-    read = {each.origin for each in loaders(pool) if not each.doubt or family_of(each.name)}
-    for path, readers in file_readers(pool).items():
+    read = {each.origin for each in run.loaders if not each.doubt or family_of(each.name)}
+    for path, readers in run.file_readers.items():
         for host in {reader.version: reader for reader in readers}.values():
             file = parsed(host, path)
             if file is None:

@@ -1,48 +1,40 @@
-"""Runs a check once for each class of hosts that give it the same inputs, not once per host or pair of hosts."""
+"""Asks a question once for each class of hosts that give it the same inputs, not once per host or pair of hosts."""
 
 from __future__ import annotations
 
 import os.path
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import product
 from typing import Generic, NamedTuple, TypeVar
 
-from condor_lint.checks.engine.watching import Reads, compared_daemons, watch
 from condor_lint.language.host_facts import stated
 from condor_lint.language.records import Assignment
-from condor_lint.pool import Host, Pool, Source
+from condor_lint.model.classes.grouping import grouped
+from condor_lint.model.classes.watching import Reads, compared_daemons, watch
+from condor_lint.pool import Host, Source
 from condor_lint.pool.readers import configurations
 
 Result = TypeVar("Result")
 
-# Hosts are kin only if they agree on these, so a check that reads them tells no kin apart.
+# The hosts of a class agree on these, so reading them never splits a class.
 _SHARED_LISTINGS = ("is_complete", "spoilt", "depends_on_daemon")
 
 
-class Kin(NamedTuple):
+class HostClass(NamedTuple):
     """Hosts that differ in nothing but the assignments and facts named in `varying`."""
 
     hosts: list[Host]
     varying: frozenset[str]
 
 
-@lru_cache(maxsize=1)
-def kin_of(hosts: tuple[Host, ...]) -> list[Kin]:
-    return [Kin(alike, _varying(alike)) for alike in _grouped(hosts, _circumstances)]
+def host_classes(hosts: tuple[Host, ...]) -> list[HostClass]:
+    return [HostClass(alike, _varying(alike)) for alike in grouped(hosts, _circumstances)]
 
 
-def answers_of(pool: Pool, ask: Callable[[Host], Result]) -> dict[Host, Result]:
+def answers_of(classes: Iterable[HostClass], ask: Callable[[Host], Result]) -> dict[Host, Result]:
     """Every host's answer to a question, which must point at no line. Hosts with equal inputs are asked once."""
     sharing = Sharing(ask, located=lambda answer: False)
-    return {host: answer for kin in kin_of(pool.hosts) for answer, hosts in sharing.results(kin) for host in hosts}
-
-
-def _grouped(hosts: Iterable[Host], key: Callable[[Host], Hashable]) -> list[list[Host]]:
-    groups: dict[Hashable, list[Host]] = {}
-    for host in hosts:
-        groups.setdefault(key(host), []).append(host)
-    return list(groups.values())
+    return {host: answer for each in classes for answer, hosts in sharing.results(each) for host in hosts}
 
 
 def _circumstances(host: Host) -> Hashable:
@@ -86,9 +78,9 @@ def _varying(hosts: list[Host]) -> frozenset[str]:
 
 
 class Sharing(Generic[Result]):
-    """`run` takes one host for each list of kin. `located` tells a result that points at lines.
+    """`run` takes one host from each class. `located` tells a result that points at lines.
 
-    `moved` gives the part of a result that leads with other lines than a second result does. `subject` is the file
+    `moved` gives the part of a result whose first lines differ from those of a second result. `subject` is the file
     that `run` is about, if any: an equal line in another file is then not the same to it.
     """
 
@@ -101,9 +93,9 @@ class Sharing(Generic[Result]):
     ) -> None:
         self._run, self._located, self._moved, self._subject = run, located, moved, subject
 
-    def results(self, *kin: Kin) -> Iterator[tuple[Result, list[Host]]]:
+    def results(self, *similar: HostClass) -> Iterator[tuple[Result, list[Host]]]:
         """Each result, with the hosts for which it holds."""
-        waiting = [kin]
+        waiting = [similar]
         while waiting:
             sides = waiting.pop()
             if all(len(side.hosts) == 1 for side in sides):
@@ -120,28 +112,28 @@ class Sharing(Generic[Result]):
             else:
                 yield result, [host for side in alike for host in side.hosts]
 
-    def _at_each_place(self, result: Result, classes: Sequence[list[Kin]]) -> Iterator[tuple[Result, list[Host]]]:
+    def _at_each_place(self, result: Result, classes: Sequence[list[HostClass]]) -> Iterator[tuple[Result, list[Host]]]:
         """Equal lines in other files need findings of their own: one run for each, against the first of the rest."""
         first = [side[0] for side in classes]
         yield result, [host for side in first for host in side.hosts]
         for index, side in enumerate(classes):
-            untried = [host for each in classes if each is not side for kin in each[1:] for host in kin.hosts]
+            untried = [host for each in classes if each is not side for similar in each[1:] for host in similar.hosts]
             for other in side[1:]:
                 chosen = [*first[:index], other, *first[index + 1 :]]
                 found = self._run(*(each.hosts[0] for each in chosen))
                 yield found, [host for each in chosen for host in each.hosts]
-                if untried and self._moved:  # what leads with this class's own line holds against those too
+                if untried and self._moved:  # a fault in this class's own line holds against those too
                     yield self._moved(found, result), [*other.hosts, *untried]
 
 
-def _classes(kin: Kin, reads: Reads, subject: str | None, *, exact: bool) -> list[Kin]:
+def _classes(similar: HostClass, reads: Reads, subject: str | None, *, exact: bool) -> list[HostClass]:
     """The first class holds the first host. Unless `exact`, equal lines in different files count as one."""
     if reads.untraceable or "CONFIG_ROOT" in reads.names:
-        return [Kin([host], kin.varying) for host in kin.hosts]
-    names = [name for name in kin.varying if name in reads.names or name.partition(".")[2] in reads.names]
+        return [HostClass([host], similar.varying) for host in similar.hosts]
+    names = [name for name in similar.varying if name in reads.names or name.partition(".")[2] in reads.names]
     listings = sorted(reads.listings.difference(_SHARED_LISTINGS))
-    if len(kin.hosts) == 1 or not (names or listings):
-        return [kin]
+    if len(similar.hosts) == 1 or not (names or listings):
+        return [similar]
 
     def inputs(host: Host) -> Hashable:
         answers: list[Hashable] = [fact for fact in stated(host.recipe.facts).items() if fact[0] in reads.names]
@@ -152,7 +144,7 @@ def _classes(kin: Kin, reads: Reads, subject: str | None, *, exact: bool) -> lis
                 answers.append(lines if exact else tuple(_anywhere(line, reading.files, subject) for line in lines))
         return tuple(answers)
 
-    return [Kin(hosts, kin.varying) for hosts in _grouped(kin.hosts, inputs)]
+    return [HostClass(hosts, similar.varying) for hosts in grouped(similar.hosts, inputs)]
 
 
 def _anywhere(line: Assignment, files: tuple[str, ...], subject: str | None) -> Hashable:
