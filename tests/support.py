@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files as package_files
 from pathlib import Path
 from textwrap import dedent
@@ -50,6 +51,15 @@ def pool_of(folder, files=None, version=None, **roles):
     return read_pool(Request(paths=(str(folder),), versions=(version,) if version else ()))
 
 
+@cache
+def validator_for(command):
+    """Checking the schema takes ten times as long as checking a document against it, so it is done once."""
+    schema = json.loads((package_files("condor_lint") / "schemas" / f"{command}.json").read_text())
+    validator = jsonschema.validators.validator_for(schema)
+    validator.check_schema(schema)
+    return validator(schema)
+
+
 @dataclass
 class Run:
     status: int
@@ -61,8 +71,7 @@ class Run:
         """The document, which must fit the schema of its command."""
         assert self.status != 2, self.err
         document = json.loads(self.out)
-        schema = package_files("condor_lint") / "schemas" / f"{document['command']}.json"
-        jsonschema.validate(document, json.loads(schema.read_text()))
+        validator_for(document["command"]).validate(document)
         return document
 
 
