@@ -45,9 +45,9 @@ def outages(
 
 
 def pool_asked_about(request: Request) -> Pool:
-    from condor_lint.commands.lone_files import with_lone_file_everywhere
+    from condor_lint.sources.roleless import for_figures
 
-    return with_lone_file_everywhere(read_pool(replace(request, allow_empty=True)))
+    return for_figures(read_pool(replace(request, allow_empty=True)))
 
 
 def job_of(lease: Optional[str], universe: str) -> "Job":

@@ -12,12 +12,10 @@ from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Source
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
-from condor_lint.sources.discovery.repository import Repository
 from condor_lint.sources.request import Request, read_pool
 from condor_lint.sources.settings.host_tables import HostTable, host_tables
 from condor_lint.sources.settings.options import Stated, parse_facts
-from condor_lint.sources.settings.reading import FILE_NAME, FILE_NAMES, find_settings
-from condor_lint.sources.settings.stated import Statements
+from condor_lint.sources.settings.reading import FILE_NAME, FILE_NAMES
 from condor_lint.sources.settings.text import commented, declared, settings_text
 from condor_lint.sources.tree.disk import DiskTree, Entry, absolute, is_within, lineage
 from condor_lint.sources.tree.globs import Exclusions
@@ -116,7 +114,7 @@ def _obstacle(pool: Pool, tables: Sequence[HostTable], facts: Stated, whole: boo
 
 def _require_usable(path: str, text: str, pool: Pool) -> None:
     try:
-        hosts = _read_through(path, text, pool).seen
+        hosts = read_pool(Request((os.path.dirname(path),), edited=((path, text.encode()),))).seen
     except UsageError as error:
         raise UsageError(f"nothing was written, because the file would not read back: {error}") from None
     if any(path in host.master.configuration.files for host in hosts):
@@ -128,7 +126,7 @@ def _require_usable(path: str, text: str, pool: Pool) -> None:
 def _reads_the_same(pool: Pool, path: str, text: str, names: Mapping[str, str], whole: bool) -> bool:
     """`names` leads from each host's new name to its old one. Short of the whole folder, more may be unchecked."""
     try:
-        again = _read_through(path, text, pool)
+        again = read_pool(Request((os.path.dirname(path),), edited=((path, text.encode()),)))
     except UsageError:
         return False
     if {names.get(host.name): _traits(host) for host in again.seen} != {host.name: _traits(host) for host in pool.seen}:
@@ -149,14 +147,3 @@ def _findings(pool: Pool, names: Mapping[str, str]) -> Counter[object]:
         (each.rule, each.severity, each.message, each.locations, frozenset(names.get(one, one) for one in each.hosts))
         for each in check_pool(pool).findings
     )
-
-
-def _read_through(path: str, text: str, pool: Pool) -> Pool:
-    """The pool that `check` would find in the file's folder, were the file there."""
-    given = [os.path.dirname(path)]
-    tree = DiskTree(given, [(path, text.encode())])
-    settings = find_settings(tree, given)
-    repository = Repository(Survey(tree, settings.exclusions), Statements(settings, {}, Stated()), given)
-    hosts = repository.with_system_files(repository.hosts())
-    stand_ins = (host for host in pool.hosts if host.extent is Extent.DEFAULTS)
-    return replace(pool, hosts=(*hosts, *stand_ins), not_checked=tuple(repository.not_checked()))

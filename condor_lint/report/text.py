@@ -8,7 +8,6 @@ from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severit
 from condor_lint.model.outage.survival import names
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
-from condor_lint.sources.collector.records import UnreadHost
 
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _LISTED = 8  # places or hosts; JSON has them all
@@ -96,7 +95,7 @@ def caveats(pool: Pool, not_checked: Sequence[NotChecked], terminal: Terminal) -
 
 
 def hosts_of_role(hosts: Sequence[Host], role: Role) -> str:
-    if any(isinstance(host, UnreadHost) for host in hosts):
+    if any(host.unread for host in hosts):
         return f"an unread {role.value} host"
     return some(names(hosts)) or f"a default {role.value} host"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
-from condor_lint.language.recipe import File
 from condor_lint.pool import Extent, Host, Role, Source
 
 _MOST_NAMES = 3
@@ -72,16 +71,12 @@ def _defaults(hosts: Sequence[Host]) -> Iterator[str]:
         yield f"No {listed(roles, 'or')} host was found, so {taken}."
 
 
-def _is_lone_file(host: Host) -> bool:
-    return not host.roles and host.extent is Extent.SITE_FILES and list(map(type, host.recipe.steps)) == [File]
-
-
 def _extents(hosts: Sequence[Host]) -> Iterator[str]:
-    if bare := [host.name for host in hosts if host.extent is Extent.SITE_FILES]:
+    if bare := dict.fromkeys(host.name for host in hosts if host.extent is Extent.SITE_FILES):
         yield f"No root file was found for {listed(bare)}, so the files that HTCondor's packages install are not seen."
     if roleless := [host.name for host in hosts if not host.roles and host.extent is not Extent.FRAGMENT]:
         yield f"No role is stated for {listed(roleless)}; state it with --submit, --central or --execute."
-    if len(seen := [host for host in hosts if host.extent is not Extent.DEFAULTS]) == 1 and _is_lone_file(seen[0]):
-        yield f"Rules take {seen[0].name} for a host of each role whose own knobs it sets."
+    if placed := [host.name for host in hosts if host.roles_assumed]:
+        yield f"No role is stated for {placed[0]}, so every role is taken to read it."
     if fragments := [host.name for host in hosts if host.extent is Extent.FRAGMENT]:
         yield f"The host of {listed(fragments)} cannot be told, so nothing that needs a whole host is checked there."

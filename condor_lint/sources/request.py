@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Host, Pool, Role, Source
 from condor_lint.sources.absence import why_no_configuration
-from condor_lint.sources.assumptions import assumptions_about
+from condor_lint.sources.assemble import assemble
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.collector.query import Query
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.repository import Repository
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
-from condor_lint.sources.jobs.submit_files import is_submit_file, with_submit_files
+from condor_lint.sources.jobs.submit_files import is_submit_file, read_submit_files
 from condor_lint.sources.settings.options import parse_facts, parse_versions, parse_what_if
 from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost, Settings, find_settings
 from condor_lint.sources.settings.stated import Statements
-from condor_lint.sources.stand_ins import stand_ins
 from condor_lint.sources.system.files import SYSTEM_KINDS
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, boundary, given_path
-
-if TYPE_CHECKING:
-    from condor_lint.sources.collector.joining import Joined
 
 
 class NoConfiguration(UsageError):
@@ -71,9 +66,8 @@ def read_site(request: Request) -> Site:
     for path in inputs.on_disk:
         _require_readable(tree, path)
     settings = find_settings(tree, inputs.on_disk)
-    pool = _pool(request, inputs, Survey(tree, settings.exclusions), Statements(settings, versions, facts))
-    for what_if in what_ifs:
-        pool = pool.with_lines(what_if.role, what_if.line, "--set")
+    statements = Statements(settings, versions, facts)
+    pool = assemble(_gather(request, inputs, Survey(tree, settings.exclusions), statements), statements, what_ifs)
     return Site(pool, settings, boundary(settings.path or (*inputs.on_disk, os.getcwd())[0]))
 
 
@@ -98,7 +92,8 @@ def _inputs(request: Request) -> _Inputs:
     return _Inputs([given_path(path) for path in paths if path not in piped], flagged, piped, reported)
 
 
-def _pool(request: Request, inputs: _Inputs, survey: Survey, statements: Statements) -> Pool:
+def _gather(request: Request, inputs: _Inputs, survey: Survey, statements: Statements) -> Contribution:
+    """Asks each source in turn."""
     # Naming the settings file means the pool that it describes.
     paths = [os.path.dirname(path) if os.path.basename(path) in FILE_NAMES else path for path in inputs.paths]
     submit_files = [path for path in dict.fromkeys(paths) if is_submit_file(survey, path)]
@@ -114,23 +109,14 @@ def _pool(request: Request, inputs: _Inputs, survey: Survey, statements: Stateme
         needs_files = given or hosts or not (submit_files or inputs.reported)
         if needs_files and (why := why_no_configuration(repository, hosts, request.allow_empty)):
             raise NoConfiguration(why)
-    hosts, live_assumptions, joined = _with_reported(hosts, request, inputs, statements)
+    reported = _with_reported(hosts, request, inputs, statements)
     if system_files_wait:
-        hosts = repository.with_system_files(hosts)
-
-    defaults = list(stand_ins(hosts, statements))
-    hosts += joined.stand_ins(defaults) if joined else defaults
-    assumptions = (*assumptions_about(hosts), *repository.system_files.assumptions, *live_assumptions)
-    settings = statements.settings
-    pool = Pool(tuple(hosts), assumptions, tuple(repository.not_checked()), settings.goals, policy=settings.policy)
-    pool = replace(pool, side_files=tuple(_side_files(survey.tree, hosts, submit_files)))
-    return with_submit_files(joined.completed(pool, defaults) if joined else pool, survey, submit_files)
+        reported = replace(reported, hosts=tuple(repository.with_system_files(reported.hosts)))
+    return repository.remarks(reported.hosts) + reported + read_submit_files(survey, submit_files)
 
 
-def _with_reported(
-    filed: Sequence[Host], request: Request, inputs: _Inputs, statements: Statements
-) -> tuple[list[Host], tuple[str, ...], Joined | None]:
-    """All the hosts, what --live assumed, and the comparison of what runs with the files, if there is one."""
+def _with_reported(filed: Sequence[Host], request: Request, inputs: _Inputs, statements: Statements) -> Contribution:
+    """The hosts from files and those that HTCondor itself reports, with what runs compared with the files."""
     groups = {host.group for host in filed}
     group = min(groups) if len(groups) == 1 else ""
     has_files = any(host.source is Source.FILES for host in filed)
@@ -140,27 +126,17 @@ def _with_reported(
         for name, listing in piped_listings(path):
             hosts.append(replace(statements.listed_host(name, [listing], Source.SAVED, roles), group=group))
             compared += hosts[-1:] if has_files and not (roles or listing.excerpt) else []
-    assumptions: tuple[str, ...] = ()
+    found = Contribution(tuple(hosts))
     if request.live:
         from condor_lint.sources.live.host import read_live
 
         live = read_live(statements)
-        hosts.append(replace(live.host, group=group))
-        assumptions = live.assumptions
+        found += replace(live, hosts=tuple(replace(host, group=group) for host in live.hosts))
     if not (request.live or request.collector or compared):
-        return hosts, assumptions, None
+        return found
     from condor_lint.sources.collector.joining import join
 
-    joined = join(hosts, request.collector, statements, compared)
-    return list(joined.hosts), assumptions, joined
-
-
-def _side_files(tree: Tree, hosts: Sequence[Host], submit_files: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    """Those of a live host lie outside the tree, and are left out."""
-    system_files = (line.origin.file for host in hosts for line in (*host.service, *host.sysctl_lines))
-    for path in dict.fromkeys(filter(None, (*system_files, *submit_files))):
-        with suppress(Absent, OutOfReach):
-            yield path, tree.read(path)
+    return replace(found, hosts=()) + join(found.hosts, request.collector, statements, compared)
 
 
 def _are_system_files(survey: Survey, paths: Sequence[str]) -> bool:

@@ -50,11 +50,11 @@ def test_a_broken_statement_does_not_lose_the_host(repo, broken):
     assert roles(pool_of()) == {"ep.conf": "execute"}
 
 
-def test_a_bare_config_folder_is_one_host_with_no_role(repo):
+def test_a_bare_config_folder_is_one_host_that_every_role_reads(repo):
     repo({"config.d/10-schedd.conf": SETTING, "config.d/20-startd.conf": SETTING, "condor_config.local": SETTING})
     pool = pool_of()
     assert layout(pool) == {"config.d": ["config.d/10-schedd.conf", "config.d/20-startd.conf", "condor_config.local"]}
-    assert (pool.seen[0].roles, pool.seen[0].extent) == (frozenset(), Extent.SITE_FILES)
+    assert (pool.seen[0].roles_assumed, len(pool.hosts), pool.seen[0].extent) == (True, 1, Extent.SITE_FILES)
     assert any("packages install" in sentence for sentence in pool.assumptions)
 
 

@@ -155,7 +155,7 @@ def system(this_host, tmp_path):
 
 def test_the_unit_the_kernel_and_the_processes_feed_the_model(this_host, system):
     this_host("use ROLE : Submit\nSCHEDD_MAX_FILE_DESCRIPTORS = 50000\n")
-    host = read_live(Statements(Settings(), {}, Stated()), system).host
+    host = read_live(Statements(Settings(), {}, Stated()), system).hosts[0]
     assert [(line.spelling, line.raw) for line in host.service] == [("LimitNOFILE", "32768"), ("TasksMax", "2")]
     assert host.sysctl == (("net.ipv4.ip_local_port_range", "2000 3000"),)
     assert descriptor_limit(host, "SCHEDD").limit == 4096
@@ -167,7 +167,7 @@ def test_the_unit_the_kernel_and_the_processes_feed_the_model(this_host, system)
 def test_the_unit_is_left_out_when_it_did_not_start_the_master(this_host, system):
     this_host("use ROLE : Submit\n")
     write(system.root, {"proc/20/cgroup": "0::/user.slice\n"})
-    assert read_live(Statements(Settings(), {}, Stated()), system).host.service == ()
+    assert read_live(Statements(Settings(), {}, Stated()), system).hosts[0].service == ()
 
 
 def test_the_bindings_show_a_knob_that_their_own_configuration_empties_too(this_host):

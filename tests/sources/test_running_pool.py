@@ -9,9 +9,10 @@ import pytest
 from fake_pool import FakeDaemon, run_against
 from support import found, run
 
+from condor_lint.pool import Ad
 from condor_lint.report.progress import show_progress
 from condor_lint.sources.collector import asking, visits
-from condor_lint.sources.collector.ads import Ad
+from condor_lint.sources.collector.ads import on_loopback
 
 
 def pool(submit="", execute="", central="", **schedd):
@@ -181,7 +182,7 @@ def test_a_loopback_ad_is_reported_and_never_called():
 
 
 @pytest.mark.parametrize(
-    ("address", "on_loopback"),
+    ("address", "expected"),
     [
         ("<127.0.1.1:9618>", True),
         ("<[::1]:9618?addrs=[--1]-9618+127.0.0.1-9618>", True),
@@ -191,8 +192,8 @@ def test_a_loopback_ad_is_reported_and_never_called():
         ("", False),
     ],
 )
-def test_loopback_means_every_address_and_no_broker(address, on_loopback):
-    assert Ad("STARTD", "n", "n", address, "").on_loopback is on_loopback
+def test_loopback_means_every_address_and_no_broker(address, expected):
+    assert on_loopback(Ad("STARTD", "n", "n", address, "")) is expected
 
 
 @pytest.fixture

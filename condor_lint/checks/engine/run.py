@@ -13,7 +13,6 @@ from typing import Union
 from condor_lint.checks import rules
 from condor_lint.checks.context import Run
 from condor_lint.checks.engine.gathering import Tally
-from condor_lint.checks.engine.lone_file import is_lone_piece, with_lone_file_placed
 from condor_lint.checks.engine.pairing import judge_pairings
 from condor_lint.checks.engine.placeholders import allowing_for_placeholders
 from condor_lint.checks.engine.silencing import RULE_IDS, silence
@@ -44,8 +43,7 @@ def check_pool(
 ) -> Outcome:
     """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
     book = book or rule_book(pool.policy)
-    piece = is_lone_piece(pool)
-    pool = with_lone_file_placed(pool)
+    piece = any(host.partial for host in pool.seen)
     tally = Tally(book, gaps_of(pool))
     run = Run(pool)
     checks = [check for check in (*all_checks(), *book.site_checks) if wanted(check.rule_id)]

@@ -10,10 +10,10 @@ from condor_lint.commands.check.fingerprints import NO_HOST, Sighting, fingerpri
 from condor_lint.commands.diff.giving_way import spans_roles, uncured_on
 from condor_lint.commands.diff.hosts import HostChanges, host_changes
 from condor_lint.commands.diff.value_changes import ValueChange, value_changes
-from condor_lint.commands.lone_files import with_lone_file_everywhere
 from condor_lint.findings import Finding, Outcome
 from condor_lint.model.outage.survival import Outage, outages, outages_by_kind
 from condor_lint.pool import Pool
+from condor_lint.sources.roleless import for_figures
 
 NO_POOL = Pool(())
 
@@ -104,7 +104,7 @@ def outage_changes(before: Pool, after: Pool, renamed: Mapping[str, str] | None 
 def _table(pool: Pool) -> tuple[Outage, ...]:
     if not pool.hosts:
         return ()
-    pool = with_lone_file_everywhere(pool)
+    pool = for_figures(pool)
     return outages(pool) + outages_by_kind(pool)
 
 

@@ -9,7 +9,6 @@ from functools import cache
 
 from condor_lint.catalog import Version, VersionError, catalog_for, is_known_series, parse_version
 from condor_lint.catalog.versions import TAGGED_RELEASES
-from condor_lint.checks.engine.lone_file import with_lone_file_placed
 from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.sources.assumptions import listed
@@ -69,7 +68,7 @@ def span_of(pool: Pool, target: Version, only: Role | None) -> Span:
         )
     # A role that is absent is taken to be as old as the oldest host.
     hosts = tuple(host.at_version(pool.versions[0]) if host.version_assumed else host for host in pool.hosts)
-    pool = with_lone_file_placed(replace(pool, hosts=hosts))
+    pool = replace(pool, hosts=hosts)
     kept = (text for text in pool.assumptions if "--condor-version" not in text)
     span = Span(replace(pool, assumptions=tuple(kept)), target, only)
     moving = [host for host in pool.seen or pool.hosts if span.moves(host)]

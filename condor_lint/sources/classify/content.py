@@ -13,8 +13,8 @@ from functools import lru_cache
 from condor_lint.catalog import DEFAULT_VERSION, RELEASES, catalog_for
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.pool import Role
+from condor_lint.pool.roles import roles_of_daemons, roles_of_templates
 from condor_lint.sources.classify import naming
-from condor_lint.sources.discovery.roles import roles_of_daemons, roles_of_templates
 from condor_lint.sources.dumps.recognition import is_dump
 from condor_lint.sources.system.sysctl import looks_like_sysctl
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
-from condor_lint.pool import ROLE_OF_DAEMON, Role
+from condor_lint.pool import Ad
 
 MOST_STARTDS = 50
 
@@ -24,33 +23,12 @@ AD_TYPES = {
 }
 
 
-@dataclass(frozen=True)
-class Ad:
-    """One daemon, as it advertises itself."""
-
-    subsystem: str
-    name: str
-    machine: str
-    address: str
-    version: str
-    likeness: Hashable = None  # startds that agree in it are taken to share a configuration
-
-    @property
-    def role(self) -> Role | None:
-        return ROLE_OF_DAEMON.get(self.subsystem)
-
-    @property
-    def title(self) -> str:
-        own_name = self.subsystem in ("SCHEDD", "STARTD") and self.name != self.machine
-        return f"the {self.subsystem.lower()} " + (self.name if own_name else f"on {self.machine}")
-
-    @property
-    def on_loopback(self) -> bool:
-        """Whether no other host can call it. Through CCB a daemon calls back, whatever its address."""
-        primary, _, options = self.address.strip("<>").partition("?")
-        listed = re.search(r"(?:^|&)addrs=([^&]*)", options)
-        others = [each.rpartition("-")[0].replace("-", ":") for each in listed[1].split("+")] if listed else []
-        return "CCBID=" not in options and all(map(is_loopback, [primary.rpartition(":")[0], *others]))
+def on_loopback(ad: Ad) -> bool:
+    """Whether no other host can call it. Through CCB a daemon calls back, whatever its address."""
+    primary, _, options = ad.address.strip("<>").partition("?")
+    listed = re.search(r"(?:^|&)addrs=([^&]*)", options)
+    others = [each.rpartition("-")[0].replace("-", ":") for each in listed[1].split("+")] if listed else []
+    return "CCBID=" not in options and all(map(is_loopback, [primary.rpartition(":")[0], *others]))
 
 
 def is_loopback(host: str) -> bool:
@@ -85,7 +63,7 @@ def _likeness(slot: Mapping[str, str]) -> Hashable:
 
 def stranded(ads: Sequence[Ad], collector_host: str) -> list[Ad]:
     """The daemons that advertise loopback, unless the whole pool lives on one host's."""
-    found = [ad for ad in ads if ad.on_loopback]
+    found = [ad for ad in ads if on_loopback(ad)]
     one_host = is_loopback(collector_host) or len({ad.machine for ad in ads}) == 1
     return [] if one_host and len(found) == len(ads) else found
 

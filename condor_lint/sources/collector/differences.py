@@ -9,10 +9,10 @@ from condor_lint.catalog import Kind, Version
 from condor_lint.language import host_facts, typed
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import Assignment, Origin, State, Value
-from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Extent, Host, Source
+from condor_lint.pool import ROLE_OF_DAEMON, Daemon, Difference, Extent, Host, Source
 from condor_lint.pool.readers import configurations, split_prefix
+from condor_lint.pool.roles import ROLE_DAEMONS
 from condor_lint.sources.collector.packaged import is_packaged, security_values
-from condor_lint.sources.discovery.roles import ROLE_DAEMONS
 from condor_lint.sources.dumps.defaults import literal
 
 _NEVER_COMPARED = host_facts.REINSERTED | {"CONFIG_ROOT"}
@@ -22,16 +22,6 @@ _READERS: dict[Kind, Callable[[str, Version], object]] = {
     Kind.DOUBLE: typed.read_double,
     Kind.BOOLEAN: typed.read_boolean,
 }
-
-
-@dataclass(frozen=True)
-class Difference:
-    name: str
-    subsystem: str  # whose view it is; empty if all that read it agree
-    filed: Value
-    running: Value
-    line: Assignment  # added to the files, it makes them say what runs
-    expected: bool = False  # the files need not hold it: a package installs it, or they are only a fragment
 
 
 @dataclass(frozen=True)

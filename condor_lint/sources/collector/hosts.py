@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from condor_lint.findings import NotChecked
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Host, JobKind, Role, Source
-from condor_lint.sources.collector.ads import Ad
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.collector.visits import Queued, Visit, tour_of
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.dumps.hosts import host_of
 from condor_lint.sources.settings.options import Stated
 from condor_lint.sources.settings.stated import Statements
@@ -19,17 +19,7 @@ _MOST_KINDS = 20
 _WITH_SHADOW = {"5": "vanilla", "10": "java", "11": "parallel", "13": "vm"}  # condor_universe.h
 
 
-@dataclass(frozen=True)
-class Observed:
-    hosts: tuple[Host, ...] = ()
-    jobs: tuple[JobKind, ...] = ()
-    stranded: tuple[Ad, ...] = ()
-    unread: frozenset[Role] = frozenset()  # the roles that the pool has, and of which no daemon answered
-    assumptions: tuple[str, ...] = ()
-    not_checked: tuple[NotChecked, ...] = ()
-
-
-def observe(query: Query, statements: Statements) -> Observed:
+def observe(query: Query, statements: Statements) -> Contribution:
     tour = tour_of(query)
     hosts: dict[str, Host] = {}
     jobs: list[JobKind] = []
@@ -45,11 +35,13 @@ def observe(query: Query, statements: Statements) -> Observed:
             what = f"the leases of {sum(kind.count for kind in rest)} jobs at {name}"
             not_checked.append(NotChecked(what, f"only a queue's {_MOST_KINDS} most common leases are checked"))
     read = {role for host in hosts.values() for role in host.roles}
-    unread = frozenset({Role.CENTRAL, *(ad.role for ad in tour.ads if ad.role)} - read)
+    unread = tuple({Role.CENTRAL, *(ad.role for ad in tour.ads if ad.role)} - read)
     if Role.CENTRAL in unread and not any(ad.role is Role.CENTRAL for ad in tour.ads):
         not_checked.append(NotChecked(f"the collector {query.collector}", "it has no ad of its own"))
     assumptions = (*tour.assumptions, *_queues(tour.visits))
-    return Observed(tuple(hosts.values()), tuple(jobs), tour.stranded, unread, assumptions, tuple(not_checked))
+    return Contribution(
+        tuple(hosts.values()), tuple(jobs), assumptions, tuple(not_checked), stranded=tour.stranded, unread=unread
+    )
 
 
 def _host(name: str, visit: Visit, statements: Statements) -> Host:

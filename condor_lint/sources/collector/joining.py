@@ -3,52 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 
 from condor_lint.findings import NotChecked
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment
-from condor_lint.pool import Extent, Host, Pool, Source
+from condor_lint.pool import Drift, Extent, Host, Source
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.collector.differences import Comparison
-from condor_lint.sources.collector.hosts import Observed, observe
+from condor_lint.sources.collector.hosts import observe
 from condor_lint.sources.collector.matching import Unmatched, match
 from condor_lint.sources.collector.query import Query
-from condor_lint.sources.collector.records import Drift, RunningPool, UnreadHost
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.settings.stated import Statements
 
 
-@dataclass(frozen=True)
-class Joined:
-    hosts: tuple[Host, ...]  # all but the stand-ins
-    observed: Observed
-    drift: tuple[Drift, ...]
-
-    def stand_ins(self, defaults: Sequence[Host]) -> list[Host]:
-        """Those of the roles that are absent, not merely unread."""
-        return [host for host in defaults if not host.roles & self.observed.unread]
-
-    def completed(self, pool: Pool, defaults: Sequence[Host]) -> RunningPool:
-        observed = self.observed
-        unread = [
-            UnreadHost(**{each.name: getattr(host, each.name) for each in fields(Host)})
-            for host in defaults
-            if host.roles & observed.unread
-        ]
-        pool = replace(
-            pool,
-            hosts=(*pool.hosts, *unread),
-            assumptions=(*pool.assumptions, *observed.assumptions),
-            not_checked=(*pool.not_checked, *observed.not_checked),
-            jobs=(*pool.jobs, *observed.jobs),
-        )
-        parts = {each.name: getattr(pool, each.name) for each in fields(Pool)}
-        return RunningPool(**parts, drift=self.drift, stranded=observed.stranded)
-
-
-def join(hosts: Sequence[Host], query: Query | None, statements: Statements, piped: Sequence[Host] = ()) -> Joined:
-    """`hosts` are those that were read so far. Among them are this machine, and the `piped` output of running hosts."""
-    observed = observe(query, statements) if query else Observed()
+def join(
+    hosts: Sequence[Host], query: Query | None, statements: Statements, piped: Sequence[Host] = ()
+) -> Contribution:
+    """The running hosts, and `hosts` again: those read so far, which include this machine and `piped` output."""
+    observed = observe(query, statements) if query else Contribution()
     running = [*(host for host in hosts if host.source is Source.LIVE or host in piped), *observed.hosts]
     others = [host for host in hosts if host not in running]
     filed = [host for host in others if host.source is Source.FILES and host.recipe.steps]
@@ -79,15 +53,16 @@ def join(hosts: Sequence[Host], query: Query | None, statements: Statements, pip
     groups = [host.group for host in (*followers, *others)] or [""]
     matched = {each.host for each in drift}
     placed = [host if host in matched else replace(host, group=groups[0]) for host in placed]
-    observed = replace(
+    witnesses = [host for host in running if not host.version_assumed]
+    others = [_with_version(host, followers.get(host) or witnesses) for host in others]
+    return replace(
         observed,
+        hosts=(*others, *placed),
         jobs=tuple(replace(kind, queued_at=names[kind.queued_at]) for kind in observed.jobs),
         assumptions=(*observed.assumptions, *(_pairing(*pair) for pair in followers.items())),
         not_checked=(*observed.not_checked, *not_checked),
+        drift=tuple(drift),
     )
-    witnesses = [host for host in running if not host.version_assumed]
-    others = [_with_version(host, followers.get(host) or witnesses) for host in others]
-    return Joined((*others, *placed), observed, tuple(drift))
 
 
 def _as_it_runs(name: str, running: Host, comparison: Comparison) -> Host:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from condor_lint.pool import Extent, Host, Source
+from condor_lint.pool.roles import running_roles
 from condor_lint.sources.collector.differences import Comparison, compare
-from condor_lint.sources.discovery.roles import running_roles
 
 
 class Unmatched(Exception):

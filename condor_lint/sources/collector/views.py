@@ -9,8 +9,7 @@ from typing import Any
 from condor_lint.catalog import DEFAULT_VERSION, Catalog, catalog_for
 from condor_lint.language import host_facts
 from condor_lint.language.records import Gap, Origin
-from condor_lint.pool import ROLE_OF_DAEMON
-from condor_lint.sources.collector.ads import Ad
+from condor_lint.pool import ROLE_OF_DAEMON, Ad
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter, version_in
 
 # A parent passes these to its child through the environment (daemon_core.cpp: Create_Process).

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from condor_lint.findings import NotChecked, UsageError
+from condor_lint.pool import Ad
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.collector import asking, views
-from condor_lint.sources.collector.ads import AD_TYPES, MOST_STARTDS, Ad, alike, by_host, daemons_in, stranded
+from condor_lint.sources.collector.ads import AD_TYPES, MOST_STARTDS, alike, by_host, daemons_in, stranded
 from condor_lint.sources.collector.asking import NoAnswer
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.dumps.listing import Listing

@@ -11,9 +11,9 @@ from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Facts, File, Folder, Recipe, RootFile
 from condor_lint.language.records import Gap, LoadFailure, State
 from condor_lint.pool import Extent, Role
+from condor_lint.pool.roles import running_roles
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
-from condor_lint.sources.discovery.roles import running_roles
 from condor_lint.sources.tree.host_files import HostFiles, Placement
 
 Layer = Union[RootFile, File, Folder]

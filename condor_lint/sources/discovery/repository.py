@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from condor_lint.catalog import DEFAULT_VERSION
 from condor_lint.findings import NotChecked, UsageError
-from condor_lint.language.recipe import Recipe
+from condor_lint.language.recipe import Absent, OutOfReach, Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
@@ -182,7 +184,22 @@ class Repository:
         """The files of these kinds that no host has read."""
         return [path for path in self.files if path not in self._visited and self.survey.content(path).kind in kinds]
 
-    def not_checked(self) -> Iterator[NotChecked]:
+    def remarks(self, hosts: Sequence[Host]) -> Contribution:
+        """All that the files add to a pool besides hosts. It is known only once every host has been read."""
+        return Contribution(
+            assumptions=tuple(self.system_files.assumptions),
+            not_checked=tuple(self._not_checked()),
+            side_files=tuple(self._side_files(hosts)),
+        )
+
+    def _side_files(self, hosts: Sequence[Host]) -> Iterator[tuple[str, bytes]]:
+        """The unit and sysctl files. Those of a live host lie outside the tree, and are left out."""
+        files = (line.origin.file for host in hosts for line in (*host.service, *host.sysctl_lines))
+        for path in dict.fromkeys(filter(None, files)):
+            with suppress(Absent, OutOfReach):
+                yield path, self.survey.tree.read(path)
+
+    def _not_checked(self) -> Iterator[NotChecked]:
         """What no host reads. What a host tries to read and cannot is among that host's gaps."""
         for path in self.unread(Kind.TEMPLATE):
             language = self.survey.content(path).language

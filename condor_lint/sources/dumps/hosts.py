@@ -12,7 +12,7 @@ from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Given, Recipe
 from condor_lint.language.records import Assignment, Gap
 from condor_lint.pool import Extent, Host, Source
-from condor_lint.sources.discovery.roles import roles_of_daemons, running_roles
+from condor_lint.pool.roles import roles_of_daemons, running_roles
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter
 from condor_lint.sources.settings.options import Stated

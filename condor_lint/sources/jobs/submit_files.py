@@ -11,10 +11,11 @@ from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.records import Assignment, Origin
-from condor_lint.pool import Goals, JobKind, Pool
+from condor_lint.pool import JobKind
 from condor_lint.sources.assumptions import listed
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.jobs.submit_macros import Macros
 from condor_lint.sources.tree.disk import Entry
 
@@ -31,12 +32,6 @@ _MOST_KINDS = 200
 _Statement = tuple[int, int, str]
 
 
-@dataclass(frozen=True)
-class Submissions:
-    jobs: tuple[JobKind, ...] = ()
-    not_checked: tuple[NotChecked, ...] = ()
-
-
 def is_submit_file(survey: Survey, path: str) -> bool:
     if survey.tree.entry(path) is not Entry.FILE:
         return False
@@ -45,35 +40,28 @@ def is_submit_file(survey: Survey, path: str) -> bool:
     return survey.content(path).kind is Kind.SUBMIT_FILE
 
 
-def with_submit_files(pool: Pool, survey: Survey, paths: Sequence[str]) -> Pool:
-    """The pool with the jobs of these files. With no host of the site's, its goals have nothing to be judged on."""
+def read_submit_files(survey: Survey, paths: Sequence[str]) -> Contribution:
     if not paths:
-        return pool
-    files = []
+        return Contribution()
+    names = listed(map(os.path.relpath, paths))
+    found = Contribution(assumptions=(f"The jobs of {names} are checked as submitted from every submit host.",))
     for path in paths:
         data = survey.tree.read(path)
         if language := template_language(path, data):
             raise UsageError(f"{os.path.relpath(path)} is an unrendered {language} template; check its output")
-        files.append(parse_submit_file(path, data))
-    names = listed(map(os.path.relpath, paths))
-    return replace(
-        pool,
-        jobs=(*pool.jobs, *(job for file in files for job in file.jobs)),
-        not_checked=(*pool.not_checked, *(gap for file in files for gap in file.not_checked)),
-        assumptions=(*pool.assumptions, f"The jobs of {names} are checked as submitted from every submit host."),
-        goals=pool.goals if pool.seen else Goals(),
-    )
+        found += replace(parse_submit_file(path, data), side_files=((path, data),))
+    return found
 
 
-def parse_submit_file(path: str, data: bytes) -> Submissions:
+def parse_submit_file(path: str, data: bytes) -> Contribution:
     """One kind of job for each `queue` statement, or row of it, whose jobs differ in what the model reads."""
-    reading = _Reading(path)
+    reading = _SubmitReader(path)
     statements = _statements(data)
     for first, last, text in statements:
         reading.take(Origin(path, first, last), text, statements)
     if not reading.queued:  # condor_submit -queue and the bindings supply the statement
         reading.queue(Origin(path), "", [])
-    return Submissions(tuple(reading.jobs.values()), tuple(reading.gaps))
+    return Contribution(jobs=tuple(reading.jobs.values()), not_checked=tuple(reading.gaps))
 
 
 def _statements(data: bytes) -> Iterator[_Statement]:
@@ -107,7 +95,7 @@ class _Branch:
 
 
 @dataclass
-class _Reading:
+class _SubmitReader:
     path: str
     macros: Macros = field(default_factory=Macros)
     branches: list[_Branch] = field(default_factory=list)

@@ -6,13 +6,14 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Union
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.language.records import Gap, LoadProblem
 from condor_lint.pool import Host, Role, Source
 from condor_lint.pool.readers import running
+from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.hosts import host_of
 from condor_lint.sources.dumps.listing import Listing, Setter, version_in
@@ -29,13 +30,7 @@ _UNNAMED = "this host"
 _SYSTEM_CONFIGURATION = "/etc/condor/condor_config"
 
 
-@dataclass(frozen=True)
-class LiveHost:
-    host: Host
-    assumptions: tuple[str, ...] = ()
-
-
-def read_live(statements: Statements, system: System | None = None) -> LiveHost:
+def read_live(statements: Statements, system: System | None = None) -> Contribution:
     """Raises UsageError if the configuration cannot be read and HTCondor names no line."""
     program = shutil.which(NAME)
     reader: Reader = Tool(program) if program else Bindings()
@@ -44,7 +39,7 @@ def read_live(statements: Statements, system: System | None = None) -> LiveHost:
         first = host_of(_UNNAMED, views, Source.LIVE)
         views += reader.views([name for name in running(first) if name != "TOOL" and re.fullmatch(r"\w+", name)])
     except Refusal as refusal:
-        return LiveHost(_unloadable(refusal.problem, reader, statements))
+        return Contribution((_unloadable(refusal.problem, reader, statements),))
     assumptions: list[str] = []
     if not program:
         views, assumptions = _as_installed(views, first)
@@ -92,7 +87,7 @@ def _as_installed(views: list[Listing], host: Host) -> tuple[list[Listing], list
     return [replace(view, items=items, version=installed) for view, items in zip(views, kept)], assumptions
 
 
-def _in_system(host: Host, system: System, assumptions: list[str]) -> LiveHost:
+def _in_system(host: Host, system: System, assumptions: list[str]) -> Contribution:
     processes = system.processes(host)
     if processes:
         under_unit = system.is_under_unit(processes[0])
@@ -104,4 +99,6 @@ def _in_system(host: Host, system: System, assumptions: list[str]) -> LiveHost:
     if not service:
         assumptions.append("No condor.service is seen to start this configuration, so the packaged unit is assumed.")
     sysctl = tuple(dict(system.sysctl() + host.sysctl).items())
-    return LiveHost(replace(host, service=service, sysctl=sysctl, processes=processes), tuple(assumptions))
+    return Contribution(
+        (replace(host, service=service, sysctl=sysctl, processes=processes),), assumptions=tuple(assumptions)
+    )

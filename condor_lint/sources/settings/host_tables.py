@@ -13,10 +13,10 @@ from condor_lint.catalog import DEFAULT_VERSION
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Facts, File, Folder, RootFile
 from condor_lint.pool import Host, Role, Source
+from condor_lint.pool.roles import running_roles
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Layer, Reader
-from condor_lint.sources.discovery.roles import running_roles
 from condor_lint.sources.settings.reading import EACH, DeclaredHost
 from condor_lint.sources.tree.disk import Tree, is_within
 from condor_lint.sources.tree.globs import matching
@@ -42,7 +42,7 @@ def host_tables(
     tables = []
     for host in hosts:
         own = listed.get(host.name)
-        follows = not own and host.roles == running_roles(host.master.configuration)
+        follows = host.roles_assumed or (not own and host.roles == running_roles(host.master.configuration))
         roles = frozenset[Role]() if follows else host.roles
         tables.append(HostTable(host.name, own or restater.paths(host), roles, host.group, ((host.name, host),)))
     return _with_patterns(survey.tree, folder, tables)

@@ -71,10 +71,11 @@ def _facts(facts: Stated) -> Iterator[list[str]]:
 
 
 def _host(table: HostTable) -> Iterator[str]:
+    stated = {role for _, host in table.members if not host.roles_assumed for role in host.roles}
     yield f"[hosts.{_key(table.name)}]"
     if table.roles:
         yield f"roles = {_array(role.value for role in Role if role in table.roles)}"
-    elif found := [role.value for role in Role if any(role in host.roles for _, host in table.members)]:
+    elif found := [role.value for role in Role if role in stated]:
         yield f"# Roles follow DAEMON_LIST: {', '.join(found)}."
     else:
         yield '# No role is stated. Name any of "submit", "central" and "execute" in roles = [...].'

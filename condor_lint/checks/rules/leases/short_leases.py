@@ -121,7 +121,9 @@ def hang_kill_outlasts_lease(pairing: Pairing) -> Problem | None:
         return None
     culprits = pairing.harmful(HANG, [SCHEDD_TIMEOUT])
     told_already = restart_culprits(pairing) or _backoff_is_at_fault(pairing)
-    if not culprits and (told_already or pairing.submit.host.extent is Extent.DEFAULTS):
+    submit = pairing.submit.host
+    may_not_submit = submit.extent is Extent.DEFAULTS or (submit.roles_assumed and not pairing.changed([LEASE]))
+    if not culprits and (told_already or may_not_submit):
         return None
     window = hang_kill_window(now.submit)
     back = window.latest + restart_backoff(now.submit)

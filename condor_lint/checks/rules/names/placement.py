@@ -21,7 +21,6 @@ from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment, State
 from condor_lint.pool import ROLE_OF_DAEMON, Extent, Host, Pool, Role
 from condor_lint.pool.readers import configurations, reader_of, running
-from condor_lint.sources.collector.records import UnreadHost
 
 # More lines than this for one role are no slip of a single line: they are judged, and reported, together.
 _STRAY_LINES = 3
@@ -68,7 +67,7 @@ def _may_read(host: Host, assignment: Assignment) -> bool:
 
 def _may_load_unseen(reader: Host, line: Line) -> bool:
     """A host that reports only its values does not show a shared line that it overrides, or expands otherwise."""
-    if isinstance(reader, UnreadHost):
+    if reader.unread:
         return True
     value = reader_of(reader, line.assignment.name).value(line.name)
     return _is_reported(reader) and (value.assignment is not None or value.state is State.UNKNOWN)

@@ -10,12 +10,11 @@ from condor_lint.checks.registry import check_whole_pool
 from condor_lint.findings import Location
 from condor_lint.language.recipe import Recipe
 from condor_lint.pool import Host, Role
-from condor_lint.sources.collector.records import RunningPool
 
 
 @check_whole_pool("loopback-ad")
 def loopback_ad(run: Run) -> Iterator[Problem]:
-    for ad in run.pool.stranded if isinstance(run.pool, RunningPool) else ():
+    for ad in run.pool.stranded:
         if ad.role is None:
             continue
         effect = "jobs are matched to it and cannot start" if ad.role is Role.EXECUTE else "other hosts cannot call it"

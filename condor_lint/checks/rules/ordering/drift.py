@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from condor_lint.checks.context import Run
 from condor_lint.checks.lines import unseen
@@ -12,17 +11,13 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.places import abridged
 from condor_lint.findings import Location
-from condor_lint.pool import Host, Pool, Unknown
+from condor_lint.pool import Difference, Host, Pool, Unknown
 from condor_lint.sources.assumptions import listed
-from condor_lint.sources.collector.records import RunningPool
-
-if TYPE_CHECKING:
-    from condor_lint.sources.collector.differences import Difference
 
 
 @check_whole_pool("drifted-value")
 def drifted_value(run: Run) -> Results:
-    for drift in run.pool.drift if isinstance(run.pool, RunningPool) else ():
+    for drift in run.pool.drift:
         reasons: dict[str, list[str]] = {}
         for name, why in drift.unknown:
             reasons.setdefault(why, []).append(name)
@@ -56,7 +51,7 @@ def unmanaged_knob(run: Run) -> Results:
 
 
 def _differences(pool: Pool) -> Iterator[tuple[Host, Difference]]:
-    for drift in pool.drift if isinstance(pool, RunningPool) else ():
+    for drift in pool.drift:
         yield from ((drift.host, each) for each in drift.differences)
 
 

@@ -1,13 +1,31 @@
-"""The roles that a configuration states."""
+"""The three roles, and which of them a configuration states."""
 
 from __future__ import annotations
 
 import os
+from enum import Enum
 
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.lists import list_items
-from condor_lint.pool import ROLE_OF_DAEMON, Role
 
+
+class Role(Enum):
+    SUBMIT = "submit"
+    CENTRAL = "central"
+    EXECUTE = "execute"
+
+
+ROLE_OF_DAEMON = {
+    "SCHEDD": Role.SUBMIT,
+    "SHADOW": Role.SUBMIT,
+    "SUBMIT": Role.SUBMIT,
+    "DAGMAN": Role.SUBMIT,
+    "GRIDMANAGER": Role.SUBMIT,
+    "COLLECTOR": Role.CENTRAL,
+    "NEGOTIATOR": Role.CENTRAL,
+    "STARTD": Role.EXECUTE,
+    "STARTER": Role.EXECUTE,
+}
 ROLE_DAEMONS = ("SCHEDD", "STARTD", "COLLECTOR", "NEGOTIATOR")  # those that give a host its roles
 _ROLES_OF_TEMPLATE = {
     "SUBMIT": {Role.SUBMIT},

@@ -1,0 +1,25 @@
+"""What one source adds to a pool. A new source returns one, and `request.py` hands it to `assemble`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+from condor_lint.findings import NotChecked
+from condor_lint.pool import Ad, Drift, Host, JobKind, Role
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """The fields mean what they do in `Pool`, but `hosts` holds no stand-ins. Contributions add up with `+`."""
+
+    hosts: tuple[Host, ...] = ()
+    jobs: tuple[JobKind, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    side_files: tuple[tuple[str, bytes], ...] = ()
+    drift: tuple[Drift, ...] = ()
+    stranded: tuple[Ad, ...] = ()
+    unread: tuple[Role, ...] = ()  # the roles that a running pool has, and of which no daemon answered
+
+    def __add__(self, other: Contribution) -> Contribution:
+        return Contribution(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
