@@ -166,6 +166,11 @@ class Host:
         return not (self.recipe.steps or self.service or self.sysctl_lines)
 
     @property
+    def roles_known(self) -> bool:
+        """If not, any daemon may run on it."""
+        return bool(self.roles) and not self.roles_assumed
+
+    @property
     def version(self) -> Version:
         return self.recipe.version
 

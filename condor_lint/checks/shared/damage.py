@@ -72,7 +72,7 @@ def is_advertised(line: Line) -> bool:
 
 
 def runs_elsewhere(host: Host, knob: Knob) -> bool:
-    return bool(host.roles and knob.readers and knob.readers.isdisjoint(running(host)))
+    return bool(host.roles_known and knob.readers and knob.readers.isdisjoint(running(host)))
 
 
 def undefined_in(value: Value) -> list[Reference]:
@@ -104,7 +104,7 @@ def exit_of(daemon: Daemon, knob: Knob) -> tuple[str, Severity]:
         return "a daemon exits", Severity.ERROR
     reader = daemon.subsystem
     name = {"SUBMIT": "condor_submit", "TOOL": "a command-line tool"}.get(reader, f"the {reader.lower()}")
-    if daemon.host.roles and reader not in running(daemon.host):
+    if daemon.host.roles_known and reader not in running(daemon.host):
         return f"{name}, wherever it runs with this file, exits", Severity.WARNING
     return f"{name} exits", Severity.ERROR
 

@@ -52,7 +52,7 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
     if UNKNOWN_PART in text and _may_be_whole(expression, error):
         return Unknown(expression.name, expression.value.why or "part of it is known only when a job is transformed")
     severity = Severity.ERROR
-    if host.roles and expression.daemon.subsystem not in running(host):
+    if host.roles_known and expression.daemon.subsystem not in running(host):
         severity = Severity.WARNING
     empty = _missing_macro(expression, error)
     if empty:

@@ -60,7 +60,7 @@ def _lists(host: Host, listing: _Listing) -> list[str]:
 def _applies(host: Host, listing: _Listing) -> bool:
     if listing.noun == "route" and any(host.daemon("JOB_ROUTER").value(name).raw for name in OLD_ROUTES):
         return False
-    return not host.roles or host.roles_assumed or listing.subsystem in running(host)
+    return not host.roles_known or listing.subsystem in running(host)
 
 
 def _members(daemon: Daemon, list_name: str) -> Iterator[tuple[str, Assignment]]:

@@ -58,7 +58,7 @@ def _subsystems(host: Host) -> set[str]:
 
 def _may_read(host: Host, assignment: Assignment) -> bool:
     line = Line(host, assignment)
-    if host.extent is Extent.FRAGMENT or not host.roles or not line.knob or not _reading_roles(line):
+    if host.extent is Extent.FRAGMENT or not host.roles_known or not line.knob or not _reading_roles(line):
         return True
     return not line.knob.readers.isdisjoint(_subsystems(host)) or (
         not assignment.extends and any(line.name in reading.mentioned for reading in configurations(host))
