@@ -45,6 +45,10 @@ class Location:
     statement: str = ""  # "KNOB = value"
     source: str = ""  # shown in place of the file when there is none
     knob: str = ""
+    column: int | None = None  # in characters, from 1
+    end_line: int | None = None
+    end_column: int | None = None  # of the first character after the span
+    fault: tuple[int, int] | None = None  # the range of `statement` that is wrong, if not all of it
 
 
 class Edit(NamedTuple):
@@ -99,6 +103,18 @@ class Finding:
     @property
     def line(self) -> int | None:
         return self.locations[0].line if self.locations else None
+
+    @property
+    def column(self) -> int | None:
+        return self.locations[0].column if self.locations else None
+
+    @property
+    def end_line(self) -> int | None:
+        return self.locations[0].end_line if self.locations else None
+
+    @property
+    def end_column(self) -> int | None:
+        return self.locations[0].end_column if self.locations else None
 
 
 @dataclass(frozen=True)

@@ -8,35 +8,24 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import accumulate
 
-from condor_lint.findings import Edit, Fix
+from condor_lint.findings import Fix
+from condor_lint.language.document import Excerpt
 from condor_lint.language.evaluation.macros import SPACE
 from condor_lint.language.parsing.lines import as_meant
-from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import Host
 
 
-def source_of(host: Host, origin: Origin) -> Edit | None:
-    """The bytes of a statement, up to its last line feed, as an edit that changes nothing."""
-    if not (origin.file and origin.line and host.recipe.files):
-        return None
-    try:
-        lines, starts = _lines_and_starts(host.recipe.files.read(origin.file))
-    except (Absent, OutOfReach):
-        return None
-    text = b"\n".join(lines[origin.line - 1 : origin.last_line or origin.line])
-    if not text or b"\0" in text:
-        return None
-    return Edit(origin.file, starts[origin.line - 1], text, text)
+def source_of(host: Host, origin: Origin) -> Excerpt | None:
+    """The lines of a statement, unless they are in an encoding that cannot be edited byte by byte."""
+    source = host.recipe.excerpt(origin)
+    return source if source and source.data and b"\0" not in source.data else None
 
 
-@lru_cache(maxsize=8)
-def _lines_and_starts(content: bytes) -> tuple[list[bytes], list[int]]:
-    lines = content.split(b"\n")
-    return lines, list(accumulate((len(line) + 1 for line in lines), initial=0))
+def _fix(source: Excerpt, changed: bytes, safe: bool) -> Fix | None:
+    edit = source.edit(changed)
+    return Fix((edit,), safe) if edit else None
 
 
 def _bytes(text: str) -> bytes:
@@ -48,8 +37,8 @@ def rewrite(host: Host, origin: Origin, change: Callable[[str], str], *, safe: b
     source = source_of(host, origin)
     if source is None:
         return None
-    changed = _bytes(change(source.old.decode(errors="surrogateescape")))
-    return Fix((Edit(source.file, source.start, source.old, changed),), safe) if changed != source.old else None
+    changed = _bytes(change(source.text))
+    return _fix(source, changed, safe) if changed != source.data else None
 
 
 def replace_matches(host: Host, origin: Origin, pattern: str, new: str, *, safe: bool) -> Fix | None:
@@ -68,16 +57,16 @@ def rename(host: Host, assignment: Assignment, name: str, *, safe: bool) -> Fix 
 def rewrite_value(host: Host, assignment: Assignment, value: str, *, safe: bool) -> Fix | None:
     """Gives a one-line assignment another value. A trailing comment that the value loses moves to the line above."""
     source = source_of(host, assignment.origin)
-    if source is None or assignment.origin.use_template or b"\n" in source.old:
+    if source is None or assignment.origin.use_template or b"\n" in source.data:
         return None
-    written, line = _bytes(assignment.written), source.old.rstrip()
+    written, line = _bytes(assignment.written), source.data.rstrip()
     if not written or not line.endswith(written):
         return None
-    changed = line[: -len(written)] + _bytes(value) + source.old[len(line) :]
+    changed = line[: -len(written)] + _bytes(value) + source.data[len(line) :]
     comment = re.search(rb"#.*", written) if "#" not in value else None
     if comment:
-        changed = _above(host, source, comment[0], changed)
-    return Fix((Edit(source.file, source.start, source.old, changed),), safe)
+        changed = _above(source, comment[0], changed)
+    return _fix(source, changed, safe)
 
 
 def move_comment(host: Host, assignment: Assignment, comment: str, *, safe: bool) -> Fix | None:
@@ -85,18 +74,18 @@ def move_comment(host: Host, assignment: Assignment, comment: str, *, safe: bool
     source = source_of(host, assignment.origin)
     if source is None or assignment.origin.use_template:
         return None
-    moved, text = _bytes(comment), source.old.rstrip()
+    moved, text = _bytes(comment), source.data.rstrip()
     kept = text[: -len(moved)].rstrip()
     if not text.endswith(moved) or kept.endswith(b"\\"):
         return None
-    changed = _above(host, source, moved, kept + (b"\r" if source.old.endswith(b"\r") else b""))
-    return Fix((Edit(source.file, source.start, source.old, changed),), safe)
+    changed = _above(source, moved, kept + (b"\r" if source.data.endswith(b"\r") else b""))
+    return _fix(source, changed, safe)
 
 
-def _above(host: Host, source: Edit, comment: bytes, statement: bytes) -> bytes:
+def _above(source: Excerpt, comment: bytes, statement: bytes) -> bytes:
     # A last line that has no line end takes that of the line before it.
-    before = host.recipe.files.read(source.file)[: source.start] if host.recipe.files else b""
-    newline = b"\r\n" if source.old.endswith(b"\r") or before.endswith(b"\r\n") else b"\n"
+    before = source.document.text[: source.start]
+    newline = b"\r\n" if source.data.endswith(b"\r") or before.endswith(b"\r\n") else b"\n"
     mark = codecs.BOM_UTF8 if statement.startswith(codecs.BOM_UTF8) else b""
     statement = statement[len(mark) :]
     return mark + statement[: len(statement) - len(statement.lstrip())] + comment + newline + statement

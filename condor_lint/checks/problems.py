@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from condor_lint.findings import Fix, Location, Severity
-from condor_lint.language.recipe import Absent, OutOfReach
+from condor_lint.findings import Fix, HostPath, Location, Severity
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import ROLE_OF_DAEMON, Host, Setting
 
@@ -46,6 +46,13 @@ class Problem:
         self.unproven = unproven
 
 
+@dataclass(frozen=True)
+class _Place(Location):
+    """A location as a rule names it. `with_span` finds its columns, once it is known to be part of a finding."""
+
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
+
+
 def risk(worse_than_defaults: bool) -> Severity:
     """A risk is a warning only where a line of the site's makes it worse than that version's defaults."""
     return Severity.WARNING if worse_than_defaults else Severity.NOTE
@@ -69,14 +76,46 @@ def at(subject: Setting[Any] | Assignment | Origin, label: str = "") -> Location
 
 def at_line(host: Host, origin: Origin, label: str = "") -> Location:
     """The place of a line that is no assignment, with its text as it stands in the file."""
-    text = ""
-    if origin.file and origin.line and host.recipe.files and not origin.use_template:
-        with suppress(Absent, OutOfReach, IndexError):
-            text = host.recipe.files.read(origin.file).split(b"\n")[origin.line - 1].decode(errors="surrogateescape")
+    excerpt = None if origin.use_template else host.recipe.excerpt(origin)
+    text = excerpt.text.partition("\n")[0] if excerpt else ""
     return _location(origin, label, statement=text.replace("\0", "").strip())
+
+
+def point_at(place: Location, text: str) -> Location:
+    """Narrows a place to the first occurrence of some text in its statement, in any case."""
+    found = re.search(re.escape(text), place.statement, re.IGNORECASE)
+    return replace(place, fault=found.span()) if found else place
+
+
+def same_occurrence(text: str, span: tuple[int, int], other: str) -> tuple[int, int] | None:
+    """Finds a piece of one text in another form of that text: the third `)` of one is the third `)` of the other.
+
+    None if they do not hold it equally often.
+    """
+    piece = re.compile(re.escape(text[span[0] : span[1]]))
+    ours, theirs = ([found.span() for found in piece.finditer(each)] for each in (text, other))
+    return theirs[ours.index(span)] if span in ours and len(ours) == len(theirs) else None
+
+
+def with_span(place: Location, hosts: Sequence[Host]) -> Location:
+    """Adds the columns of the fault, or else of the whole statement, if one of the hosts can read the file."""
+    if not isinstance(place, _Place) or not place.line or isinstance(place.file, HostPath):
+        return place
+    excerpt = next(filter(None, (host.recipe.excerpt(place.origin) for host in hosts)), None)
+    if excerpt is None or "\0" in excerpt.text or not excerpt.text.strip():
+        return place
+    text = excerpt.text
+    uncommented = re.sub(r"(?<=\n)[ \t]*#.*", lambda comment: " " * len(comment[0]), text)
+    fault = place.fault and same_occurrence(place.statement, place.fault, uncommented)
+    whole = len(text) - len(text.lstrip().lstrip("\ufeff")), len(text.rstrip())
+    line, column, end_line, end_column = excerpt.span(*fault or whole)
+    if line != place.line:  # `line` is the statement's first, so the span starts where the statement does
+        line, column, _, _ = excerpt.span(*whole)
+    return replace(place, column=column, end_line=end_line, end_column=end_column) if line == place.line else place
 
 
 def _location(origin: Origin, label: str, knob: str = "", statement: str = "", role: str | None = None) -> Location:
     if origin.use_template:
         statement = f"use {origin.use_template}" + (f" ({statement})" if statement else "")
-    return Location(origin.file, origin.line, role, label, statement.rstrip(), origin.label, knob.rpartition(".")[2])
+    knob = knob.rpartition(".")[2]
+    return _Place(origin.file, origin.line, role, label, statement.rstrip(), origin.label, knob, origin=origin)

@@ -10,7 +10,7 @@ from condor_lint.language.evaluation.macros import sketch_of
 from condor_lint.language.evaluation.table import EVERY_DAEMON, Entry, Identity
 from condor_lint.language.limits import Budget, Failure
 from condor_lint.language.loading import loader
-from condor_lint.language.loading.reading import Reading
+from condor_lint.language.loading.state import LoadState
 from condor_lint.language.recipe import Recipe
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Gap, LoadProblem, State, Use, Value
 
@@ -29,11 +29,11 @@ def load(recipe: Recipe, subsystem: str = "TOOL", local_name: str | None = None)
     return configuration
 
 
-def _reading(recipe: Recipe, identity: Identity) -> Reading:
+def _reading(recipe: Recipe, identity: Identity) -> LoadState:
     """Daemons share one reading unless it consulted something that differs between them."""
-    shared: Reading | None = recipe.loaded.get(Reading)
+    shared: LoadState | None = recipe.loaded.get(LoadState)
     if shared is None:
-        shared = recipe.loaded[Reading] = loader.read(recipe, _FIRST_READER)
+        shared = recipe.loaded[LoadState] = loader.read(recipe, _FIRST_READER)
     if identity == _FIRST_READER or shared.differing.isdisjoint(
         (EVERY_DAEMON, *_FIRST_READER.prefixes, *identity.prefixes)
     ):
@@ -42,7 +42,7 @@ def _reading(recipe: Recipe, identity: Identity) -> Reading:
 
 
 class Configuration:
-    def __init__(self, reading: Reading, identity: Identity) -> None:
+    def __init__(self, reading: LoadState, identity: Identity) -> None:
         self._reading = reading
         self._identity = identity
         self._expander = Expander(reading.table, identity, Budget())

@@ -10,7 +10,8 @@ STATEMENTS_PER_HOST = 1_000_000
 PROBLEMS_PER_FILE = 100
 VALUE_CHARACTERS = 1024 * 1024
 REFERENCE_DEPTH = 60
-PATTERN_STEPS = 200_000  # to match the exclusion pattern against one name
+PATTERN_SIZE = 100_000  # the length of the exclusion pattern, times each of its {n} counts
+PATTERN_SECONDS = 1.0  # to match it against the names in one folder
 
 # Work is counted in characters copied or scanned, so that a refusal does not depend on the machine's speed.
 WORK_PER_MACRO = 100

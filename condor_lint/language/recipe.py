@@ -1,4 +1,4 @@
-"""The inputs of one host's configuration: what to read, in which order, and through which window on the disk."""
+"""The inputs of one host's configuration: what to read, in which order, and where to get the files."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any, Protocol, Union
 
 from condor_lint.catalog import Version
-from condor_lint.language.records import Assignment, Gap, LoadProblem
+from condor_lint.language.document import Document, Excerpt
+from condor_lint.language.records import Assignment, Gap, LoadProblem, Origin
 
 
 class Absent(Exception):
@@ -94,6 +95,24 @@ class Recipe:
     facts: Facts = Facts()
     rendered: bool = False  # the files are what HTCondor itself reads, so none is taken for a Jinja or ERB template
     missing: tuple[Gap, ...] = ()  # what the host is known to read besides the steps
+    documents: tuple[tuple[str, Document], ...] = ()  # extracted text, by the path at which the host reads it
+
+    def document(self, path: str) -> Document:
+        """What the host reads at a path. Raises Absent or OutOfReach."""
+        if self.documents and (extracted := dict(self.documents).get(path)):
+            return extracted
+        if self.files is None:
+            raise OutOfReach("there is no tree to read it from")
+        return Document.plain(path, self.files.read(path))
+
+    def excerpt(self, origin: Origin) -> Excerpt | None:
+        """The lines of a statement, if they can be read."""
+        if origin.excerpt or not (origin.file and origin.line):
+            return origin.excerpt
+        try:
+            return self.document(origin.file).lines(origin.line, origin.last_line or origin.line)
+        except (Absent, OutOfReach):
+            return None
 
     @cached_property
     def loaded(self) -> dict[object, Any]:

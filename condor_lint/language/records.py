@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
+from condor_lint.language.document import Document, Excerpt
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -15,6 +17,21 @@ class Origin:
     last_line: int | None = None
     use_template: str | None = None  # "ROLE:Execute" when the `use` on this line made the statement
     label: str = ""
+    excerpt: Excerpt | None = None  # the statement's own text, if it was extracted from the file
+
+    @classmethod
+    def of(cls, document: Document, first: int, last: int) -> Origin:
+        """The place in the file of some lines of a document."""
+        if not document.slices:
+            return cls(document.file, first, last)
+        excerpt = document.lines(first, last)
+        line, _, last_line, _ = excerpt.span(0, len(excerpt.text))
+        return cls(document.file, line, last_line, excerpt=excerpt)
+
+    @property
+    def hole(self) -> str:
+        """Why part of the statement's text is unknown, if it is."""
+        return self.excerpt.hole if self.excerpt else ""
 
 
 BUILT_IN = Origin(label="built-in default")
@@ -29,7 +46,7 @@ class Assignment:
     written: str  # the value as it stands in the file, continuations joined
     raw: str  # the same after references to its own name were resolved
     origin: Origin
-    operator: str = "="  # "=", ":", "@=", or "+=" and its kin ("+,=") where the version has them
+    operator: str = "="  # "=", ":", "@=", or "+=", "+,=" and the like where the version has them
     dropped: str = ""  # text between the name and the operator, which HTCondor ignores
     extends: bool = False  # it refers to its own earlier value
     doubt: str = ""  # why it may not have been read: it stands in a branch that cannot be decided
@@ -62,7 +79,7 @@ class Reference:
     target: Assignment | None  # what it resolved to, even if that is empty; None if built in or absent
     within: Assignment | None  # the assignment whose text holds it; None inside a built-in default
     has_fallback: bool = False  # written as `$(NAME:fallback)`
-    span: tuple[int, int] | None = None  # where its result lies in `Value.sketch`, when that can be told
+    span: tuple[int, int] | None = None  # where its result lies in `Value.sketch`, if that is known
 
 
 class Fault(Enum):

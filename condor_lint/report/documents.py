@@ -59,18 +59,23 @@ def finding_entry(finding: Finding) -> Document:
         "fix": ("safe" if finding.fix.safe else "unsafe") if finding.fix else None,
         "knobs": list(finding.knobs),
         "hosts": list(finding.hosts),
-        **place_entry(finding.file, finding.line),
+        **_span_entry(finding),
         "locations": [location_entry(place) for place in finding.locations],
     }
 
 
 def location_entry(place: Location) -> Document:
     return {
-        **place_entry(place.file, place.line),
+        **_span_entry(place),
         "role": place.role,
         "label": place.label,
         "statement": place.statement,
     }
+
+
+def _span_entry(place: Finding | Location) -> Document:
+    ends = {"column": place.column, "end_line": place.end_line, "end_column": place.end_column}
+    return {**place_entry(place.file, place.line), **ends}
 
 
 def not_checked_entries(gaps: Iterable[NotChecked]) -> list[Document]:

@@ -59,26 +59,40 @@ def location_lines(locations: Sequence[Location], terminal: Terminal) -> Iterato
     rows = [
         (
             printable(shown_place(place.file, place.line, place.source)),
-            shorten(printable(place.statement), 64),
+            *_window(place, min(64, terminal.width - 6) if place.fault else 64),
             printable(f"{place.role}: {place.label}" if place.role and place.label else place.label),
         )
         for place in locations[:_LISTED]
     ]
-    where_width = max((len(where) for where, _, _ in rows), default=0)
-    what_width = max((len(what) for _, what, _ in rows), default=0)
-    fits = all(6 + where_width + what_width + len(label) <= terminal.width for _, _, label in rows)
-    for where, what, label in rows:
+    where_width = max((len(where) for where, *_ in rows), default=0)
+    what_width = max((len(what) for _, what, *_ in rows), default=0)
+    fits = all(6 + where_width + what_width + len(label) <= terminal.width for *_, label in rows)
+    for where, what, carets, label in rows:
         if fits:
+            indent = 4 + where_width
             yield f"  {where.ljust(where_width)}  {what.ljust(what_width)}  {terminal.paint(label, 'dim')}".rstrip()
-            continue
-        if 4 + len(where) + len(what) <= terminal.width:
+        elif (indent := 4 + len(where)) + len(what) <= terminal.width:
             yield f"  {where}  {what}".rstrip()
         else:
+            indent = 6
             yield f"  {where}"
             yield from terminal.wrap(what, "      ")
-        yield from (terminal.paint(line, "dim") for line in terminal.wrap(label, "      "))
+        if carets and terminal is not UNWRAPPED:  # other readers may use a proportional font, and are given columns
+            yield " " * indent + terminal.paint(carets, "red")
+        if not fits:
+            yield from (terminal.paint(line, "dim") for line in terminal.wrap(label, "      "))
     if len(locations) > _LISTED:
         yield f"  and {counted(len(locations) - _LISTED, 'more line')}"
+
+
+def _window(place: Location, width: int) -> tuple[str, str]:
+    """As much of a statement as fits, with its fault in view, and the carets to put under it."""
+    text = printable(place.statement)
+    start, end = (len(printable(place.statement[:index])) for index in place.fault or (0, 0))
+    if len(text) > width and end > width - 3 and (cut := min(start - width // 3, len(text) - width + 3)) > 3:
+        text, start, end = "..." + text[cut:], start - cut + 3, end - cut + 3
+    text = shorten(text, width)
+    return text, (" " * start + "^" * (min(end, len(text)) - start)).rstrip()
 
 
 def some(names: Sequence[str]) -> str:

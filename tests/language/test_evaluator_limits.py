@@ -73,7 +73,18 @@ def test_problems_of_one_file_are_capped():
 
 
 @pytest.mark.parametrize(
-    ("pattern", "problems", "gaps"), [("^(a+)+$", 0, 0), ("(a", 1, 0), (r"(b)\1|(a)\2", 0, 1), ("(" * 5000, 0, 1)]
+    ("pattern", "problems", "gaps"),
+    [
+        ("^(a+)+$", 0, 0),
+        ("^(a|aa)+$", 0, 1),
+        ("(a", 1, 0),
+        (r"(b)\1", 0, 0),
+        ("((a{9999}){9999}){9999}", 0, 1),
+        ("(?R)", 0, 1),
+        ("(?:b){e<=1}", 0, 1),
+        ("(" * 5000, 0, 1),
+    ],
+    ids=lambda value: str(value)[:24],
 )
 def test_no_exclusion_pattern_stops_the_reading(pattern, problems, gaps):
     text = f"LOCAL_CONFIG_DIR = d\nLOCAL_CONFIG_DIR_EXCLUDE_REGEXP = {pattern}\n"
@@ -97,7 +108,7 @@ PATTERNS = st.recursive(
 @settings(derandomize=True, database=None, deadline=None)
 @given(PATTERNS, st.text("abB.1~", min_size=1, max_size=5))
 def test_the_pattern_matcher_agrees_with_python(pattern, name):
-    assert exclusion.excludes(pattern, name) == bool(re.search(pattern, name))
+    assert bool(exclusion.excluded(pattern, (name,))) == bool(re.search(pattern, name))
 
 
 FRAGMENTS = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from condor_lint.checks.problems import Problem
+from condor_lint.checks.problems import Problem, with_span
 from condor_lint.checks.rule_book import Rule, RuleBook
 from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity, Undecided
 from condor_lint.pool import Extent, Host, Unknown
@@ -27,7 +27,7 @@ class _Cause:
             rule=self.rule.id,
             severity=self.severity,
             message=self.message,
-            locations=places,
+            locations=tuple(with_span(place, self.hosts) for place in places),
             knobs=tuple(dict.fromkeys(place.knob for place in places if place.knob)),
             hosts=tuple(sorted({host.name: None for host in self.hosts if host.extent is not stand_in})),
             detail=self.problem.detail,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
 
-from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement
+from condor_lint.language.parsing.syntax import Kind, ParsedFile
 from condor_lint.language.records import Origin
 
 MARK = b"condor-lint"
@@ -40,11 +40,11 @@ class Malformed:
 
 
 def read_suppressions(file: ParsedFile, known: tuple[str, ...]) -> Iterator[Suppression | Malformed]:
-    below: Statement | None = None
+    below: Origin | None = None
     for statement in reversed(file.statements):
         origin = file.origin(statement)
         if statement.kind is not Kind.COMMENT:
-            below = statement
+            below = origin
             if any(_START.search(line) for line in file.physical(statement)):
                 yield Malformed(origin, "it must stand on a line of its own, above the statement")
         elif start := _START.match(statement.value):
@@ -52,7 +52,7 @@ def read_suppressions(file: ParsedFile, known: tuple[str, ...]) -> Iterator[Supp
 
 
 def _directive(
-    text: str, origin: Origin, below: Statement | None, known: tuple[str, ...]
+    text: str, origin: Origin, below: Origin | None, known: tuple[str, ...]
 ) -> Iterator[Suppression | Malformed]:
     found = _DIRECTIVE.fullmatch(text)
     if found is None:
@@ -68,7 +68,7 @@ def _directive(
     if found["verb"] == "ignore" and below is None:
         yield Malformed(origin, "no statement follows it")
         return
-    lines = range(below.line, below.last_line + 1) if below and found["verb"] == "ignore" else None
+    lines = range(below.line or 0, (below.last_line or 0) + 1) if below and found["verb"] == "ignore" else None
     for rule_id in re.split(r"\s*,\s*", found["rules"]):
         if rule_id in known:
             yield Suppression(rule_id, origin, lines, until)

@@ -13,17 +13,19 @@ from typing import NamedTuple
 from condor_lint.catalog import Version
 from condor_lint.checks.edits import source_of
 from condor_lint.checks.lines import by_site
-from condor_lint.checks.problems import at, at_line
+from condor_lint.checks.problems import at, at_line, same_occurrence
 from condor_lint.checks.shared.places import abridged
 from condor_lint.findings import Location
 from condor_lint.language import classad
 from condor_lint.language.classad.dialect import dialect_of
 from condor_lint.language.classad.lexer import tokenize
-from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Assignment, Value
+from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Assignment, Origin, Value
 from condor_lint.pool import Daemon
 
 _MOST_EXTENSIONS = 200
 _NEW_STRINGS = re.compile(r'"(?:\\.|[^"\\])*"(?:\s*"(?:\\.|[^"\\])*")*', re.DOTALL)
+_TOKEN = re.compile(r"\w+|[&|=!<>]+|\S")
+_MACRO = re.compile(r"(?<!\$)\$\w*\([^()]*\)")
 
 
 class Holder(Enum):
@@ -124,19 +126,36 @@ class Expression:
             text = self.text[self.text.rfind("\n", 0, offset) + 1 :].partition("\n")[0].strip()
             matching = [number for number, written in block_lines(self.daemon, assignment) if written == text]
             line = matching[0] if len(matching) == 1 else None
-        if line is None:
-            return whole
-        return replace(at_line(self.daemon.host, replace(assignment.origin, line=line), label), knob=whole.knob)
+        host = self.daemon.host
+        if line is not None and (source := source_of(host, assignment.origin)):
+            whole = replace(at_line(host, Origin.of(source.document, line, line), label), knob=whole.knob)
+        return replace(whole, fault=self._fault(offset, whole.statement, line is None))
+
+    def _fault(self, offset: int, statement: str, is_assignment: bool) -> tuple[int, int] | None:
+        """Where a statement has the token at an offset. What its macros put in is blanked out on both sides."""
+        part, own = self.part_at(offset), list(self.text)
+        for inner in self.parts[self.parts.index(part) + 1 :]:
+            own[inner.start : inner.end] = " " * len(own[inner.start : inner.end])
+        start, end = max(part.start, 0), part.end
+        if not is_assignment:  # one line of a block
+            start = self.text.rfind("\n", 0, offset) + 1
+            end = start + len(self.text[start:].partition("\n")[0])
+        text = "".join(own[start:end]).rstrip()
+        token = _TOKEN.search(text, min(offset - start, len(text) - 1)) if offset >= start else None
+        written = _MACRO.sub(lambda macro: " " * len(macro[0]), statement)
+        if is_assignment:
+            name, sign, value = written.partition("=")
+            written = " " * len(name + sign) + value
+        return same_occurrence(text, token.span(), written) if token else None
 
 
 def block_lines(daemon: Daemon, assignment: Assignment) -> list[tuple[int, str]]:
-    """The lines of an `@=` block as they stand in the file, stripped, with their numbers."""
+    """The lines of an `@=` block as they are written, stripped, with their numbers in the document."""
     origin = assignment.origin
     source = source_of(daemon.host, origin) if assignment.operator == "@=" and not origin.use_template else None
-    if source is None or origin.line is None:
+    if source is None:
         return []
-    lines = source.old.decode(errors="surrogateescape").split("\n")
-    return [(number, line.strip()) for number, line in enumerate(lines, origin.line)][1:]
+    return [(number, line.strip()) for number, line in enumerate(source.text.split("\n"), source.line)][1:]
 
 
 def parts_of(value: Value, daemon: Daemon) -> tuple[Part, ...]:

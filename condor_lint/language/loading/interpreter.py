@@ -14,7 +14,6 @@ from condor_lint.language.evaluation.macros import NAME, SPACE, sketch_of
 from condor_lint.language.limits import Failure
 from condor_lint.language.loading import templates
 from condor_lint.language.loading.branches import Answer, Branches
-from condor_lint.language.loading.reading import Reading
 from condor_lint.language.loading.script import (
     Instruction,
     Script,
@@ -24,10 +23,11 @@ from condor_lint.language.loading.script import (
     template_script,
     text_script,
 )
+from condor_lint.language.loading.state import LoadState
 from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement, quoted, why_illegal
-from condor_lint.language.parsing.syntax import Nesting, parse, problem_at
+from condor_lint.language.parsing.syntax import Nesting, parse_document, problem_at
 from condor_lint.language.recipe import Absent, Files, OutOfReach, Recipe
-from condor_lint.language.records import BUILT_IN, Fault, Gap, LoadFailure, LoadProblem, Origin, Use
+from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Fault, Gap, LoadFailure, LoadProblem, Origin, Use
 
 _MAX_NESTING = 20  # CONFIG_MAX_NESTING_DEPTH
 
@@ -41,7 +41,7 @@ def place(origin: Origin) -> str:
 
 
 class Interpreter:
-    def __init__(self, recipe: Recipe, reading: Reading) -> None:
+    def __init__(self, recipe: Recipe, reading: LoadState) -> None:
         self.recipe, self.reading = recipe, reading
         self._dialect = reading.table.dialect
         self._sources = self._statements = 0
@@ -100,12 +100,12 @@ class Interpreter:
         """Raises Absent or OutOfReach."""
         if path in self._endless:
             return
-        data = self.files.read(path)
-        if len(data) > limits.FILE_BYTES:
+        document = self.recipe.document(path)
+        if len(document.text) > limits.FILE_BYTES:
             raise OutOfReach(f"it is larger than {limits.FILE_BYTES // 2**20} MiB, condor-lint's limit")
         self.reading.files.append(path)
-        parsed = parse(path, data, self.recipe.version)
-        script = file_script(parsed.content, path)
+        parsed = parse_document(document, self._dialect)
+        script = file_script(parsed)
         if parsed.template_language and not self.recipe.rendered:
             why = f"an unrendered {parsed.template_language} template"
             self.gap(path, f"it is {why}", Origin(path))
@@ -146,8 +146,12 @@ class Interpreter:
                 seen = branches.active if statement.kind is Kind.IF else branches.outer_active
                 flaw = nesting.follow(statement) or (flaw if seen else None)
                 branches.follow(statement.kind, partial(self._answer, statement, origin, branches))
+            elif origin.hole and (statement.kind is not Kind.ASSIGNMENT or UNKNOWN_PART in statement.name):
+                self.gap(f"the statement at {place(origin)}", origin.hole, origin)
+                continue
             else:
-                self._carry_out(statement, origin, depth, branches.doubt or statement.doubt)
+                undecided = origin.excerpt.doubt if origin.excerpt else ""
+                self._carry_out(statement, origin, depth, branches.doubt or statement.doubt or undecided)
             if flaw:
                 flaws.append(problem_at(origin, flaw))
         for statement, flaw in nesting.unclosed():
@@ -157,6 +161,8 @@ class Interpreter:
     def _answer(self, statement: Statement, origin: Origin, branches: Branches) -> Answer:
         condition = quoted(f"{statement.kind.value} {statement.value}".rstrip(SPACE))
         try:
+            if origin.hole:
+                raise Undecided(origin.hole)
             return conditions.decide(statement.value, self.reading.expander())
         except Undecided as undecided:
             why = str(undecided)

@@ -16,8 +16,8 @@ from condor_lint.language.evaluation.table import EVERY_DAEMON, Entry, Identity,
 from condor_lint.language.limits import Budget, Failure
 from condor_lint.language.loading import exclusion
 from condor_lint.language.loading.interpreter import Exhausted, Interpreter
-from condor_lint.language.loading.reading import Reading
 from condor_lint.language.loading.script import text_script
+from condor_lint.language.loading.state import LoadState
 from condor_lint.language.recipe import Absent, File, Folder, Given, Lines, OutOfReach, Recipe, RootFile
 from condor_lint.language.records import BUILT_IN, Assignment, Fault, LoadFailure, Origin
 
@@ -26,8 +26,8 @@ _AUTO_USE = re.compile(r"AUTO_USE_([A-Z]+)_(.+)")
 _ITEM = re.compile(r"[^,\s]+", re.ASCII)  # unlike list_items: HTCondor looks for a path with its no-break spaces
 
 
-def read(recipe: Recipe, identity: Identity) -> Reading:
-    reading = Reading(Table(recipe.version, recipe.facts), identity)
+def read(recipe: Recipe, identity: Identity) -> LoadState:
+    reading = LoadState(Table(recipe.version, recipe.facts), identity)
     loader = _Loader(recipe, reading)
     try:
         loader.read_files()
@@ -38,7 +38,7 @@ def read(recipe: Recipe, identity: Identity) -> Reading:
     return reading
 
 
-def with_auto_use(recipe: Recipe, reading: Reading, identity: Identity) -> Reading:
+def with_auto_use(recipe: Recipe, reading: LoadState, identity: Identity) -> LoadState:
     """Mirrors do_smart_auto_use. It is apart from `read` because a built-in trigger depends on the daemon."""
     if not reading.table.dialect.auto_use:
         return reading
@@ -185,7 +185,7 @@ class _Loader(Interpreter):
         built_in = self.reading.table.built_in.get(_EXCLUDE, Entry("")).raw
         try:
             if setting.raw != built_in and self._known(setting.raw, setting):
-                return {name for name in names if setting.raw and exclusion.excludes(setting.raw, name)}
+                return set(exclusion.excluded(setting.raw, tuple(names))) if setting.raw else set()
         except exclusion.InvalidPattern as error:
             message = f"{_EXCLUDE} is not a valid regular expression: {error}"
             self.refuse(LoadFailure.SYNTAX, message, _origin(setting), _EXCLUDE)

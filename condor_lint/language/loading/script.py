@@ -8,10 +8,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condor_lint.language.dialect import Dialect
+from condor_lint.language.document import Document
 from condor_lint.language.evaluation.table import Entry
 from condor_lint.language.loading.templates import with_arguments
 from condor_lint.language.parsing.statements import Kind, Statement
-from condor_lint.language.parsing.syntax import Content, parse_content
+from condor_lint.language.parsing.syntax import Content, ParsedFile, parse_content
 from condor_lint.language.records import Assignment, Origin
 
 
@@ -24,7 +25,7 @@ class Instruction(NamedTuple):
 class Script(NamedTuple):
     instructions: tuple[Instruction, ...]
     mentioned: frozenset[str]
-    source: Origin
+    source: Origin | Document
 
 
 def assignment_of(statement: Statement, spelling: str, origin: Origin) -> Assignment:
@@ -32,7 +33,7 @@ def assignment_of(statement: Statement, spelling: str, origin: Origin) -> Assign
     return Assignment(spelling.upper(), spelling, value, value, origin, statement.operator, statement.dropped)
 
 
-def instructions(statements: Iterable[Statement], source: Origin) -> tuple[Instruction, ...]:
+def instructions(statements: Iterable[Statement], source: Origin | Document) -> tuple[Instruction, ...]:
     """The statements of a template all stand where its `use` stands."""
     return tuple(
         Instruction(statement, origin, _ready(statement, origin))
@@ -42,14 +43,16 @@ def instructions(statements: Iterable[Statement], source: Origin) -> tuple[Instr
     )
 
 
-def _origin(statement: Statement, source: Origin) -> Origin:
+def _origin(statement: Statement, source: Origin | Document) -> Origin:
+    if isinstance(source, Document):
+        return Origin.of(source, statement.line, statement.last_line)
     if source.line is not None or source.use_template:
         return source
     return Origin(source.file, statement.line, statement.last_line, None, source.label)
 
 
 def _ready(statement: Statement, origin: Origin) -> Entry | None:
-    if statement.kind is not Kind.ASSIGNMENT or statement.flaw or statement.doubt:
+    if statement.kind is not Kind.ASSIGNMENT or statement.flaw or statement.doubt or origin.excerpt:
         return None
     name, value = statement.name.upper(), statement.value
     if "$" in name or statement.operator.startswith("+"):
@@ -60,8 +63,8 @@ def _ready(statement: Statement, origin: Origin) -> Entry | None:
 
 
 @lru_cache(maxsize=32_768)
-def file_script(content: Content, path: str) -> Script:
-    return _script(content, Origin(path))
+def file_script(file: ParsedFile) -> Script:
+    return _script(file.content, file.document)
 
 
 @lru_cache(maxsize=1024)
@@ -76,5 +79,5 @@ def template_script(body: str, arguments: str, title: str, use: Origin, dialect:
     )
 
 
-def _script(content: Content, source: Origin) -> Script:
+def _script(content: Content, source: Origin | Document) -> Script:
     return Script(instructions(content.statements, source), content.mentioned, source)

@@ -6,6 +6,7 @@ import codecs
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from condor_lint import decoding
 from condor_lint.language.evaluation.macros import SPACE
 from condor_lint.language.records import LoadFailure
 
@@ -25,13 +26,6 @@ class Line(NamedTuple):
     last: int
 
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32", "UTF-32"),
-    (codecs.BOM_UTF32_BE, "utf-32", "UTF-32"),
-    (codecs.BOM_UTF16_LE, "utf-16", "UTF-16"),
-    (codecs.BOM_UTF16_BE, "utf-16", "UTF-16"),
-)
-
 _LOOK_ALIKES = {
     "\u00a0": ("a no-break space (U+00A0)", " "),
     "\udca0": ("a Latin-1 no-break space (byte A0)", " "),
@@ -48,14 +42,13 @@ _AS_MEANT = {ord(character): meant for character, (_, meant) in _LOOK_ALIKES.ite
 
 
 def decode(data: bytes) -> tuple[str, Flaw | None]:
-    """The text that the author meant, and what HTCondor has against its encoding. Other bytes round-trip."""
+    """The text that the author meant, and the reason, if any, why HTCondor cannot read it in this encoding."""
     if data.startswith(codecs.BOM_UTF8):
         message = "the file starts with a UTF-8 byte-order mark (BOM), which HTCondor takes for part of a name"
-        return data[len(codecs.BOM_UTF8) :].decode("utf-8", "surrogateescape"), Flaw(LoadFailure.ENCODING, message)
-    for mark, codec, name in _MARKS:
-        if data.startswith(mark):
-            message = f"the file is encoded as {name}, which HTCondor cannot read; save it as UTF-8"
-            return data.decode(codec, "replace"), Flaw(LoadFailure.ENCODING, message)
+        return decoding.decode(data), Flaw(LoadFailure.ENCODING, message)
+    if (encoding := decoding.encoding_of(data)) != "utf-8-sig":
+        message = f"the file is encoded as {encoding.upper()}, which HTCondor cannot read; save it as UTF-8"
+        return decoding.decode(data), Flaw(LoadFailure.ENCODING, message)
     even, odd = data[0:64:2], data[1:64:2]
     if len(odd) > 1 and ((all(even) and not any(odd)) or (all(odd) and not any(even))):
         # Each line starts with a NUL, and is dropped; in little-endian order the file's first character survives.

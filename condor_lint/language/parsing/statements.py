@@ -38,7 +38,7 @@ class Statement(NamedTuple):
     last_line: int
     name: str = ""  # the knob as spelt, the category of a `use`, the options of an `include`
     value: str = ""  # what follows the operator; a condition; a comment; the text ignored after `else` or `endif`
-    operator: str = ""  # "=", ":", "@=", "+=", or "+,=" and its kin
+    operator: str = ""  # "=", ":", "@=", "+=", or "+,=" and the like
     dropped: str = ""  # text between a knob and its operator
     flaw: Flaw | None = None  # why HTCondor refuses it; unless the kind is INVALID, the rest is what was meant
     doubt: str = ""  # why what it assigns cannot be relied on

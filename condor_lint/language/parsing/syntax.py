@@ -10,13 +10,14 @@ from functools import cached_property, lru_cache
 
 from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.language.dialect import Dialect, dialect_of
+from condor_lint.language.document import Document
 from condor_lint.language.evaluation.macros import SPACE, mentions
 from condor_lint.language.parsing.lines import Flaw, Line, decode, logical_lines
 from condor_lint.language.parsing.statements import Kind, Statement, is_conditional, quoted, read_statement
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.records import LoadFailure, LoadProblem, Origin
 
-__all__ = ["Kind", "ParsedFile", "Statement", "parse", "syntax_problems", "template_language"]
+__all__ = ["Kind", "ParsedFile", "Statement", "parse", "parse_document", "syntax_problems", "template_language"]
 
 _MAX_IF_DEPTH = 63  # ConfigIfStack keeps a bit for each level
 _DEFINED = re.compile(r"!?\s*defined\s+([A-Za-z0-9_./]+)\s*", re.IGNORECASE)
@@ -47,9 +48,13 @@ class Content:
 
 @dataclass(frozen=True, eq=False)
 class ParsedFile:
-    path: str
+    document: Document
     content: Content
     template_language: str | None  # "Jinja" or "ERB" if the file is an unrendered template
+
+    @property
+    def path(self) -> str:
+        return self.document.file
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -65,16 +70,28 @@ class ParsedFile:
         return self.lines[statement.line - 1 : statement.last_line]
 
     def origin(self, statement: Statement) -> Origin:
-        return Origin(self.path, statement.line, statement.last_line)
+        return Origin.of(self.document, statement.line, statement.last_line)
+
+    def problems(self) -> tuple[LoadProblem, ...]:
+        """Those that the text alone shows, in every branch, taken or not. An unrendered template has none."""
+        if self.template_language:
+            return ()
+        nesting = Nesting()
+        flaws = [(statement, flaw) for statement in self.statements if (flaw := nesting.follow(statement))]
+        flaws += [(each, each.flaw) for each in self.statements if each.flaw and not self.origin(each).hole]
+        flaws += nesting.unclosed()
+        flaws.sort(key=lambda pair: pair[0].line)
+        return tuple(problem_at(self.origin(statement), flaw) for statement, flaw in flaws)
 
 
 def parse(path: str, data: bytes, version: Version = DEFAULT_VERSION) -> ParsedFile:
-    return _parse(path, data, dialect_of(version))
+    return parse_document(Document.plain(path, data), dialect_of(version))
 
 
 @lru_cache(maxsize=32_768)
-def _parse(path: str, data: bytes, dialect: Dialect) -> ParsedFile:
-    return ParsedFile(path, parse_content(data, dialect), template_language(path, data))
+def parse_document(document: Document, dialect: Dialect) -> ParsedFile:
+    markup = None if document.slices else template_language(document.file, document.text)
+    return ParsedFile(document, parse_content(document.text, dialect), markup)
 
 
 @lru_cache(maxsize=16_384)
@@ -88,16 +105,7 @@ def parse_content(data: bytes, dialect: Dialect) -> Content:
 
 
 def syntax_problems(path: str, data: bytes, version: Version = DEFAULT_VERSION) -> tuple[LoadProblem, ...]:
-    """The problems that the text alone shows, in every branch, taken or not. An unrendered template has none."""
-    parsed = parse(path, data, version)
-    if parsed.template_language:
-        return ()
-    nesting = Nesting()
-    flaws = [(statement, flaw) for statement in parsed.statements if (flaw := nesting.follow(statement))]
-    flaws += [(statement, statement.flaw) for statement in parsed.statements if statement.flaw]
-    flaws += nesting.unclosed()
-    flaws.sort(key=lambda pair: pair[0].line)
-    return tuple(problem_at(parsed.origin(statement), flaw) for statement, flaw in flaws)
+    return parse(path, data, version).problems()
 
 
 def problem_at(origin: Origin, flaw: Flaw) -> LoadProblem:

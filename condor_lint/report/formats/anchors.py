@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from condor_lint.checks.lines import file_readers
-from condor_lint.findings import Finding, HostPath
+from condor_lint.findings import Finding, HostPath, Location
 from condor_lint.pool import Pool
 
 _LAST_RESORT = "condor-lint.toml"
@@ -17,6 +17,7 @@ class Anchor(NamedTuple):
     path: str
     line: int
     stand_in: bool = False  # the finding is about no line of this file
+    span: tuple[int, int, int] | None = None  # column, end line and end column
 
 
 class Checkout:
@@ -40,10 +41,15 @@ class Checkout:
                 return Anchor(str(path.relative_to(self.top)), line or 1)
         return None
 
+    def located(self, location: Location) -> Anchor | None:
+        anchor = self.place(location.file, location.line)
+        if anchor and location.column and location.end_line and location.end_column:
+            return anchor._replace(span=(location.column, location.end_line, location.end_column))
+        return anchor
+
     def anchor(self, finding: Finding) -> Anchor:
         """The first of its lines that is in the repository, or else a stand-in."""
-        places = (self.place(location.file, location.line) for location in finding.locations)
-        return next(filter(None, places), None) or self.stand_in(finding.hosts)
+        return next(filter(None, map(self.located, finding.locations)), None) or self.stand_in(finding.hosts)
 
     def stand_in(self, hosts: tuple[str, ...] = ()) -> Anchor:
         """The top of the first file that one of these hosts reads, or that any host does."""

@@ -27,6 +27,8 @@ def _command(name: str, title: str, anchor: Anchor | None, message: str) -> str:
     properties = {"title": f"condor-lint ({title})"}
     if anchor and not anchor.stand_in:
         properties.update(file=anchor.path, line=str(anchor.line))
+        if anchor.span and anchor.span[1] == anchor.line:  # GitHub takes columns only within one line
+            properties.update(col=str(anchor.span[0]), endColumn=str(anchor.span[2]))
     listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
     return f"::{name} {listed}::{_data(message)}"
 

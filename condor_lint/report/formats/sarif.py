@@ -40,6 +40,7 @@ def document(command: str, outcome: Outcome, pool: Pool, supplement: Document) -
             }
         },
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
         "results": list(_results(outcome, rule_ids, checkout)),
         "properties": {
             "command": command,
@@ -73,7 +74,7 @@ def _results(outcome: Outcome, rule_ids: list[str], checkout: Checkout) -> Itera
         related = [
             (place, location.label or location.statement)
             for location in finding.locations
-            if (place := checkout.place(location.file, location.line)) and place != anchor
+            if (place := checkout.located(location)) and place[:3] != anchor[:3]
         ]
         yield {
             "ruleId": finding.rule,
@@ -101,7 +102,8 @@ def _not_checked(gap: NotChecked, checkout: Checkout) -> Document:
 
 def _location(anchor: Anchor) -> Document:
     artifact = {"uri": quote(os.fsencode(anchor.path)), "uriBaseId": "%SRCROOT%"}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": anchor.line}}}
+    region = {"startLine": anchor.line, **dict(zip(("startColumn", "endLine", "endColumn"), anchor.span or ()))}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
 def _message(plain: str) -> Document:

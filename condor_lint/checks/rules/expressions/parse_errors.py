@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from condor_lint.checks.edits import rewrite_value
 from condor_lint.checks.lines import Line, by_site, unseen
-from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.shared.expression import Expression, Holder, Part
 from condor_lint.checks.shared.held_expressions import expressions_of, parsed_expressions_of
@@ -75,6 +76,8 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
     else:
         message = f"{refusal(expression)}, because it is not a ClassAd expression: {cause}"
         places = expression.places(offset)
+    if empty:
+        places = (point_at(replace(places[0], fault=None), f"$({empty.name})"), *places[1:])
     others = [at(expression.listing, "lists it")] if expression.listing else []
     others += [at(empty.assignment)] if empty and empty.assignment else []
     remedy, fix = ("", None) if empty else _quoting(expression)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from condor_lint.catalog import RELEASES, Catalog, Kind, catalog_for
 from condor_lint.checks.lines import Line, parsed, unseen
-from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.rules.eviction.preemption import empty_preemption_requirements
 from condor_lint.checks.rules.eviction.promises import empty_startd_policy
@@ -194,9 +194,11 @@ def undefined_macro(line: Line) -> Results:
         cause = f"{shown} in {holder.spelling} is not defined, so it expands to nothing"
         unproven = evidence is None
         evidence = evidence or _Evidence("", f"define it, or give it a fallback: {shown[:-1]}:value)")
+        written_at, *used_at = places(culprit, line, damage)
         yield Problem(
             with_consequence(culprit, f"{cause}; {evidence.why}" if evidence.why else cause),
-            *places(culprit, line, damage),
+            point_at(written_at, shown),
+            *used_at,
             *evidence.places,
             detail=f"{line.name} expands to: {line.value.sketch.strip()[:200] or 'nothing'}",
             remedy=evidence.remedy,

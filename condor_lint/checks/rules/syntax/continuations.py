@@ -28,7 +28,7 @@ _UNFINISHED = re.compile(r"(?:&&|\|\||[(?]|\s[-+*/:<>]|[=!<>]=|=[?!]=)\Z")
 
 
 def _place(file: ParsedFile, host: Host, number: int, label: str = "") -> Location:
-    return at_line(host, Origin(file.path, number, number), label)
+    return at_line(host, Origin.of(file.document, number, number), label)
 
 
 def _damage(file: ParsedFile, host: Host, statement: Statement) -> Damage | None:
@@ -175,7 +175,7 @@ def _rest(statement: Statement, following: Sequence[Statement]) -> Statement | N
 
 def _go_on(file: ParsedFile, host: Host, comment: int, rest: Statement) -> Fix | None:
     last = max(number for number in range(rest.line, rest.last_line + 1) if not _is_comment(file.lines[number - 1]))
-    origin = Origin(file.path, comment, last)
+    origin = Origin.of(file.document, comment, last)
     return replace_matches(host, origin, r"(?m)^([ \t]*#(?:.*[^\\\s])?)[ \t]*(\r?)$", r"\1 \\\2", safe=bool(rest.flaw))
 
 
@@ -183,7 +183,12 @@ def _stop(file: ParsedFile, host: Host, statement: Statement, safe: bool) -> Fix
     last = max(
         number for number in range(statement.line, statement.last_line) if not _is_comment(file.lines[number - 1])
     )
-    return rewrite(host, Origin(file.path, last), lambda text: re.sub(r"[ \t]*\\[ \t]*(\r?)\Z", r"\1", text), safe=safe)
+    return rewrite(
+        host,
+        Origin.of(file.document, last, last),
+        lambda text: re.sub(r"[ \t]*\\[ \t]*(\r?)\Z", r"\1", text),
+        safe=safe,
+    )
 
 
 @check_file("comment-in-continuation")

@@ -11,11 +11,11 @@ from condor_lint.language.evaluation.expansion import Expander
 from condor_lint.language.evaluation.macros import HOLE, Macro, sketch_of, substitute
 from condor_lint.language.evaluation.table import Entry, Identity, Table
 from condor_lint.language.limits import Budget, Failure
-from condor_lint.language.records import Assignment, Gap, LoadProblem, Use
+from condor_lint.language.records import UNKNOWN_PART, Assignment, Gap, LoadProblem, Use
 
 
 @dataclass
-class Reading:
+class LoadState:
     table: Table
     identity: Identity
     assignments: list[Assignment] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Reading:
     budget: Budget = field(default_factory=Budget)
     read_as: str = ""  # the subsystem as which HTCondor itself read what was given
 
-    def fork(self, identity: Identity) -> Reading:
+    def fork(self, identity: Identity) -> LoadState:
         return replace(
             self,
             table=self.table.copy(),
@@ -54,7 +54,7 @@ class Reading:
         return {name: tuple(assignments) for name, assignments in found.items()}
 
     def expander(self) -> Expander:
-        """One that holds until the next assignment."""
+        """An expander of the values so far. It caches them, so make a new one after an assignment."""
         return Expander(self.table, self.identity, self.budget, self.differing)
 
     def store(self, name: str, entry: Entry) -> None:
@@ -96,7 +96,7 @@ class Reading:
 class _OwnValue:
     """Replaces `$(NAME)` in an assignment to NAME, or to this daemon's PREFIX.NAME, by the value so far."""
 
-    def __init__(self, reading: Reading, name: str) -> None:
+    def __init__(self, reading: LoadState, name: str) -> None:
         self._reading, self._name = reading, name
         self._prefix, _, self._plain = name.partition(".")
         self._find: Callable[[str], Entry | None] = reading.expander().find
@@ -105,6 +105,8 @@ class _OwnValue:
 
     def resolve(self, assignment: Assignment) -> str:
         text = assignment.written
+        if hole := assignment.origin.hole:
+            text, self.why = text.replace(UNKNOWN_PART, HOLE), hole
         if assignment.operator.startswith("+") and (earlier := self._earlier(self._name)):
             sign = assignment.operator[1:-1]
             text = earlier + (f" {sign} " if len(sign) == 2 else sign or " ") + text
