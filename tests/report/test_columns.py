@@ -21,7 +21,7 @@ def check(tmp_path, lines, *options):
         ('START = Owner == "é" && && True', (1, 25, 1, 27), "&&"),
         (LONG, (1, 177, 1, 179), "&&"),
         ("SIZE = (1 + 2)\nSTART=$(SIZE) > (Memory", (2, 17, 2, 18), "("),
-        ("START = Memory > 1 && \\\n   Disk = 4", (1, 1, 2, 10), "="),
+        ("START = Memory > 1 && \\\n   Disk || || 4", (1, 1, 2, 14), "||"),
         ("LIMIT = 5\nRANK = Memory + $(LIMT_A)1", (2, 17, 2, 26), "$(LIMT_A)"),
     ],
     ids=["accent", "long", "macro", "continued", "undefined"],
