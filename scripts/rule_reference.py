@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.rule_book import Rule, rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
+from condor_lint.checks.rule_type import Rule
 from condor_lint.report.commands.explanations import applicability, example_lines
 
 

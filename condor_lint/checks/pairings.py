@@ -14,7 +14,7 @@ from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
 from condor_lint.model.job.lease import Lease, Source
 from condor_lint.model.knobs import ModelledKnob
-from condor_lint.model.outage.knobs import LEASE
+from condor_lint.model.outage.knobs import LEASE, knob_for
 from condor_lint.model.outage.prediction import Scenario, predict
 from condor_lint.model.outage.readings import Side, read_execute, read_submit
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
@@ -26,6 +26,11 @@ OUTAGE_NAMES = {
     Scenario.NETWORK_PARTITION: "a network outage",
     Scenario.SCHEDD_HANG: "a schedd hang",
 }
+
+RESTART = Scenario.SUBMIT_RESTART
+UPDATE = knob_for(Role.EXECUTE, "starter_update_interval")
+ALIVE = knob_for(Role.SUBMIT, "alive_interval")
+QUEUE_UPDATE = knob_for(Role.SUBMIT, "shadow_queue_update_interval")
 
 _CLEARLY_LESS = 3 / 4
 
@@ -94,6 +99,13 @@ class Pairing:
         some = "these " if self.lease and self.lease.source is Source.SUBMIT_FILE and not some else some
         seconds = self.now.submit.job_lease
         return f"{some}jobs get " + ("no lease" if seconds is None else f"a lease of {spoken(seconds)}")
+
+
+def restart_culprits(pairing: Pairing) -> list[ModelledKnob]:
+    """The site's lines that leave a job with a lease less time for a restart than the defaults do."""
+    if not pairing.now.submit.job_lease or pairing.now.safe(RESTART) >= pairing.stock.safe(RESTART):
+        return []
+    return pairing.harmful(RESTART, (LEASE, UPDATE, ALIVE, QUEUE_UPDATE))
 
 
 def clearly_less(seconds: float, than: float) -> bool:

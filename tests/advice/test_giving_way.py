@@ -3,7 +3,6 @@
 import pytest
 from support import pool_of, run, write
 
-from condor_lint.checks.rule_book import rule, rule_ids
 from condor_lint.commands.diff.changes import compare
 
 LEASE, HANG = "JOB_DEFAULT_LEASE_DURATION", "hang-kill-outlasts-lease"
@@ -54,7 +53,3 @@ def test_an_upgrade_claims_no_fix(tmp_path):
     write(tmp_path, submit=f"{LEASE} = 0")
     result = run("upgrade", "--pool", tmp_path, "--condor-version", "8.8", "--to", "25.0")
     assert "zero-lease" in result.out and "fixe" not in result.out
-
-
-def test_a_rule_gives_way_only_to_rules_that_exist():
-    assert {other for each in rule_ids() for other in rule(each).gives_way_to} <= set(rule_ids())

@@ -6,7 +6,8 @@ from support import found, run, write
 
 from condor_lint.checks.engine import silencing
 from condor_lint.checks.engine.run import all_checks
-from condor_lint.checks.rule_book import RUNNING_POOL, rule, rule_ids
+from condor_lint.checks.rule_book import rule, rule_ids
+from condor_lint.checks.rule_type import RUNNING_POOL
 from condor_lint.commands.upgrade.audit import RULES as UPGRADE_RULES
 from condor_lint.logs.signatures import modes
 
@@ -39,7 +40,7 @@ def test_rule_file_is_complete(rule_id):
     known = rule(rule_id)
     assert re.fullmatch(r"[a-z]+(-[a-z0-9]+)+", rule_id)
     assert known.bad and known.good and known.evidence
-    assert set(known.supersedes) <= set(rule_ids())
+    assert set(known.supersedes) <= {*rule_ids(), *(f"mode:{mode}" for mode in modes())}
     assert known.mode is None or known.mode in modes()
 
 

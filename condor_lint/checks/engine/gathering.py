@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from condor_lint.checks.engine.superseding import unsuperseded
 from condor_lint.checks.problems import Problem, with_span
-from condor_lint.checks.rule_book import Rule, RuleBook
+from condor_lint.checks.rule_book import RuleBook
+from condor_lint.checks.rule_type import Rule
 from condor_lint.findings import Finding, Fix, Location, NotChecked, Outcome, Severity, Undecided
 from condor_lint.pool import Extent, Host, Unknown
+from condor_lint.wording import listed
 
 
 @dataclass
@@ -82,19 +85,20 @@ class Tally:
         return {rule_id for rule_ids in self._undecided.values() for rule_id in rule_ids}
 
     def outcome(self) -> Outcome:
-        findings = _unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
+        findings = unsuperseded([cause.finding() for cause in self._causes.values()], self._book)
         undecided = [
-            NotChecked(f"{what}, needed by {_listed(self._site_first(rule_ids))}", why)
+            NotChecked(f"{what}, needed by {self._named(rule_ids)}", why)
             for (what, why), rule_ids in sorted(self._undecided.items())
         ]
         ordered = tuple(sorted(findings, key=worst_first))
         by_host = (Undecided(key[0], key[1], host.name) for key, hosts in self._undecided_on.items() for host in hosts)
         return Outcome(ordered, (*self._not_checked, *undecided), undecided=frozenset(by_host))
 
-    def _site_first(self, rule_ids: set[str]) -> list[str]:
+    def _named(self, rule_ids: set[str]) -> str:
         """A long list is cut short, and a site wants to see its own rules in it."""
         own = {rule.id for rule in self._book.site_rules}
-        return sorted(rule_ids, key=lambda rule_id: (rule_id not in own, rule_id))
+        ordered = sorted(rule_ids, key=lambda rule_id: (rule_id not in own, rule_id))
+        return listed(ordered, "") if len(ordered) <= 3 else f"{listed(ordered, most=2)} rules"
 
 
 def _agreed(first: Fix | None, second: Fix | None) -> Fix | None:
@@ -109,23 +113,3 @@ def _identity(place: Location) -> tuple[object, ...]:
 def worst_first(finding: Finding) -> tuple[int, bool, str, int, str, str]:
     where = (finding.file is None, finding.file or "", finding.line or 0)
     return (-finding.severity.rank, *where, finding.rule, finding.message)
-
-
-def _listed(rule_ids: list[str]) -> str:
-    if len(rule_ids) <= 3:
-        return ", ".join(rule_ids)
-    return f"{', '.join(rule_ids[:2])} and {len(rule_ids) - 2} more rules"
-
-
-def _unsuperseded(findings: list[Finding], book: RuleBook) -> Iterator[Finding]:
-    """A finding gives way to one at least as severe, of a rule that supersedes its own and involves its line."""
-    covered: dict[tuple[str, str | None, int | None, str], int] = {}
-    for finding in findings:
-        for victim in book.rule(finding.rule).supersedes:
-            for place in finding.locations:
-                key = (victim, place.file, place.line, "" if place.file else place.knob)
-                covered[key] = max(covered.get(key, -1), finding.severity.rank)
-    for finding in findings:
-        knob = finding.locations[0].knob if finding.locations and not finding.file else ""
-        if covered.get((finding.rule, finding.file, finding.line, knob), -1) < finding.severity.rank:
-            yield finding

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from difflib import get_close_matches
 
 from condor_lint.language.parsing.syntax import Kind, ParsedFile
 from condor_lint.language.records import Origin
+from condor_lint.spelling import best_guess
 
 MARK = b"condor-lint"
 FORM = "# condor-lint: ignore RULE: the reason"
@@ -73,8 +73,8 @@ def _directive(
         if rule_id in known:
             yield Suppression(rule_id, origin, lines, until)
         else:
-            near = get_close_matches(rule_id, known, n=1)
-            yield Malformed(origin, f"there is no rule {rule_id}" + (f" (did you mean {near[0]}?)" if near else ""))
+            near = best_guess(rule_id, known)
+            yield Malformed(origin, f"there is no rule {rule_id}" + (f" (did you mean {near}?)" if near else ""))
 
 
 def _day(text: str) -> date | None:

@@ -88,11 +88,13 @@ def plausible_text(value: Value) -> str | None:
     """The text, with a likely number for each part that is unknown but surely a number. None if another part is."""
     if value.state is not State.UNKNOWN:
         return value.text or ""
-    if value.fault or value.raw == UNKNOWN_PART or not re.search(r"DETECTED_|RANDOM_INTEGER", value.why):
+    if value.fault or value.raw == UNKNOWN_PART:
         return None
     if any(part.doubt or _TEXT_FUNCTION.search(part.raw) for part in parts(value)):
         return None
-    built_in = (each.name for each in value.references if each.state is State.UNKNOWN and not each.target)
+    built_in = [each.name for each in value.references if each.state is State.UNKNOWN and not each.target]
+    if not built_in and not any("$RANDOM_INTEGER(" in part.raw.upper() for part in parts(value)):
+        return None
     if not all(name.startswith(("DETECTED_", "NUM_CPUS")) for name in built_in):
         return None
     numbers = count(64)

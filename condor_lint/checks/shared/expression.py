@@ -30,7 +30,7 @@ _MACRO = re.compile(r"(?<!\$)\$\w*\([^()]*\)")
 
 class Holder(Enum):
     KNOB = "knob"
-    ATTRIBUTE = "attribute"  # a member of STARTD_ATTRS or one of its kin
+    ATTRIBUTE = "attribute"  # a member of STARTD_ATTRS or a similar list
     STEP = "step"  # a statement of a native transform or route
     AD = "ad"  # a transform or route in brackets
 

@@ -11,10 +11,6 @@ from condor_lint.language.records import Assignment
 PLACES_SHOWN = 8
 
 
-def first_few(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def abridged(text: str) -> str:
     """A value or an expression in backticks, on one line and with both its ends."""
     text = " ".join(text.split())

@@ -10,7 +10,7 @@ from enum import Enum
 from functools import lru_cache
 
 from condor_lint.catalog import Kind as KnobKind
-from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.context import Run
 from condor_lint.checks.lines import parsed
 from condor_lint.checks.shared.folders import root_of, stray_copies
 from condor_lint.language.configuration import Configuration
@@ -61,7 +61,7 @@ def replacers(run: Run, host: Host, assignment: Assignment) -> Sequence[Assignme
         history = configuration.assignments_to(assignment.name)
         if not history or history[-1] == assignment:
             return []
-        turns, fresh = _turns(run, configuration, assignment.name)
+        turns, fresh = _turns(frozenset(copies), configuration, assignment.name)
         if assignment not in turns:
             continue
         later = bisect_right(fresh, turns[assignment])
@@ -71,10 +71,9 @@ def replacers(run: Run, host: Host, assignment: Assignment) -> Sequence[Assignme
     return found
 
 
-@once_per_run
-def _turns(run: Run, configuration: Configuration, name: str) -> tuple[dict[Assignment, int], list[int]]:
+@lru_cache(maxsize=256)
+def _turns(copies: frozenset[str], configuration: Configuration, name: str) -> tuple[dict[Assignment, int], list[int]]:
     """The last turn of each line in a name's history, and the first turns of those that start the value afresh."""
-    copies = stray_copies(run)
     turns: dict[Assignment, int] = {}
     fresh = []
     for turn, line in enumerate(configuration.assignments_to(name)):

@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from condor_lint.checks.engine.run import check_pool
-from condor_lint.checks.rule_book import Example, Rule, RuleBook
+from condor_lint.checks.rule_book import RuleBook
+from condor_lint.checks.rule_type import Example, Rule
 from condor_lint.findings import UsageError
 from condor_lint.pool import Pool
 from condor_lint.pool.readers import gaps_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Check, Scope
-from condor_lint.checks.rule_book import Rule
+from condor_lint.checks.rule_type import Rule
 from condor_lint.checks.site.condition import Condition, Message
 from condor_lint.checks.site.operands import Hosts, Operand, OperandValue
 from condor_lint.model.outage.survival import load_failure

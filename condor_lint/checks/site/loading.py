@@ -12,7 +12,7 @@ from importlib import resources
 from typing import Any, TypeVar
 
 from condor_lint.catalog import Kind
-from condor_lint.checks.rule_book import RuleBook, rule_from_table, rule_ids
+from condor_lint.checks.rule_type import rule_from_table
 from condor_lint.checks.site.condition import Condition, Message, parse_condition, parse_message
 from condor_lint.checks.site.judging import SiteRule
 from condor_lint.checks.site.knobs import Macros
@@ -35,7 +35,7 @@ _KINDS = {
 
 
 @lru_cache(maxsize=4)
-def load_book(files: RuleFiles) -> RuleBook:
+def load_rules(files: RuleFiles, built_in: tuple[str, ...]) -> tuple[SiteRule, ...]:
     """Takes path and content. A rule that is named twice counts once. Raises UsageError."""
     seen: dict[str, tuple[str, bytes]] = {}
     for path, content in files:
@@ -43,13 +43,12 @@ def load_book(files: RuleFiles) -> RuleBook:
         if same != content:
             names = " and ".join(map(os.path.relpath, (first, path)))
             raise UsageError(f"{names} give two rules one id; rename one")
-    rules = [_load(rule_id, *seen[rule_id]) for rule_id in sorted(seen)]
-    return RuleBook(tuple(each.rule for each in rules), tuple(each.check for each in rules))
+    return tuple(_load(rule_id, *seen[rule_id], built_in) for rule_id in sorted(seen))
 
 
-def _load(rule_id: str, path: str, content: bytes) -> SiteRule:
+def _load(rule_id: str, path: str, content: bytes, built_in: tuple[str, ...]) -> SiteRule:
     try:
-        _require_own_id(rule_id)
+        _require_own_id(rule_id, built_in)
         table = dict(parse_toml(content))
         _validate(table)
         return _site_rule(rule_id, table)
@@ -59,10 +58,10 @@ def _load(rule_id: str, path: str, content: bytes) -> SiteRule:
         raise UsageError(f"{os.path.relpath(path)}: it is nested too deeply") from None
 
 
-def _require_own_id(rule_id: str) -> None:
+def _require_own_id(rule_id: str, built_in: tuple[str, ...]) -> None:
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", rule_id):
         raise ValueError("the file's name is the rule's id, so it takes only lower-case letters, digits and hyphens")
-    if rule_id in rule_ids():
+    if rule_id in built_in:
         raise ValueError(f"{rule_id} is the id of a built-in rule; rename the file, say to site-{rule_id}.toml")
 
 

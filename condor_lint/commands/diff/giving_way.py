@@ -5,20 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from condor_lint.checks.engine.run import all_checks
+from condor_lint.checks.engine.superseding import replaces
 from condor_lint.checks.registry import Scope
-from condor_lint.checks.rule_book import Rule
 from condor_lint.commands.check.fingerprints import NO_HOST, subject
 from condor_lint.findings import Finding, Severity, Undecided
-
-# Where jobs get no lease or never run, the rules about outages have nothing left to say.
-_LEASES_MOOT = ("zero-lease", "zero-claim-lease", "no-lease")
-_LEASE_MODES = (
-    "job-lease-expired",
-    "claim-lease-expired",
-    "undetected-disconnect",
-    "schedd-unresponsive",
-    "shadow-lost",
-)
 
 
 def uncured_on(old: Finding, new: Sequence[tuple[Finding, set[str]]], undecided: Sequence[Undecided]) -> set[str]:
@@ -43,21 +33,11 @@ def _successors(
 
 
 def _gives_way(old: Finding, new: Finding) -> bool:
-    if _fault(old) == _fault(new):
+    """Whether `new` is the same fault, supersedes `old`, or is at least as bad and concerns one of its settings."""
+    if _fault(old) == _fault(new) or replaces(new, old):
         return True
-    if new.severity.rank < old.severity.rank:
-        return False
-    if _outranks(new, old):
-        return not set(old.knobs).isdisjoint(new.knobs) if old.knobs and new.knobs else old.file == new.file
-    if new.rule in _LEASES_MOOT and old.mode in _LEASE_MODES:
-        return True
-    return new.severity is not Severity.NOTE and subject(new)[1] in old.knobs
-
-
-def _outranks(new: Finding, old: Finding) -> bool:
-    if not isinstance(new.definition, Rule) or not isinstance(old.definition, Rule):
-        return False
-    return old.rule in new.definition.supersedes or new.rule in old.definition.gives_way_to
+    serious = new.severity is not Severity.NOTE and new.severity.rank >= old.severity.rank
+    return serious and subject(new)[1] in old.knobs
 
 
 def _fault(finding: Finding) -> tuple[str, str]:

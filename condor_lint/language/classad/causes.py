@@ -87,7 +87,7 @@ def _no_operator(text: str, previous: Token, token: Token) -> ParseError:
         written, suffix = excerpt(text[previous.start : token.end]), text[token.start : token.end]
         if suffix.upper() in ("B", "K", "M", "G", "T"):
             message = f"unit suffix in {written}: from {SUFFIXES_UNTIL} a number takes none"
-            return ParseError(message, previous.start)
+            return ParseError(message, previous.start, by_version=True)
         if suffix.isalpha():
             return ParseError(f"unit suffix in {written}: a number takes none", previous.start)
     message = f"no operator between two values, {_show(text, previous)} and {_show(text, token)}"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from condor_lint.language import classad
 from condor_lint.language.records import Assignment
 from condor_lint.model.job.expressions import JobExpression
-from condor_lint.model.job.lease import UNIVERSES, WITHOUT_SHADOW, Job, JobLease, Source, job_lease
+from condor_lint.model.job.lease import ATTRIBUTE, UNIVERSES, WITHOUT_SHADOW, Job, JobLease, Source, job_lease
 from condor_lint.pool import Host, JobKind, Pool, Role, Unknown
 
 
@@ -66,7 +66,7 @@ def _lease_of(host: Host, job: Job) -> JobLease:
     try:
         return job_lease(host, job)
     except Unknown as unknown:
-        if job.line and unknown.what == "JOBLEASEDURATION":
+        if job.line and unknown.what == ATTRIBUTE.upper():
             raise Unknown(_named(job.line), unknown.why) from None
         raise
 

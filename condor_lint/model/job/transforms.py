@@ -16,6 +16,7 @@ from condor_lint.pool.readers import running
 
 TRANSFORMS_SINCE = Version(8, 5, 7)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
+OLD_ROUTES = ("JOB_ROUTER_ENTRIES", "JOB_ROUTER_ENTRIES_FILE", "JOB_ROUTER_ENTRIES_CMD")
 
 _MACRO = re.compile(r"(?<!\$)\$(\w*)\(([^()]*)\)")
 _MACRO_WITH_BRACKETS = re.compile(r"(?<!\$)\$\w*\(")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from condor_lint.checks.rule_book import Example, Rule
+from condor_lint.checks.rule_type import Example, Rule
 from condor_lint.report.documents import Document
 from condor_lint.report.terminal import Terminal, printable
 

@@ -75,13 +75,13 @@ def service_stop_signals_shadows(submit: Host) -> Iterator[Problem]:
     if mode.value != "control-group" or not caught or directive(submit, "ExecStop").value:
         return
     if mode.from_site or not has_own_unit(submit):
-        lead = at(mode, "signals every process, not the master alone")
+        cause = at(mode, "signals every process, not the master alone")
     else:
         start = next((line for line in submit.service if line.name == "EXECSTART"), submit.service[0])
-        lead = at(start, "this unit has no KillMode, so systemd signals every process")
+        cause = at(start, "this unit has no KillMode, so systemd signals every process")
     yield Problem(
         "systemctl stop, systemctl restart or a reboot evicts running jobs, whatever their lease",
-        lead,
+        cause,
         at(signal, "makes a shadow end its job"),
         detail="Left to itself, the schedd kills its shadows without a word to the starters, and reconnects later.",
         remedy="in condor.service, KillMode=mixed",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_roles
+from condor_lint.checks.shared.empty_policies import empty_in_negotiator
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import NEVER
 from condor_lint.model.eviction import policy
@@ -33,16 +33,12 @@ def preempt_never_evaluated(execute: Host) -> Iterator[Problem]:
 
 @check_roles("empty-preemption-requirements", Role.CENTRAL)
 def empty_preemption_requirements(central: Host) -> Iterator[Problem]:
-    requirements = central.daemon("NEGOTIATOR").text("PREEMPTION_REQUIREMENTS")
-    if requirements.value or not requirements.source.assignment or not policy.considers_preemption(central).value:
-        return
-    if any(reference.target is None for reference in requirements.source.references):
-        require_everything_seen(central, "that PREEMPTION_REQUIREMENTS expands to nothing")
-    yield Problem(
-        "any user with a better priority can preempt running jobs",
-        at(requirements, "empty means no condition, not no preemption"),
-        remedy="on central, PREEMPTION_REQUIREMENTS = false",
-    )
+    for requirements in empty_in_negotiator(central):
+        yield Problem(
+            "any user with a better priority can preempt running jobs",
+            at(requirements, "empty means no condition, not no preemption"),
+            remedy="on central, PREEMPTION_REQUIREMENTS = false",
+        )
 
 
 @check_roles("inert-preemption-policy", Role.CENTRAL)

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from condor_lint.catalog import Version
-from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_roles
 from condor_lint.checks.rules.eviction.remedies import raise_retirement
+from condor_lint.checks.shared.empty_policies import empty_in_startd
 from condor_lint.durations import spoken
 from condor_lint.language import classad
-from condor_lint.language.records import State
 from condor_lint.model.bounds import NEVER
 from condor_lint.model.eviction import policy
 from condor_lint.model.eviction.grace import DEFAULT_GRACEFUL_TIMEOUT, VACATE_TIME_SINCE
@@ -20,8 +18,6 @@ from condor_lint.model.eviction.service import stop_timeout, stops_gracefully
 from condor_lint.model.service import directive
 from condor_lint.pool import Host, Role
 
-_REQUIRED_POLICY = ("START", "SUSPEND", "CONTINUE", "PREEMPT", "KILL", "WANT_SUSPEND", "WANT_VACATE")
-_POLICY_OPTIONAL_SINCE = Version(24, 7, 3)
 _RETIREMENT, _VACATE = "MAXJOBRETIREMENTTIME", "MACHINEMAXVACATETIME"
 
 
@@ -100,21 +96,13 @@ def service_stop_cuts_retirement(execute: Host) -> Iterator[Problem]:
 
 @check_roles("empty-startd-policy", Role.EXECUTE)
 def empty_startd_policy(execute: Host) -> Iterator[Problem]:
-    startd = execute.daemon("STARTD")
-    required = _REQUIRED_POLICY if execute.version < _POLICY_OPTIONAL_SINCE else ()
-    for name in (*required, *((_VACATE,) if execute.version >= VACATE_TIME_SINCE else ())):
-        if startd.value(name).state is not State.UNDEFINED:
-            continue
-        empty = startd.text(name)
-        if empty.from_site:
-            if any(reference.target is None for reference in empty.source.references):
-                require_everything_seen(execute, f"that {name} expands to nothing")
-            yield Problem(
-                f"the startd exits as it starts or is reconfigured, because {name} is empty",
-                at(empty, "an empty value does not bring the default back"),
-                remedy="give it a value, or delete the line",
-                by_version=name != _VACATE,
-            )
+    for empty in empty_in_startd(execute):
+        yield Problem(
+            f"the startd exits as it starts or is reconfigured, because {empty.source.name} is empty",
+            at(empty, "an empty value does not bring the default back"),
+            remedy="give it a value, or delete the line",
+            by_version=empty.source.name != _VACATE,
+        )
 
 
 @check_roles("undefined-want-vacate", Role.EXECUTE)

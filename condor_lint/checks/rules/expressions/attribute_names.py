@@ -63,7 +63,7 @@ def macro_without_dollar(line: Line) -> Results:
 
 
 def _macros_named(expression: Expression) -> Iterator[tuple[Attribute, Value]]:
-    # `X ?: $(X)` and its kin give an attribute a default on purpose.
+    # `X ?: $(X)` and the like give an attribute a default on purpose.
     deliberate: frozenset[str] | None = None
     for node in expression.nodes:
         if not isinstance(node, Attribute) or node.scope or is_standard(node.name):

@@ -75,26 +75,26 @@ def _problem(same: list[Ad], affected: list[Ad], verb: str, detail: Callable[[Ad
     affected = sorted(
         affected, key=lambda ad: (not ad.is_serious, order.index(ad.timers.advertiser), -ad.timers.interval.value)
     )
-    lead = affected[0]
-    lifetime = at(lead.timers.lifetime, f"an ad lasts {spoken(lead.timers.lifetime.value)}")
+    worst = affected[0]
+    lifetime = at(worst.timers.lifetime, f"an ad lasts {spoken(worst.timers.lifetime.value)}")
     intervals = [
         at(interval, f"the {interval.daemon.subsystem.lower()} sends its ad every {spoken(interval.value)}")
         for interval in {ad.timers.interval.source: ad.timers.interval for ad in affected}.values()
     ]
     return Problem(
-        _CONSEQUENCES[lead.timers.advertiser].format(verb),
-        *((lifetime, *intervals) if lead.lifetime_at_fault else (*intervals, lifetime)),
-        detail=f"{detail(lead.timers)} Running jobs are not touched.",
-        remedy=_remedy(lead, same),
-        severity=risk(grave and lead.is_serious),
+        _CONSEQUENCES[worst.timers.advertiser].format(verb),
+        *((lifetime, *intervals) if worst.lifetime_at_fault else (*intervals, lifetime)),
+        detail=f"{detail(worst.timers)} Running jobs are not touched.",
+        remedy=_remedy(worst, same),
+        severity=risk(grave and worst.is_serious),
         hosts=[host for ad in affected for host in (ad.timers.lifetime.daemon.host, ad.host)],
     )
 
 
-def _remedy(lead: Ad, same: list[Ad]) -> str:
-    timers = lead.timers
-    role = timers.advertiser.role or min(lead.host.roles, key=list(Role).index)
-    if not lead.lifetime_at_fault:
+def _remedy(worst: Ad, same: list[Ad]) -> str:
+    timers = worst.timers
+    role = timers.advertiser.role or min(worst.host.roles, key=list(Role).index)
+    if not worst.lifetime_at_fault:
         shortest = min(ad.timers.lifetime.value for ad in same)
         return assign(role, timers.interval, max(1, shortest // ads.DEFAULT_UPDATES_PER_LIFETIME))
     longest = max(ad.timers.interval.value for ad in same)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from condor_lint.checks.pairings import OUTAGE_NAMES, Pairing, longer_than, tolerance
+from condor_lint.checks.pairings import ALIVE, OUTAGE_NAMES, Pairing, longer_than, tolerance
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_pairings, check_roles
 from condor_lint.checks.rules.leases.remedies import assign, restore
@@ -22,7 +22,6 @@ from condor_lint.model.outage.prediction import Scenario
 from condor_lint.pool import Host, Role
 
 HANG = Scenario.SCHEDD_HANG
-ALIVE = knob_for(Role.SUBMIT, "alive_interval")
 MISSED = knob_for(Role.EXECUTE, "max_claim_alives_missed")
 SWITCHES = (knob_for(Role.SUBMIT, "startd_sends_alives"), knob_for(Role.SUBMIT, "starter_handles_alives"))
 

@@ -7,7 +7,6 @@ from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.language import classad
-from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Role
 
@@ -31,7 +30,7 @@ def invalid_job_expression(run: Run) -> Results:
                     f"condor_submit refuses the file, because {line.spelling} is not a ClassAd expression: {error}",
                     at(line),
                     remedy=_in_seconds(line),
-                    by_version=str(SUFFIXES_UNTIL) in str(error),
+                    by_version=error.by_version,
                     hosts=[submit],
                 )
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from condor_lint.checks.pairings import Ends, Pairing, longer_than, stock_ends
+from condor_lint.checks.pairings import Ends, Pairing, longer_than, restart_culprits, stock_ends
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_pairings
 from condor_lint.checks.rules.leases.remedies import assign, cure, restore
-from condor_lint.checks.rules.leases.short_leases import restart_culprits
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
 from condor_lint.model.outage.detection import KEEPALIVE_KNOB_SINCE, detection_seconds

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from condor_lint.checks.pairings import Ends, Pairing, longer_than, tolerance
+from condor_lint.checks.pairings import (
+    ALIVE,
+    QUEUE_UPDATE,
+    RESTART,
+    UPDATE,
+    Ends,
+    Pairing,
+    longer_than,
+    restart_culprits,
+    tolerance,
+)
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_pairings
 from condor_lint.checks.rules.leases.remedies import cure, restore
@@ -16,22 +26,12 @@ from condor_lint.model.outage.partition import detects_within_lease
 from condor_lint.model.outage.prediction import Scenario
 from condor_lint.pool import Extent, Role
 
-RESTART, HANG = Scenario.SUBMIT_RESTART, Scenario.SCHEDD_HANG
+HANG = Scenario.SCHEDD_HANG
 
-UPDATE = knob_for(Role.EXECUTE, "starter_update_interval")
-ALIVE = knob_for(Role.SUBMIT, "alive_interval")
-QUEUE_UPDATE = knob_for(Role.SUBMIT, "shadow_queue_update_interval")
 SCHEDD_TIMEOUT = knob_for(Role.SUBMIT, "schedd_not_responding_timeout")
 SHADOW_TIMEOUT = knob_for(Role.SUBMIT, "shadow_not_responding_timeout")
 WANT_CORE = knob_for(Role.SUBMIT, "not_responding_want_core")
 BACKOFF = knob_for(Role.SUBMIT, "master_backoff_constant")
-
-
-def restart_culprits(pairing: Pairing) -> list[ModelledKnob]:
-    """The site's lines that leave a job with a lease less time for a restart than the defaults do."""
-    if not pairing.now.submit.job_lease or pairing.now.safe(RESTART) >= pairing.stock.safe(RESTART):
-        return []
-    return pairing.harmful(RESTART, (LEASE, UPDATE, ALIVE, QUEUE_UPDATE))
 
 
 def _restart_places(pairing: Pairing, culprits: list[ModelledKnob]) -> list[Location]:

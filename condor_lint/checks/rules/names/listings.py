@@ -10,12 +10,12 @@ from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.lines import unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import Results, check_host, check_whole_pool
-from condor_lint.checks.rules.names.old_routes import OLD_ROUTES
 from condor_lint.checks.shared.places import PLACES_SHOWN
 from condor_lint.checks.shared.replacements import entries
 from condor_lint.findings import Severity
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
+from condor_lint.model.job.transforms import OLD_ROUTES
 from condor_lint.pool import Daemon, Extent, Host
 from condor_lint.pool.readers import listed, running
 from condor_lint.spelling import nearest, nearest_outside_series
@@ -58,7 +58,9 @@ def _lists(host: Host, listing: _Listing) -> list[str]:
 
 
 def _applies(host: Host, listing: _Listing) -> bool:
-    if listing.noun == "route" and any(host.daemon("JOB_ROUTER").value(name).raw for name in OLD_ROUTES):
+    if listing.pattern == "JOB_ROUTER_ROUTE_<>" and any(
+        host.daemon("JOB_ROUTER").value(name).raw for name in OLD_ROUTES
+    ):
         return False
     return not host.roles_known or listing.subsystem in running(host)
 
@@ -170,7 +172,8 @@ def defined_but_unlisted(run: Run) -> Results:
     series: dict[tuple[object, ...], list[Problem]] = {}
     for result in _unlisted_definitions(run):
         if isinstance(result, Problem):
-            series.setdefault((result.places[0].file, re.sub(r"[0-9]+", "0", result.message)), []).append(result)
+            place = result.places[0]
+            series.setdefault((place.file, re.sub(r"[0-9]+", "0", place.knob)), []).append(result)
         else:
             yield result
     for first, *others in series.values():

@@ -8,11 +8,10 @@ from condor_lint.catalog import Version
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_host
 from condor_lint.findings import Severity
-from condor_lint.model.job.transforms import ROUTER_ENTRIES_REMOVED
+from condor_lint.model.job.transforms import OLD_ROUTES, ROUTER_ENTRIES_REMOVED
 from condor_lint.pool import Host
 from condor_lint.pool.readers import listed
 
-OLD_ROUTES = ("JOB_ROUTER_ENTRIES", "JOB_ROUTER_ENTRIES_FILE", "JOB_ROUTER_ENTRIES_CMD")
 _DEFAULTS = "JOB_ROUTER_DEFAULTS"
 _SWITCH = "JOB_ROUTER_USE_DEPRECATED_ROUTER_ENTRIES"
 _DEPRECATED = Version(23, 0, 0)

@@ -15,9 +15,8 @@ from condor_lint.catalog import RELEASES, Catalog, Kind, catalog_for
 from condor_lint.checks.lines import Line, parsed, unseen
 from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_line
-from condor_lint.checks.rules.eviction.preemption import empty_preemption_requirements
-from condor_lint.checks.rules.eviction.promises import empty_startd_policy
 from condor_lint.checks.shared.damage import Damage, damage_of, is_advertised, parts, runs_elsewhere, undefined_in
+from condor_lint.checks.shared.empty_policies import empty_in_negotiator, empty_in_startd
 from condor_lint.checks.shared.macro_texts import waits_for_a_job
 from condor_lint.checks.shared.slips import is_expanded_later, is_read, places, with_consequence
 from condor_lint.findings import Location, Severity
@@ -142,14 +141,11 @@ def _is_typed(line: Line) -> bool:
 
 
 def _is_empty_policy(line: Line) -> bool:
-    """Whether a rule about empty policies reports the line, and with it what follows from the empty value."""
-    checks = {Role.CENTRAL: empty_preemption_requirements, Role.EXECUTE: empty_startd_policy}
-    place = at(line.assignment)
+    """Whether the line empties a policy, which has rules of its own that say what follows."""
+    finders = {Role.CENTRAL: empty_in_negotiator, Role.EXECUTE: empty_in_startd}
+    empties = (each for role, find in finders.items() if role in line.host.roles for each in find(line.host))
     with suppress(Unknown):
-        problems = (
-            problem for role, check in checks.items() if role in line.host.roles for problem in check(line.host)
-        )
-        return line.host.extent is not Extent.FRAGMENT and any(each.places[0].knob == place.knob for each in problems)
+        return line.host.extent is not Extent.FRAGMENT and any(each.source.name == line.name for each in empties)
     return False
 
 

@@ -11,13 +11,14 @@ from condor_lint.checks.context import Run
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.shared.folders import stray_copies
-from condor_lint.checks.shared.places import PLACES_SHOWN, first_few
+from condor_lint.checks.shared.places import PLACES_SHOWN
 from condor_lint.checks.shared.replacements import entries, is_collecting_list, same_text
 from condor_lint.findings import Location, Severity
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import File, Files
 from condor_lint.language.records import Assignment, LoadFailure
 from condor_lint.pool import Host
+from condor_lint.wording import listed
 
 # Which pool a host joins, what it runs there, and who can reach it.
 _WEIGHTY = ("CONDOR_HOST", "COLLECTOR_HOST", "DAEMON_LIST", "NETWORK_INTERFACE", "ALLOW_", "DENY_", "SEC_")
@@ -89,7 +90,7 @@ def _with_copy(host: Host, path: str, original: str | None) -> Host:
 
 
 def _names(changes: list[_Change]) -> str:
-    return first_few([change.line.spelling for change in changes])
+    return listed((change.line.spelling for change in changes), "", most=3)
 
 
 @check_whole_pool("stray-copy")

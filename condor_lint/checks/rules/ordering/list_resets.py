@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condor_lint import wording
 from condor_lint.checks.context import Run
 from condor_lint.checks.edits import replace_matches
 from condor_lint.checks.problems import Problem, at
 from condor_lint.checks.registry import check_whole_pool
-from condor_lint.checks.shared.places import first_few
 from condor_lint.checks.shared.replacements import (
     Relation,
     entries,
@@ -105,7 +105,7 @@ def _problem(host: Host, reset: Assignment, losses: list[_Loss]) -> Problem:
         start = rf"\A(\s*{re.escape(reset.spelling)}\s*=[ \t]*)"
         fix = replace_matches(host, reset.origin, start, rf"\g<1>$({reset.spelling}) ", safe=False)
     return Problem(
-        f"{reset.spelling} is reset, not extended, which drops {first_few(dropped, 6)}",
+        f"{reset.spelling} is reset, not extended, which drops {wording.listed(dropped, '', most=6)}",
         at(reset, "starts the list afresh"),
         *(at(loss.source, "lost") for loss in losses),
         detail="Nothing is missing from the ad, because another list of attributes names the same." if harmless else "",
