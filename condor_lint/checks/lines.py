@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from condor_lint.catalog import Knob
-from condor_lint.language.parsing.syntax import ParsedFile, parse
+from condor_lint.language.dialect import dialect_of
+from condor_lint.language.parsing.syntax import ParsedFile, parse_document
 from condor_lint.language.records import Assignment, LoadProblem, Value
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
 from condor_lint.pool.readers import configurations, knob_of, reader_of, running, split_prefix
@@ -64,9 +65,9 @@ def file_readers(pool: Pool) -> dict[str, list[Host]]:
 
 def parsed(host: Host, path: str) -> ParsedFile | None:
     """A file that the host has read, as statements; None for an unrendered template."""
-    if host.recipe.files is None:
+    if host.recipe.files is None and not host.recipe.documents:
         return None
-    file = parse(path, host.recipe.files.read(path), host.version)
+    file = parse_document(host.recipe.document(path), dialect_of(host.version))
     return None if file.template_language else file
 
 

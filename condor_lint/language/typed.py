@@ -1,4 +1,4 @@
-"""Numbers and booleans as daemons read them: param_integer and its kin in condor_utils/condor_config.cpp.
+"""Numbers and booleans as daemons read them: param_integer, param_boolean and others in condor_config.cpp.
 
 Each first tries the text as a plain C literal and then as a ClassAd expression in an empty ad. A daemon exits when
 both fail.

@@ -8,6 +8,7 @@ from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severit
 from condor_lint.model.outage.survival import names
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
+from condor_lint.wording import listed
 
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _LISTED = 8  # places or hosts; JSON has them all
@@ -96,8 +97,7 @@ def _window(place: Location, width: int) -> tuple[str, str]:
 
 
 def some(names: Sequence[str]) -> str:
-    more = len(names) - _LISTED
-    return ", ".join(names[:_LISTED]) + (f" and {more} more" if more > 0 else "")
+    return listed(names, "", most=_LISTED)
 
 
 def caveats(pool: Pool, not_checked: Sequence[NotChecked], terminal: Terminal) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """Text that is extracted from another file is reported and fixed in that file."""
 
-from types import SimpleNamespace
-
 from condor_lint.catalog import parse_version
 from condor_lint.checks.edits import rename, rewrite_value
+from condor_lint.checks.engine.run import check_pool
 from condor_lint.checks.problems import at, point_at, with_span
 from condor_lint.language.configuration import load
 from condor_lint.language.document import Document, Slice
 from condor_lint.language.recipe import File, Recipe
 from condor_lint.language.records import UNKNOWN_PART, State
+from condor_lint.pool import Host, Pool, Role
 
 PLAYBOOK = """\
 # café
@@ -51,7 +51,7 @@ RECIPE = Recipe(
         ("/etc/b", Document.extracted("/play.yml", PLAYBOOK, SECOND)),
     ),
 )
-HOST = SimpleNamespace(recipe=RECIPE)
+HOST = Host("worker", frozenset(), RECIPE)
 
 
 def assignment(name):
@@ -95,3 +95,16 @@ def test_a_fix_changes_literal_text_only():
     assert PLAYBOOK[: edit.start] + edit.new + PLAYBOOK[edit.end :] == PLAYBOOK.replace(b"STRAT", b"START")
     assert rewrite_value(HOST, assignment("LEASE"), "90", safe=False) is None
     assert rewrite_value(HOST, assignment("STRAT"), "True", safe=False) is None
+
+
+def test_rules_and_suppression_comments_work_in_extracted_text():
+    lines = (b"MAXJOBRETIRMENTTIME = 1\n", b"# condor-lint: ignore misspelt-knob: a test\n", b"CLAIM_WORKLIEF = 1\n")
+    source = b"- content: |\n" + b"".join(b"    " + line for line in lines)
+    slices = tuple(Slice(line, source.index(line), source.index(line) + len(line)) for line in lines)
+    documents = (("/etc/a", Document.extracted("/play.yml", source, slices)),)
+    recipe = Recipe((File("/etc/a"),), RECIPE.version, documents=documents)
+    pool = Pool((Host("worker", frozenset({Role.EXECUTE}), recipe),))
+    outcome = check_pool(pool)
+    [finding] = (each for each in outcome.findings if each.file)
+    assert (finding.rule, finding.file, finding.line, finding.column) == ("misspelt-knob", "/play.yml", 2, 5)
+    assert outcome.silenced == 1

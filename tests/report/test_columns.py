@@ -23,8 +23,9 @@ def check(tmp_path, lines, *options):
         ("SIZE = (1 + 2)\nSTART=$(SIZE) > (Memory", (2, 17, 2, 18), "("),
         ("START = Memory > 1 && \\\n   Disk || || 4", (1, 1, 2, 14), "||"),
         ("LIMIT = 5\nRANK = Memory + $(LIMT_A)1", (2, 17, 2, 26), "$(LIMT_A)"),
+        ("\tMAXJOBRETIRMENTTIME=10", (1, 2, 1, 21), "MAXJOBRETIRMENTTIME"),
     ],
-    ids=["accent", "long", "macro", "continued", "undefined"],
+    ids=["accent", "long", "macro", "continued", "undefined", "misspelt"],
 )
 def test_the_fault_has_columns_and_carets(tmp_path, lines, span, marked):
     finding = json.loads(check(tmp_path, lines, "--format", "json"))["findings"][0]

@@ -55,25 +55,25 @@ def _judged(finding: Finding, policy: RulePolicy) -> Finding | None:
 
 class _Comments:
     def __init__(self, run: Run, book: RuleBook) -> None:
-        self._readers = dict(run.file_readers)
+        self._readers: dict[str, list[Host]] = {}
         self._lines: dict[str, list[bytes]] = {}
         self._today = date.today()
         self._malformed: list[Malformed] = []
         self._by_file: dict[str | None, list[Suppression]] = {}
         self._used: set[Suppression] = set()
-        for path, (host, *_) in self._readers.items():
-            if host.recipe.files and MARK in (data := host.recipe.files.read(path)):
-                self._take(parsed(host, path), data, book)
+        for path, hosts in run.file_readers.items():
+            if (file := parsed(hosts[0], path)) and MARK in file.document.text:
+                self._take(file, hosts, book)
         for path, data in run.pool.side_files:
-            if MARK in data and path not in self._readers:
-                self._readers[path] = _side_readers(run.pool, path)
-                self._take(parse(path, data), data, book)  # comments and continuations are as in a configuration
+            if MARK in data and path not in run.file_readers:
+                # Comments and continuations are as in a configuration.
+                self._take(parse(path, data), _side_readers(run.pool, path), book)
 
-    def _take(self, file: ParsedFile | None, data: bytes, book: RuleBook) -> None:
-        for comment in read_suppressions(file, book.ids) if file else ():
-            path = comment.origin.file or ""
-            if path not in self._lines:
-                self._lines[path] = data.split(b"\n")
+    def _take(self, file: ParsedFile, hosts: list[Host], book: RuleBook) -> None:
+        path = file.path
+        self._readers.setdefault(path, []).extend(hosts)
+        self._lines[path] = file.document.source.split(b"\n")
+        for comment in read_suppressions(file, book.ids):
             if isinstance(comment, Malformed):
                 self._malformed.append(comment)
             elif comment.rule_id in RULE_IDS:

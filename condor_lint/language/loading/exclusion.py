@@ -47,7 +47,8 @@ def _matching(pattern: str, names: tuple[str, ...]) -> frozenset[str] | None:
         deadline = time.process_time() + limits.PATTERN_SECONDS
         return frozenset(name for name in names if search(name, timeout=max(deadline - time.process_time(), 1e-6)))
     except regex.error as error:
-        raise (InvalidPattern if error.msg.startswith(_CERTAIN_ERRORS) else UnsupportedPattern)(error.msg) from None
+        why = str(error).partition(" at position")[0]
+        raise (InvalidPattern if why.startswith(_CERTAIN_ERRORS) else UnsupportedPattern)(why) from None
     except (RecursionError, OverflowError, ValueError, KeyError):
         raise UnsupportedPattern("it is too large, or has flags that condor-lint cannot apply") from None
     except (TimeoutError, MemoryError):

@@ -58,7 +58,7 @@ class Interpreter:
         self.reading.gaps.append(Gap(what, why, origin))
 
     def refuse(self, kind: LoadFailure, message: str, origin: Origin, subject: str = "", doubt: str = "") -> None:
-        """Record a problem, unless it is in doubt whether HTCondor comes to the statement at all."""
+        """Record a problem; or only a gap, if `doubt` gives a reason why HTCondor may never reach the statement."""
         if doubt:
             self.gap(subject or place(origin), f"if it is read, {message}; but {doubt}", origin)
         else:

@@ -1,4 +1,4 @@
-"""Statements bound to the place that they came from. Hosts that share a file or a `use` line share these."""
+"""A file's or a template's statements, each with its origin. They are cached, so hosts share them."""
 
 from __future__ import annotations
 

@@ -65,7 +65,7 @@ def is_conditional(text: str) -> bool:
 
 
 def read_statement(line: Line, dialect: Dialect, strict: bool = False) -> Statement:
-    """The statement on a line. Where invisible characters spoil it, the one that was meant, with a flaw."""
+    """The statement on a line. If invisible characters break it, it is read without them and given a flaw."""
     statement = _read(line, dialect, strict)
     if statement.kind is Kind.INVALID:
         suspect = line.text

@@ -10,7 +10,7 @@ from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, unseen_on_any
-from condor_lint.checks.problems import Problem, at
+from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.places import some_names, some_places
 from condor_lint.checks.shared.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
@@ -54,7 +54,7 @@ def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host])
     clear = len(meant) == 1 and (rival is None or assignment.extends or f"$({meant[0]})" in assignment.written.upper())
     return Problem(
         f"{assignment.spelling} has no effect: {why}",
-        at(assignment),
+        point_at(at(assignment), assignment.spelling),
         *([at(rival, "the real knob is set here")] if rival else []),
         remedy=f"rename it to {' or '.join(meant)}, which makes the setting take effect",
         hosts=hosts,
@@ -148,7 +148,7 @@ def _unknown(unread: Unread, remedy: str) -> Problem:
     assignment = unread.line.assignment
     return Problem(
         f"{assignment.spelling} looks like a knob, but HTCondor has none of that name and no line seen refers to it",
-        at(assignment),
+        point_at(at(assignment), assignment.spelling),
         remedy=remedy,
         severity=Severity.NOTE,
         hosts=unread.hosts,

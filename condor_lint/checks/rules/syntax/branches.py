@@ -17,6 +17,7 @@ from condor_lint.checks.shared.latent_expressions import latent_error
 from condor_lint.checks.shared.macro_texts import macro_texts
 from condor_lint.findings import Severity
 from condor_lint.language import limits
+from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation import conditions
 from condor_lint.language.evaluation.expansion import Expander
 from condor_lint.language.evaluation.functions import Undecided
@@ -25,7 +26,7 @@ from condor_lint.language.evaluation.table import Identity, Table
 from condor_lint.language.lists import list_items
 from condor_lint.language.loading.templates import requested
 from condor_lint.language.parsing.statements import quoted
-from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, syntax_problems
+from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, parse_document
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Origin
 from condor_lint.language.unexpanded import family_of
@@ -101,16 +102,15 @@ def _refusal(statement: Statement, version: Version) -> str | None:
 
 
 def _latent(file: ParsedFile, host: Host) -> Iterator[tuple[Statement, str, Version, Severity]]:
-    assert host.recipe.files
     flaws: dict[Version, dict[int | None, str]] = {}
     for statement, guards in _guarded(file.statements):
         version = _taking_version(guards, host.version)
         if version is None:
             continue
         if version not in flaws:
-            problems = syntax_problems(file.path, host.recipe.files.read(file.path), version)
+            problems = parse_document(file.document, dialect_of(version)).problems()
             flaws[version] = {problem.origin.line: problem.message for problem in problems}
-        if why := flaws[version].get(statement.line) or _refusal(statement, version):
+        if why := flaws[version].get(file.origin(statement).line) or _refusal(statement, version):
             yield statement, why, version, _severity(guards)
 
 
