@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from condor_lint.cli.app import app
+from condor_lint.cli.app import application
 from condor_lint.findings import UsageError
 
 HOME = Path(__file__).parent
@@ -39,7 +39,7 @@ class Harness:
 
 @cache
 def _command() -> Any:
-    return typer.main.get_command(app)
+    return typer.main.get_command(application())
 
 
 def run(*arguments: object) -> None:

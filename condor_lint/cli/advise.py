@@ -1,18 +1,18 @@
 """`condor-lint advise`."""
 
-from typing import TYPE_CHECKING, Annotated, Optional
+from dataclasses import replace
+from typing import Annotated, Optional
 
 import typer
 
 from condor_lint.cli.completion import complete_knobs, complete_scenarios
-from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
-from condor_lint.cli.outages import JobLeaseOption, UniverseOption, job_of, pool_asked_about, seconds_of
-from condor_lint.cli.output import print_document, print_lines, terminal
-from condor_lint.findings import UsageError
-from condor_lint.sources.request import Request
-
-if TYPE_CHECKING:
-    from condor_lint.model.bounds import Scenario
+from condor_lint.cli.options import Strings, format_option, paths_and_knobs, reads_pool
+from condor_lint.cli.outages import JobLeaseOption, UniverseOption
+from condor_lint.cli.output import print_result
+from condor_lint.commands.advise import command
+from condor_lint.model.bounds import Scenario
+from condor_lint.report.formats.table import Report
+from condor_lint.sources.request import Request, read_pool
 
 
 @reads_pool
@@ -21,7 +21,9 @@ def advise(
     knobs: Annotated[
         Strings,
         typer.Argument(
-            metavar="[ROLE:]KNOB[=VALUE]", help="With no value: should I raise it?", autocompletion=complete_knobs
+            metavar="[PATH] [ROLE:]KNOB[=VALUE]",
+            help="The pool, as for --pool, and the changes to judge. A knob with no value asks whether to raise it.",
+            autocompletion=complete_knobs,
         ),
     ] = None,
     survive: Annotated[
@@ -31,42 +33,22 @@ def advise(
         Strings,
         typer.Option(
             metavar="NAME",
-            help="With --survive: this kind of outage. [default: every kind]",
+            help=f"With --survive, the kind of outage: {', '.join(each.value for each in Scenario)}. [default: all]",
             autocompletion=complete_scenarios,
         ),
     ] = None,
     job_lease: JobLeaseOption = None,
     universe: UniverseOption = "vanilla",
-    output_format: PlainFormatOption = PlainFormat.TEXT,
+    output_format: Annotated[str, format_option("advise")] = "text",
 ) -> None:
-    """Say whether changing a knob helps running jobs, or what to change to survive an outage."""
-    from condor_lint.commands.advise.goal_seeking import seek
-    from condor_lint.commands.advise.what_if import what_if
-    from condor_lint.commands.show import unread
-    from condor_lint.report.commands import advice as report
+    """Say whether changing a knob helps running jobs, or what to change to survive an outage.
 
-    if bool(knobs) == (survive is not None):
-        raise UsageError("give either knobs (advise MAX_CLAIM_ALIVES_MISSED=20) or a goal (advise --survive 2h)")
-    if scenario and survive is None:
-        raise UsageError("--scenario goes with --survive")
-    job, scenarios = job_of(job_lease, universe), _scenarios(scenario)
-    seconds = None if survive is None else seconds_of("--survive", survive)
-    if seconds == 0:
-        raise UsageError("--survive: give an outage of at least a second, such as 2h")
-    pool = pool_asked_about(request)
-    advice = what_if(pool, knobs or (), job) if seconds is None else seek(pool, seconds, scenarios, job)
-    if output_format is PlainFormat.JSON:
-        print_document(report.document(advice, unread(pool), pool))
-    else:
-        print_lines(report.render(advice, unread(pool), pool, terminal()))
-
-
-def _scenarios(given: Strings) -> "list[Scenario]":
-    from condor_lint.model.bounds import Scenario
-
-    known = {scenario.value: scenario for scenario in Scenario}
-    names = [name.strip() for item in given or known for name in item.split(",")]
-    for name in names:
-        if name not in known:
-            raise UsageError(f"--scenario: {name!r} is not a scenario; write one of {', '.join(known)}")
-    return [known[name] for name in dict.fromkeys(names)]
+    \b
+    Examples:
+      condor-lint advise /etc/condor MAX_CLAIM_ALIVES_MISSED=20
+      condor-lint advise --survive 2h --scenario submit-restart
+    """
+    request, knobs = paths_and_knobs(request, knobs)
+    pool = read_pool(replace(request, allow_empty=True))
+    result = command.advise(pool, *knobs, survive=survive, scenario=scenario, job_lease=job_lease, universe=universe)
+    print_result(Report("advise", result), output_format)

@@ -1,30 +1,34 @@
 """`condor-lint check`."""
 
-from dataclasses import replace
 from typing import Annotated, Optional
 
 import typer
 
-from condor_lint.cli.checking import run_check
 from condor_lint.cli.finding_options import (
+    FailOn,
     FailOnOption,
     FailOnUncheckedOption,
-    FormatOption,
     IgnoreOption,
     OutputOption,
     RulesOption,
     SelectOption,
+    exit_for,
 )
-from condor_lint.cli.findings import FailOn, Format, Reporting
-from condor_lint.cli.options import Strings, reads_pool
+from condor_lint.cli.options import Paths, format_option, reads_pool
+from condor_lint.cli.output import print_bytes, print_message, print_result
+from condor_lint.commands.check.command import check_site, repair
+from condor_lint.findings import Severity, UsageError
+from condor_lint.report import text
+from condor_lint.report.commands.checks import baseline_notice
+from condor_lint.report.formats.table import Report
 from condor_lint.sources.request import Request
 
 
 @reads_pool
 def check(
     request: Request,
-    paths: Annotated[Strings, typer.Argument(metavar="PATH", help="Several form one pool.")] = None,
-    output_format: FormatOption = Format.TEXT,
+    paths: Paths = None,
+    output_format: Annotated[str, format_option("check")] = "text",
     output: OutputOption = None,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
@@ -46,19 +50,41 @@ def check(
         bool, typer.Option("--unsafe-fixes", help="Include repairs that could change what a working pool does.")
     ] = False,
 ) -> None:
-    """Find what is wrong in a pool's configuration."""
-    request = replace(request, paths=(*(paths or ()), *request.paths))
-    status = run_check(
+    """Find what is wrong in a pool's configuration.
+
+    \b
+    Examples:
+      condor-lint check /etc/condor
+      condor-lint check --submit common,submit --execute common,worker
+      condor-lint check --format sarif --output report.sarif
+    """
+    if unsafe_fixes and not (fix or diff):
+        raise UsageError("--unsafe-fixes goes with --fix or --diff")
+    if diff and (output_format != "text" or output):
+        raise UsageError("--diff prints a patch, so it takes no --format or --output")
+    if diff and write_baseline:
+        raise UsageError("--diff writes nothing, so it does not go with --write-baseline")
+    if fix or diff:
+        from condor_lint.report.commands.patches import patch, summary
+
+        repaired = repair(request, select=select, ignore=ignore, rules=rules, unsafe=unsafe_fixes, write=not diff)
+        if diff:
+            print_bytes(patch(repaired))
+        print_message(summary(repaired, written=not diff))
+    result = check_site(
         request,
-        Reporting("check", output_format, fail_on, fail_on_unchecked, output),
-        select=select or (),
-        ignore=ignore or (),
-        rules=rules or (),
+        select=select,
+        ignore=ignore,
+        rules=rules,
         baseline=baseline,
         write_baseline=write_baseline,
         no_baseline=no_baseline,
-        fix=fix,
-        diff=diff,
-        unsafe_fixes=unsafe_fixes,
     )
-    raise typer.Exit(status)
+    if result.baseline and (notice := baseline_notice(result.baseline)):
+        print_message(notice)
+    report = Report("check", result, Severity(fail_on.value), fail_on_unchecked)
+    if diff:
+        print_message(text.summary(result.outcome, result.pool))
+    else:
+        print_result(report, output_format, output)
+    raise exit_for(result.outcome, report)

@@ -26,18 +26,13 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
+    if arguments[:1] == ["check"] and {"--fix", "--diff"}.isdisjoint(arguments):
+        gc.set_threshold(0)  # it reads one pool, once, and needs it to the end
+    from condor_lint.cli.app import application
     from condor_lint.report.progress import showing_progress
 
     with showing_progress():
-        if arguments[:1] == ["check"]:
-            from condor_lint.cli.plain_check import plain_check
-
-            if check := plain_check(arguments[1:]):
-                gc.set_threshold(0)  # it reads one pool, once, and needs it to the end
-                sys.exit(check())
-        from condor_lint.cli.app import app
-
-        app(prog_name="condor-lint")
+        application(arguments)(arguments, prog_name="condor-lint")
 
 
 def _give_up(error: Exception) -> None:

@@ -6,10 +6,11 @@ import io
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TextIO
 
 from condor_lint.findings import UsageError
-from condor_lint.report.documents import Document, dumps
+from condor_lint.report.formats.table import FORMATS, Report
 from condor_lint.report.terminal import Terminal, inert, printable
 
 
@@ -28,12 +29,7 @@ def print_message(message: str) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    _write(inert("".join(f"{line}\n" for line in lines)), errors="backslashreplace")
-
-
-def print_report(report: str) -> None:
-    """For a program to read: it has done its own escaping, and is UTF-8 whatever the locale."""
-    _write(report, errors="backslashreplace", encoding="utf-8")
+    _write(inert(_joined(lines)), errors="backslashreplace")
 
 
 def print_bytes(lines: Iterable[bytes]) -> None:
@@ -65,5 +61,19 @@ def _abandon(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def print_document(document: Document) -> None:
-    print_lines([dumps(document)])
+def print_result(report: Report, format_name: str, output: str | None = None) -> None:
+    """With `output`, the format goes to that file and the text to the terminal."""
+    if output not in (None, "-"):
+        from condor_lint.commands.destinations import save_report
+
+        save_report(str(output), _joined(FORMATS[format_name].lines(report)), report.result.pool)
+        format_name = "text"
+    wanted = FORMATS[format_name]
+    lines = wanted.lines(replace(report, terminal=terminal()))
+    _write(_joined(lines), errors="backslashreplace", encoding=None if wanted.for_people else "utf-8")
+    for line in wanted.aside(report):
+        print_message(line)
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

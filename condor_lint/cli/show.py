@@ -5,8 +5,10 @@ from typing import Annotated, Optional
 import typer
 
 from condor_lint.cli.completion import complete_knobs
-from condor_lint.cli.options import PlainFormat, PlainFormatOption, Strings, reads_pool
-from condor_lint.cli.output import print_document, print_lines, terminal
+from condor_lint.cli.options import Strings, format_option, paths_and_knobs, reads_pool
+from condor_lint.cli.output import print_result
+from condor_lint.commands.show import show_knobs
+from condor_lint.report.formats.table import Report
 from condor_lint.sources.request import Request, read_pool
 
 
@@ -15,21 +17,24 @@ def show(
     request: Request,
     knobs: Annotated[
         Strings,
-        typer.Argument(metavar="KNOB", help="Default: all that the site sets.", autocompletion=complete_knobs),
+        typer.Argument(
+            metavar="[PATH] KNOB",
+            help="The pool, as for --pool, and the knobs. [default: all that the site sets]",
+            autocompletion=complete_knobs,
+        ),
     ] = None,
     subsystem: Annotated[
         Optional[str], typer.Option(metavar="NAME", help="As this daemon sees it. [default: the one that reads it]")
     ] = None,
     local_name: Annotated[Optional[str], typer.Option(metavar="NAME", help="The daemon's local name.")] = None,
-    output_format: PlainFormatOption = PlainFormat.TEXT,
+    output_format: Annotated[str, format_option("show")] = "text",
 ) -> None:
-    """Show a knob's value, where it was set, and what it overrode."""
-    from condor_lint.commands.show import look_up, unread
-    from condor_lint.report.commands import show as values
+    """Show a knob's value, where it was set, and what it overrode.
 
-    pool = read_pool(request)
-    shown = list(look_up(pool, knobs or (), subsystem, local_name))
-    if output_format is PlainFormat.JSON:
-        print_document(values.document(shown, unread(pool), pool))
-    else:
-        print_lines(values.render(shown, unread(pool), pool, terminal()))
+    \b
+    Examples:
+      condor-lint show /etc/condor JOB_DEFAULT_LEASE_DURATION
+      condor-lint show --live --subsystem STARTD UPDATE_INTERVAL
+    """
+    request, knobs = paths_and_knobs(request, knobs)
+    print_result(Report("show", show_knobs(read_pool(request), knobs, subsystem, local_name)), output_format)

@@ -8,17 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from condor_lint.checks.engine.run import check_pool
+from condor_lint.commands.check.baseline import Accepted, existing, write
 from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Source
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
-from condor_lint.sources.request import Request, read_pool
+from condor_lint.sources.request import Request, read_pool, read_site
 from condor_lint.sources.settings.host_tables import HostTable, host_tables
 from condor_lint.sources.settings.options import Stated, parse_facts
 from condor_lint.sources.settings.reading import FILE_NAME, FILE_NAMES
 from condor_lint.sources.settings.text import commented, declared, settings_text
 from condor_lint.sources.tree.disk import DiskTree, Entry, absolute, is_within, lineage
 from condor_lint.sources.tree.globs import Exclusions
+from condor_lint.writing import write_files
 
 _MOST_TABLES = 50
 _BASELINE_NAME = "condor-lint-baseline.json"
@@ -31,6 +33,27 @@ class Proposal:
     baseline: str  # where it goes, if one is written
     pool: Pool
     why_undeclared: str = ""  # why discovery stays on, if it does
+    accepted: Sequence[Accepted] | None = None  # the baseline's entries, once it is written
+
+
+def initialise(request: Request, *, force: bool, with_baseline: bool) -> Proposal:
+    """Writes the proposed condor-lint.toml, and if asked a baseline of today's findings."""
+    proposal = propose(request, force=force, with_baseline=with_baseline)
+    if with_baseline:
+        proposal = replace(proposal, accepted=_write_baseline(proposal, force))
+    write_files({proposal.path: proposal.text.encode()})
+    return proposal
+
+
+def _write_baseline(proposal: Proposal, force: bool) -> Sequence[Accepted]:
+    path = proposal.baseline
+    require_replaceable(path)
+    if os.path.exists(path) and not force:
+        raise UsageError(f"{os.path.relpath(path)} already exists; --force replaces it")
+    # Read as `check` will: saved output's own version outranks the file's, though not that of --condor-version.
+    site = read_site(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
+    existing(path)  # refuses a file that is no baseline
+    return write(path, check_pool(site.pool), site.root)
 
 
 def propose(request: Request, *, force: bool, with_baseline: bool) -> Proposal:

@@ -20,6 +20,17 @@ class Shown:
     value: Value
 
 
+@dataclass(frozen=True)
+class ShowResult:
+    pool: Pool
+    values: tuple[Shown, ...]
+    not_checked: tuple[NotChecked, ...]
+
+
+def show_knobs(pool: Pool, names: Sequence[str], subsystem: str | None, local_name: str | None) -> ShowResult:
+    return ShowResult(pool, tuple(look_up(pool, names, subsystem, local_name)), unread(pool))
+
+
 def knob_name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_./]+", text):
         raise UsageError(f"{text!r} is not the name of a knob")

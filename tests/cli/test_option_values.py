@@ -3,12 +3,14 @@ from inspect import signature
 
 from support import run, write
 
-from condor_lint.cli.app import app
+from condor_lint.cli.app import application
 
 
 def test_default_of_a_choice_equals_its_text_as_the_click_of_python_3_9_requires():
     parameters = (
-        each for command in app.registered_commands for each in signature(command.callback).parameters.values()
+        each
+        for command in application().registered_commands
+        for each in signature(command.callback).parameters.values()
     )
     defaults = [each.default for each in parameters if isinstance(each.default, Enum)]
     assert defaults

@@ -8,9 +8,9 @@ import sys
 import pytest
 from support import ROOT, run, write
 
-from condor_lint.cli.findings import Format
+from condor_lint.report.formats.table import formats_of
 
-FORMATS = [each.value for each in Format]
+FORMATS = formats_of("check")
 each_format = pytest.mark.parametrize("name", FORMATS)
 
 
@@ -83,9 +83,10 @@ def test_it_stays_text_in_other_commands_and_in_errors(marked_up, arguments):
 
 def test_output_does_not_depend_on_the_hash_seed():
     program = (
-        "from condor_lint.cli.app import app\n"
+        "from condor_lint.cli.app import application\n"
         f"for name in {FORMATS}:\n"
-        "    app(['check', 'incident-a', 'incident-c', 'three-roles', '--format', name], standalone_mode=False)"
+        "    application()(['check', 'incident-a', 'incident-c', 'three-roles', '--format', name],"
+        " standalone_mode=False)"
     )
     first, second = (
         subprocess.run(

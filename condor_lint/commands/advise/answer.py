@@ -78,8 +78,3 @@ def _applied(host: Host, changes: Iterable[Change]) -> Host:
     if kernel := {change.knob: change.value for change in own if change.sysctl}:
         host = replace(host, sysctl=tuple({**dict(host.sysctl), **kernel}.items()))
     return host
-
-
-def sentence_list(items: Iterable[str]) -> str:
-    words = list(dict.fromkeys(items))
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from condor_lint.commands.advise.answer import Change, sentence_list
+from condor_lint.commands.advise.answer import Change
 from condor_lint.commands.advise.knob_uses import LEASE_LISTS, LEASE_MACROS, Topic, Use, from_what_if
 from condor_lint.commands.advise.questions import Question, is_site_macro
 from condor_lint.commands.outages.evictions import eviction_classes
@@ -19,6 +19,7 @@ from condor_lint.model.outage.readings import OUTAGE_SYSCTLS, read_submit
 from condor_lint.model.outage.survival import Outage, Status
 from condor_lint.pool import Host, Pool, Setting
 from condor_lint.spelling import nearest
+from condor_lint.wording import listed
 
 ALIVES_MISSED = "MAX_CLAIM_ALIVES_MISSED"
 
@@ -170,7 +171,7 @@ def _outside_the_sums(question: Question, table: Sequence[Outage]) -> Explanatio
 
 def _limited_elsewhere(question: Question, table: Sequence[Outage]) -> Explanation:
     others = ([limit.name for limit in outage.limits if limit.name != question.name] for outage in table)
-    limits = sentence_list(names[0] for names in others if names)
+    limits = listed(names[0] for names in others if names)
     text = f"That value of {question.name} does not change how long an outage every job survives"
     return Explanation(f"{text}, which is limited by {limits}." if limits else f"{text}.")
 
@@ -200,13 +201,13 @@ def unmodelled(question: Question, pool: Pool) -> Explanation:
             certain=False,
         )
     if question.knob:
-        readers = sentence_list(map(_program, sorted(question.knob.readers)))
-        roles = sentence_list(role.value for role in question.roles)
+        readers = listed(map(_program, sorted(question.knob.readers)))
+        roles = listed(role.value for role in question.roles)
         who = f"is read by {readers}, on {roles} hosts" if readers else "may be read by any daemon"
         return Explanation(f"{name} {who}. Its effect is not modelled.", certain=False)
     if any(is_site_macro(each, name) for each in pool.seen):
         return Explanation(f"{name} is a macro of this site, and moves no figure that is modelled.", certain=False)
-    versions = sentence_list(map(str, pool.versions))
+    versions = listed(map(str, pool.versions))
     if history := host.catalog.history(name):
         when = f", which came in {history.since}" if history.since and host.version < history.since else ""
         return Explanation(f"HTCondor {versions} does not read {name}{when}.")

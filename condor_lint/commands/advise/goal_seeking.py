@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from condor_lint.commands.advise.answer import Advice, Change, Verdict, applied, sentence_list
+from condor_lint.commands.advise.answer import Advice, Change, Verdict, applied
 from condor_lint.commands.advise.levers import LEASE_LEVER
 from condor_lint.commands.advise.measures import outage_side_effects
 from condor_lint.commands.advise.objections import Objections, spoken_finding
@@ -20,6 +20,7 @@ from condor_lint.model.bounds import Scenario
 from condor_lint.model.job.lease import ORDINARY_JOB, Job
 from condor_lint.model.outage.survival import Outage, Status, outages
 from condor_lint.pool import Pool
+from condor_lint.wording import listed
 
 _MOST_TRIED = 3  # each costs a run of `check`
 _MOST_REPAIRS = 6
@@ -120,7 +121,7 @@ class _Judge:
 
 def _kinds(scenarios: Sequence[Scenario]) -> str:
     every = set(scenarios) == set(Scenario)
-    return "any kind of outage" if every else sentence_list(scenario.value for scenario in scenarios)
+    return "any kind of outage" if every else listed(scenario.value for scenario in scenarios)
 
 
 def _impossible(missed: Sequence[Outage], seconds: int, before: tuple[Outage, ...], job: Job) -> Advice:

@@ -22,7 +22,7 @@ from condor_lint.commands.upgrade.span import Span, Step
 from condor_lint.commands.upgrade.table import rows
 from condor_lint.commands.upgrade.tolerance import shortened_outages
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
-from condor_lint.pool import Extent, Host
+from condor_lint.pool import Extent, Host, Pool
 
 # Within one severity, these follow the findings of `check`.
 RULES = (
@@ -54,6 +54,14 @@ class Audit:
     outcome: Outcome  # of DatedFindings
     outages: OutageChanges
     checklist: tuple[Item, ...]
+
+    @property
+    def pool(self) -> Pool:
+        return self.span.before
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.outcome.findings
 
 
 def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook | None = None) -> Audit:

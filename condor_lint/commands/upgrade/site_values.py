@@ -17,6 +17,7 @@ from condor_lint.findings import Location, Severity
 from condor_lint.language.records import Assignment, Origin, State, Value
 from condor_lint.pool import Host
 from condor_lint.pool.readers import split_prefix
+from condor_lint.wording import listed
 
 # Whether a finding of `check` that the upgrade brings already names this line and knob, at least as severely.
 Reported = Callable[[Location, Severity], bool]
@@ -141,7 +142,7 @@ def _branch(step: Step, condition: Origin, places: set[Place], group: Sequence[V
 
 def _template(step: Step, use: Origin, group: Sequence[ValueChange]) -> DatedProblem:
     names = list(dict.fromkeys(change.knob for change in group))
-    listing = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    listing = listed(names, "", most=3)
     dates = [step.first_release(partial(_is_as_at_target, step, change)) for change in group]
     places = (_changed_place(change) for change in group)
     return DatedProblem(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from condor_lint.catalog import Version, parse_version
 from condor_lint.commands.upgrade.defaults import default_of, same_text
+from condor_lint.decoding import parse_toml
 from condor_lint.findings import Severity
 from condor_lint.pool import Role
 
@@ -67,12 +67,7 @@ class Row:
 @cache
 def rows(kind: str) -> tuple[Row, ...]:
     """`kind` is "change" or "checklist"."""
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
-    tables = tomllib.loads(Path(__file__).with_name("changes.toml").read_text(encoding="utf-8"))[kind]
+    tables = parse_toml(Path(__file__).with_name("changes.toml").read_text(encoding="utf-8"))[kind]
     return tuple(Row(**{key: _field(key, value) for key, value in table.items()}) for table in tables)
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from condor_lint.checks.problems import at
-from condor_lint.commands.advise.answer import Advice, Change, Verdict, sentence_list
+from condor_lint.commands.advise.answer import Advice, Change, Verdict
+from condor_lint.commands.advise.command import AdviseResult
 from condor_lint.commands.comparison import paired
-from condor_lint.findings import NotChecked
-from condor_lint.pool import Pool
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal, printable
 from condor_lint.report.text import caveats, location_lines, scope, some
+from condor_lint.wording import listed
 
 _OPENINGS = {
     Verdict.HELPS: ("Yes.", "green"),
@@ -25,7 +25,8 @@ _OPENINGS = {
 }
 
 
-def document(advice: Advice, gaps: Sequence[NotChecked], pool: Pool) -> Document:
+def document(result: AdviseResult) -> Document:
+    advice, gaps, pool = result.advice, result.not_checked, result.pool
     return {
         **envelope("advise", pool),
         "verdict": advice.verdict.value,
@@ -59,7 +60,8 @@ def _entries(changes: Sequence[Change]) -> list[Document]:
     ]
 
 
-def render(advice: Advice, gaps: Sequence[NotChecked], pool: Pool, terminal: Terminal) -> Iterator[str]:
+def render(result: AdviseResult, terminal: Terminal) -> Iterator[str]:
+    advice, gaps, pool = result.advice, result.not_checked, result.pool
     opening, style = _OPENINGS[advice.verdict]
     first, *rest = terminal.wrap(f"{opening} {advice.reason}")
     yield terminal.paint(first[: len(opening)], style) + first[len(opening) :]
@@ -102,7 +104,7 @@ def _inline(changes: Sequence[Change]) -> str:
     places: dict[str, list[str]] = {}
     for change in changes:
         places.setdefault(change.line, []).append(some(change.hosts) or change.role.value)
-    return sentence_list(f"{line} on {sentence_list(where)}" for line, where in places.items())
+    return listed(f"{line} on {listed(where)}" for line, where in places.items())
 
 
 def _lines_to_paste(changes: Sequence[Change], terminal: Terminal) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from condor_lint.commands.diff.changes import Changes
+from condor_lint.commands.diff.command import DiffResult
 from condor_lint.commands.diff.value_changes import Presence, ValueChange
 from condor_lint.findings import Finding, NotChecked, Severity
 from condor_lint.language.records import State, Value
@@ -23,7 +24,8 @@ _COLOURS = {"-": "red", "+": "green", "#": "dim"}
 _CONTEXT = 60  # the characters of a long value that Markdown keeps ahead of the first difference
 
 
-def document(changes: Changes, revision: Revision, pool: Pool) -> Document:
+def document(result: DiffResult) -> Document:
+    changes, revision, pool = result.changes, result.revision, result.pool
     hosts = changes.hosts
     return {
         **envelope("diff", pool),
@@ -62,7 +64,8 @@ def _side_entry(value: Value) -> Document:
     }
 
 
-def render(changes: Changes, revision: Revision, pool: Pool, terminal: Terminal) -> Iterator[str]:
+def render(result: DiffResult, terminal: Terminal) -> Iterator[str]:
+    changes, revision, pool = result.changes, result.revision, result.pool
     for sentence in _opening(changes, revision):
         yield from terminal.wrap(sentence, hanging="    ")
     yield ""
@@ -87,7 +90,8 @@ def render(changes: Changes, revision: Revision, pool: Pool, terminal: Terminal)
     yield terminal.paint(printable(_summary(changes, revision, pool)), "bold")
 
 
-def render_markdown(changes: Changes, revision: Revision, pool: Pool) -> list[str]:
+def render_markdown(result: DiffResult) -> list[str]:
+    changes, revision, pool = result.changes, result.revision, result.pool
     new, fixed = (
         (markdown.prose(title), markdown.findings(findings, name_hosts=len(pool.seen) > 1))
         for title, findings in _findings(changes, revision)

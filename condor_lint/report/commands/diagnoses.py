@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from condor_lint.commands.diagnose import DiagnoseResult
 from condor_lint.durations import spoken
 from condor_lint.findings import Location
 from condor_lint.language.records import State
@@ -23,7 +24,8 @@ _STOPPED_STARTER = (
 )
 
 
-def document(reading: LogReport, pool: Pool | None) -> Document:
+def document(result: DiagnoseResult) -> Document:
+    reading, pool = result.report, result.pool
     stated = reading.versions or (pool.versions if pool else ())
     return {
         "schema": 1,
@@ -65,7 +67,8 @@ def _setting_entry(value: SiteValue) -> Document:
     return {**entry, **place_entry(value.file, value.line)}
 
 
-def render(reading: LogReport, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
+def render(result: DiagnoseResult, terminal: Terminal) -> Iterator[str]:
+    reading, pool = result.report, result.pool
     for diagnosis in reading.diagnoses:
         yield from _diagnosis_lines(diagnosis, reading, pool, terminal)
         yield ""

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from condor_lint.checks.rule_type import Example, Rule
+from condor_lint.commands.rules import ExplainResult
 from condor_lint.report.documents import Document
 from condor_lint.report.terminal import Terminal, printable
 
 
-def document(rules: Sequence[Rule]) -> Document:
+def render(result: ExplainResult, terminal: Terminal) -> Iterator[str]:
+    return page(result.rules[0], terminal) if result.in_full else listing(result.rules, terminal)
+
+
+def document(result: ExplainResult) -> Document:
     entries = [
         {
             "id": rule.id,
@@ -23,7 +28,7 @@ def document(rules: Sequence[Rule]) -> Document:
             "remedy": rule.remedy,
             "evidence": rule.evidence,
         }
-        for rule in rules
+        for rule in result.rules
     ]
     return {"schema": 1, "command": "explain", "condor_version": None, "assumptions": [], "rules": entries}
 

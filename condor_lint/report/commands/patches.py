@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 
 from condor_lint.commands.check.fixes import Repair
-from condor_lint.report.terminal import shown_path
+from condor_lint.report.terminal import counted, shown_path
 
 
 def patch(repair: Repair) -> Iterator[bytes]:
@@ -18,6 +18,11 @@ def patch(repair: Repair) -> Iterator[bytes]:
         before, after = _lines(repair.before[path]), _lines(repair.after[path])
         for line in diff_bytes(unified_diff, before, after, b"a/" + name, b"b/" + name):
             yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def summary(repair: Repair, *, written: bool) -> str:
+    verb = "repaired" if written else "would repair"
+    return f"{verb} {counted(repair.fixed, 'finding')} in {counted(len(repair.after), 'file')}"
 
 
 def _lines(content: bytes) -> list[bytes]:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from condor_lint.commands.show import Shown
-from condor_lint.findings import NotChecked
+from condor_lint.commands.show import Shown, ShowResult
 from condor_lint.language.records import Assignment, Origin, State
-from condor_lint.pool import Pool
 from condor_lint.report.documents import Document, envelope, not_checked_entries, place_entry
 from condor_lint.report.terminal import Terminal, printable, shown_place
 from condor_lint.report.text import caveats, scope, some
 
 
-def document(values: Sequence[Shown], gaps: Sequence[NotChecked], pool: Pool) -> Document:
+def document(result: ShowResult) -> Document:
+    values, gaps, pool = result.values, result.not_checked, result.pool
     entries = [
         {
             "host": shown.host.name,
@@ -35,8 +34,9 @@ def _origin_entry(origin: Origin) -> Document:
     return {**place_entry(origin.file, origin.line), "template": origin.use_template}
 
 
-def render(values: Sequence[Shown], gaps: Sequence[NotChecked], pool: Pool, terminal: Terminal) -> Iterator[str]:
+def render(result: ShowResult, terminal: Terminal) -> Iterator[str]:
     """Hosts that agree on a value and its origin share one entry."""
+    values, gaps, pool = result.values, result.not_checked, result.pool
     entries: dict[tuple[str, ...], list[str]] = {}
     for shown in sorted(values, key=lambda shown: shown.value.name):
         entries.setdefault(tuple(_describe(shown)), []).append(shown.host.name)

@@ -1,4 +1,4 @@
-"""What `upgrade` says beside its findings."""
+"""The output of `upgrade`."""
 
 from __future__ import annotations
 
@@ -6,22 +6,30 @@ from collections.abc import Iterator
 
 from condor_lint.commands.upgrade.audit import Audit
 from condor_lint.commands.upgrade.dated import DatedFinding
-from condor_lint.report.documents import Document, finding_entry
+from condor_lint.report import text
+from condor_lint.report.documents import Document, finding_entry, findings_document
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal
 
 
-def keys(audit: Audit, *, with_findings: bool) -> Document:
-    """`with_findings` gives the findings again, each with its release, to take the place of the plain ones."""
+def render(audit: Audit, terminal: Terminal) -> Iterator[str]:
+    return text.render(audit.outcome, audit.pool, terminal, lines(audit, terminal))
+
+
+def document(audit: Audit) -> Document:
+    """Here each finding also gives the release that brings it."""
     findings = [
         {**finding_entry(each), "release": str(each.release)}
         for each in audit.outcome.findings
         if isinstance(each, DatedFinding)
     ]
+    return {**findings_document("upgrade", audit.outcome, audit.pool), **keys(audit), "findings": findings}
+
+
+def keys(audit: Audit) -> Document:
     return {
         "to_version": str(audit.span.target),
         "only": audit.span.only.value if audit.span.only else None,
-        **({"findings": findings} if with_findings else {}),
         "before": outages.entries(audit.outages.before),
         "after": outages.entries(audit.outages.after),
         "checklist": [

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from condor_lint.commands.advise.answer import sentence_list
 from condor_lint.commands.diff.changes import OutageChanges
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import NEVER, Scenario
 from condor_lint.model.outage.survival import Outage, names
 from condor_lint.report.outages.table import Row, figures
 from condor_lint.report.text import some
+from condor_lint.wording import listed
 
 
 def sentences(changes: OutageChanges) -> Iterator[str]:
@@ -36,7 +36,7 @@ def _in_words(scenario: Scenario) -> str:
 
 
 def _scenarios(outages: Sequence[Outage]) -> str:
-    return sentence_list(_in_words(outage.scenario) for outage in outages)
+    return listed(_in_words(outage.scenario) for outage in outages)
 
 
 def _safe(outage: Outage) -> str:

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import os.path
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from condor_lint.checks.lines import file_readers
-from condor_lint.cli.destinations import require_no_escape, require_passed_over
-from condor_lint.cli.output import print_message
 from condor_lint.commands.check import baseline
 from condor_lint.commands.check.fingerprints import fingerprint
-from condor_lint.findings import Outcome, Severity
-from condor_lint.report.terminal import counted
+from condor_lint.commands.destinations import require_no_escape, require_passed_over
+from condor_lint.findings import Outcome
 from condor_lint.sources.request import Request, Site
 
 
-def counted_entries(entries: Sequence[baseline.Accepted]) -> str:
-    """An error should not be accepted unawares."""
-    errors = sum(entry.severity is Severity.ERROR for entry in entries)
-    return counted(len(entries), "finding") + (f" ({counted(errors, 'error')})" if errors else "")
+@dataclass(frozen=True)
+class BaselineUse:
+    path: str
+    partial: bool  # only part of what the baseline covers was checked
+    stale: int = 0  # the entries that are no longer found
+    written: Sequence[baseline.Accepted] | None = None
 
 
 def against_baseline(
     outcome: Outcome, path: str, request: Request, site: Site, wanted: Callable[[str], bool], *, renew: bool
-) -> Outcome:
+) -> tuple[Outcome, BaselineUse]:
     """An entry is stale only if this run would have found it: its rule was checked, and so was the whole pool."""
     require_no_escape(path)
     if renew:
@@ -36,15 +37,8 @@ def against_baseline(
         outgrown = {fingerprint(finding, site.root) for finding in remaining.findings}
         kept = [each for each in unmatched if (partial or not wanted(each.rule)) and each.fingerprint not in outgrown]
         accepted = baseline.write(path, outcome, site.root, kept)
-        why = "; none was dropped, as only part of what it covers was checked" if partial else ""
-        print_message(f"wrote {counted_entries(accepted)} to {os.path.relpath(path)}{why}")
-        return baseline.subtract(outcome, accepted, site.root)[0]
-    if not partial and (stale := sum(wanted(entry.rule) for entry in unmatched)):
-        print_message(
-            f"{counted(stale, 'finding')} of the baseline no longer found; "
-            f"--write-baseline {os.path.relpath(path)} renews it"
-        )
-    return remaining
+        return baseline.subtract(outcome, accepted, site.root)[0], BaselineUse(path, partial, written=accepted)
+    return remaining, BaselineUse(path, partial, 0 if partial else sum(wanted(entry.rule) for entry in unmatched))
 
 
 def _reaches_further(entries: Sequence[baseline.Accepted], request: Request, site: Site) -> bool:

@@ -16,17 +16,19 @@ from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.jobs.submit_files import is_submit_file
 from condor_lint.sources.tree.disk import DiskTree, boundary
 from condor_lint.sources.tree.globs import Exclusions
+from condor_lint.writing import write_files
 
 _INPUTS = (Kind.CONFIGURATION, Kind.DUMP, Kind.SYSTEMD, Kind.SYSCTL, Kind.SUBMIT_FILE)
 
 
-def require_fit_for_report(path: str, pool: Pool) -> None:
+def save_report(path: str, report: str, pool: Pool) -> None:
     if not path:
         raise UsageError("--output needs the name of a file")
     require_no_escape(path)
     if what := _input_at(os.path.realpath(path), pool):
         raise UsageError(f"--output would replace {path}, which is {what}")
     require_passed_over(path, pool)
+    write_files({path: report.encode(errors="backslashreplace")})
 
 
 def require_no_escape(path: str) -> None:

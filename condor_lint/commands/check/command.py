@@ -1,0 +1,78 @@
+"""`check`: what is wrong in a pool's configuration?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from condor_lint.checks.engine.run import check_pool
+from condor_lint.checks.rule_book import rule_book
+from condor_lint.commands.arguments import Texts, selection, texts
+from condor_lint.findings import Finding, NotChecked, Outcome
+from condor_lint.pool import Pool
+from condor_lint.sources.request import Request, read_pool, read_site
+
+if TYPE_CHECKING:
+    from condor_lint.commands.check.accepting import BaselineUse
+    from condor_lint.commands.check.fixes import Repair
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    pool: Pool
+    outcome: Outcome
+    baseline: BaselineUse | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.outcome.findings
+
+    @property
+    def not_checked(self) -> tuple[NotChecked, ...]:
+        return self.outcome.not_checked
+
+
+def check(pool: Pool, *, select: Texts = None, ignore: Texts = None, rules: Texts = None) -> CheckResult:
+    """Every finding that the site has not silenced by a comment or in condor-lint.toml. It applies no baseline."""
+    book = rule_book(pool.policy, texts(rules))
+    return CheckResult(pool, check_pool(pool, selection(select, ignore, book), book))
+
+
+def check_site(
+    request: Request,
+    *,
+    select: Texts = None,
+    ignore: Texts = None,
+    rules: Texts = None,
+    baseline: str | None = None,
+    write_baseline: str | None = None,
+    no_baseline: bool = False,
+) -> CheckResult:
+    """Reads the pool and checks it, less the findings in the baseline that is given or that condor-lint.toml names."""
+    site = read_site(request)
+    book = rule_book(site.pool.policy, texts(rules))
+    wanted = selection(select, ignore, book)
+    outcome = check_pool(site.pool, wanted, book)
+    if path := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
+        from condor_lint.commands.check.accepting import against_baseline
+
+        return CheckResult(
+            site.pool, *against_baseline(outcome, path, request, site, wanted, renew=bool(write_baseline))
+        )
+    return CheckResult(site.pool, outcome)
+
+
+def repair(request: Request, *, select: Texts, ignore: Texts, rules: Texts, unsafe: bool, write: bool) -> Repair:
+    from condor_lint.commands.check import fixes
+
+    planned = fixes.plan(
+        lambda edited: (
+            check(
+                read_pool(replace(request, edited=tuple(edited.items()))), select=select, ignore=ignore, rules=rules
+            ).outcome
+        ),
+        unsafe=unsafe,
+    )
+    if write:
+        fixes.write(planned)
+    return planned

@@ -1,0 +1,51 @@
+"""The source options as Python keywords."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from condor_lint.commands.arguments import Text, Texts, texts
+from condor_lint.findings import UsageError
+from condor_lint.pool import Pool
+from condor_lint.sources.collector.query import DAEMON_SECONDS, TOTAL_SECONDS, Progress, Query
+from condor_lint.sources.request import Request, read_site
+
+
+def read_pool(*paths: Text, **source_options: Any) -> Pool:
+    """The pool in these paths, by default the working directory. `request_for` lists the source options."""
+    return read_site(request_for(*paths, **source_options)).pool
+
+
+def request_for(
+    *paths: Text,
+    submit: Texts = None,
+    central: Texts = None,
+    execute: Texts = None,
+    live: bool = False,
+    collector: str | None = None,
+    all_hosts: bool = False,
+    timeout: int | None = None,
+    total_timeout: int | None = None,
+    condor_version: Texts = None,
+    set: Texts = None,
+    fact: Texts = None,
+    allow_empty: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Request:
+    query = None
+    if collector is not None:
+        query = Query(collector, all_hosts, timeout or DAEMON_SECONDS, total_timeout or TOTAL_SECONDS, progress)
+    elif all_hosts or timeout or total_timeout:
+        raise UsageError("--all-hosts, --timeout and --total-timeout go with --collector")
+    return Request(
+        paths=texts(paths),
+        submit=texts(submit),
+        central=texts(central),
+        execute=texts(execute),
+        live=live,
+        collector=query,
+        versions=texts(condor_version),
+        what_ifs=texts(set),
+        facts=texts(fact),
+        allow_empty=allow_empty,
+    )
