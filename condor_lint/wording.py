@@ -13,3 +13,9 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int | None = No
     if conjunction and len(words) > 1:
         return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
     return ", ".join(words)
+
+
+def quoted(text: str) -> str:
+    """Text from a file, short and printable enough for a message."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1].replace("udc", "x") for c in text[:60])
+    return f"`{shown}{'...' if len(text) > 60 else ''}`"

@@ -15,14 +15,13 @@ from condor_lint.catalog import Version
 from condor_lint.language import classad
 from condor_lint.language.classad import Undecidable
 from condor_lint.language.classad.causes import CURLY_QUOTES, excerpt
-from condor_lint.language.classad.results import LONG_MAX, LONG_MIN, clamp_to_long, decimal
+from condor_lint.language.classad.results import INTEGER_MAX, INTEGER_MIN, LONG_MAX, LONG_MIN, clamp_to_long, decimal
 from condor_lint.language.evaluation.macros import SPACE
 
 __all__ = ["Invalid", "Undecidable", "out_of_range", "read_boolean", "read_double", "read_integer", "read_long"]
 
 T = TypeVar("T")
 
-INTEGER_MIN, INTEGER_MAX = -(2**31), 2**31 - 1
 _C_INTEGER = re.compile(r"[-+]?[0-9]+")
 _C_DOUBLE = re.compile(r"(?ai)[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)")
 _C_HEXADECIMAL = re.compile(r"(?ai)[-+]?0x(?:[\da-f]+(?:\.[\da-f]*)?|\.[\da-f]+)(?:p[-+]?\d+)?")

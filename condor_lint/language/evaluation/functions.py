@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 from condor_lint.catalog import Version
 from condor_lint.language import classad, limits
-from condor_lint.language.classad.results import LONG_MAX, clamp_to_long, decimal
+from condor_lint.language.classad.results import INTEGER_MAX, LONG_MAX, clamp_to_long, decimal
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation.macros import SPACE
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Fault
-from condor_lint.language.typed import INTEGER_MAX
+from condor_lint.wording import quoted
 
 _NUMBER_LENGTH = 55  # the buffer that $INT and $REAL print into
 _INTEGER = re.compile(r"\s*([-+]?[0-9]+)", re.ASCII)

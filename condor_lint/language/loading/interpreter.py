@@ -24,10 +24,11 @@ from condor_lint.language.loading.script import (
     text_script,
 )
 from condor_lint.language.loading.state import LoadState
-from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement, quoted, why_illegal
+from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement, why_illegal
 from condor_lint.language.parsing.syntax import Nesting, parse_document, problem_at
 from condor_lint.language.recipe import Absent, Files, OutOfReach, Recipe
 from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Fault, Gap, LoadFailure, LoadProblem, Origin, Use
+from condor_lint.wording import quoted
 
 _MAX_NESTING = 20  # CONFIG_MAX_NESTING_DEPTH
 

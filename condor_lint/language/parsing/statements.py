@@ -10,6 +10,7 @@ from condor_lint.language.dialect import APPEND, BLOCKS, CONDITIONALS, Dialect
 from condor_lint.language.evaluation.macros import NAME, SPACE
 from condor_lint.language.parsing.lines import Flaw, Line, as_meant, look_alike
 from condor_lint.language.records import LoadFailure
+from condor_lint.wording import quoted
 
 
 class Kind(Enum):
@@ -52,12 +53,6 @@ _OPERATOR = re.compile(r"([^=:@]*)(=|:|@=)")
 _OPERATOR_OR_APPEND = re.compile(r"([^=:@+]*)(=|:|@=|\+([,;|&*])?\3?=)")
 _OLD_OPERATOR = re.compile(r"([^=:]*)(=|:)")
 _INCLUDE_OPTIONS = re.compile(r"(ifexists?(?:[ \t]+|\Z))?((?:output|command)(?:[ \t].*)?)?", re.DOTALL)
-
-
-def quoted(text: str) -> str:
-    """Text from a file, short and printable enough for a message."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1].replace("udc", "x") for c in text[:60])
-    return f"`{shown}{'...' if len(text) > 60 else ''}`"
 
 
 def is_conditional(text: str) -> bool:

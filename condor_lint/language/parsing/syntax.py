@@ -13,9 +13,10 @@ from condor_lint.language.dialect import Dialect, dialect_of
 from condor_lint.language.document import Document
 from condor_lint.language.evaluation.macros import SPACE, mentions
 from condor_lint.language.parsing.lines import Flaw, Line, decode, logical_lines
-from condor_lint.language.parsing.statements import Kind, Statement, is_conditional, quoted, read_statement
+from condor_lint.language.parsing.statements import Kind, Statement, is_conditional, read_statement
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.records import LoadFailure, LoadProblem, Origin
+from condor_lint.wording import quoted
 
 __all__ = ["Kind", "ParsedFile", "Statement", "parse", "parse_document", "syntax_problems", "template_language"]
 

@@ -25,13 +25,13 @@ from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.evaluation.table import Identity, Table
 from condor_lint.language.lists import list_items
 from condor_lint.language.loading.templates import requested
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement, parse_document
 from condor_lint.language.recipe import Facts
 from condor_lint.language.records import Origin
 from condor_lint.language.unexpanded import family_of
 from condor_lint.pool import Host
 from condor_lint.pool.readers import reader_of, split_prefix
+from condor_lint.wording import quoted
 
 _VERSION_TEST = re.compile(r"(?i)!?\s*(?:version\b|defined\s+use\b)[^$]*")
 _MOST_GUARDS = 64

@@ -21,8 +21,8 @@ from condor_lint.checks.shared.slips import (
 )
 from condor_lint.findings import Severity
 from condor_lint.language.parsing.lines import look_alike
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.records import State
+from condor_lint.wording import quoted
 
 _HASH = re.compile("#")
 _QUOTED_OR_HASH = re.compile(rf"{STRING_LITERAL}|(?<!\w)'[^'\n]*'|\w://\S*|(#)")

@@ -13,11 +13,11 @@ from condor_lint.checks.shared.damage import Damage, damage_of, in_force
 from condor_lint.checks.shared.slips import STRING_LITERAL
 from condor_lint.findings import Fix, Location, Severity
 from condor_lint.language.evaluation.macros import SPACE
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.parsing.syntax import Kind, ParsedFile, Statement
 from condor_lint.language.records import Origin
 from condor_lint.pool import Host
 from condor_lint.pool.readers import configurations, knob_of, split_prefix
+from condor_lint.wording import quoted
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.]*)(\s*)@?=(?!=|[?!]=)", re.ASCII)
 _DIRECTIVE = re.compile(r"(?i)use\s+\w+\s*:|include(?:\s+\w+)*\s*:|if\s+(?:!\s*)?(?:defined\s|version\s|\$\()")

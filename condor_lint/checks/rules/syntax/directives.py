@@ -13,10 +13,10 @@ from condor_lint.checks.registry import check_file
 from condor_lint.findings import Severity
 from condor_lint.language.evaluation.macros import NAME, mentions
 from condor_lint.language.loading.templates import requested
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.parsing.syntax import Kind, Nesting, ParsedFile, Statement
 from condor_lint.language.records import State
 from condor_lint.pool import Host
+from condor_lint.wording import quoted
 
 _IF = re.compile(r"(?i)if\s")
 _DEFINED_MACRO = re.compile(r"(?i)!?\s*defined\s+\$\(([\w.]+)\)")

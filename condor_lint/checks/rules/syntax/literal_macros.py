@@ -15,8 +15,8 @@ from condor_lint.findings import Severity
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation.macros import substitute
 from condor_lint.language.limits import Budget, Failure
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.records import State
+from condor_lint.wording import quoted
 
 # Anything that starts with one $, but for the plain $(NAME).
 _SUSPECT = re.compile(r"(?<!\$)\$(?:\((?![\w./]+\))|\{|[A-Za-z_])", re.ASCII)

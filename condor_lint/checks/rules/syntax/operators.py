@@ -16,7 +16,7 @@ from condor_lint.findings import Location, Severity
 from condor_lint.language.dialect import APPEND
 from condor_lint.language.evaluation.macros import NAME
 from condor_lint.language.parsing.lines import as_meant
-from condor_lint.language.parsing.statements import quoted
+from condor_lint.wording import quoted
 
 _SECOND_SIGN = re.compile(r"\A=")
 _APPEND = re.compile(r"\+([,;]?|&&?|\|\|?|\*)")

@@ -16,12 +16,12 @@ from condor_lint.checks.shared.held_expressions import expressions_of, numbered_
 from condor_lint.findings import Severity
 from condor_lint.language import limits
 from condor_lint.language.dialect import APPEND
-from condor_lint.language.parsing.statements import quoted
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.language.unexpanded import family_of, has_known_text
 from condor_lint.model.job.transforms import KEYWORDS, ROUTER_ENTRIES_REMOVED, TRANSFORMS_SINCE, Statement
 from condor_lint.pool.readers import members, running
 from condor_lint.spelling import nearest
+from condor_lint.wording import quoted
 
 
 class _Reader(NamedTuple):
