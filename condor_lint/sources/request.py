@@ -15,6 +15,7 @@ from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.repository import Repository
+from condor_lint.sources.dumps.hosts import listed_host
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.jobs.submit_files import is_submit_file, read_submit_files
 from condor_lint.sources.settings.options import parse_facts, parse_versions, parse_what_if
@@ -124,7 +125,7 @@ def _with_reported(filed: Sequence[Host], request: Request, inputs: _Inputs, sta
     compared = []  # piped in beside files, and under no role: it stands for what runs
     for path, roles in inputs.piped.items():
         for name, listing in piped_listings(path):
-            hosts.append(replace(statements.listed_host(name, [listing], Source.SAVED, roles), group=group))
+            hosts.append(replace(listed_host(statements, name, [listing], Source.SAVED, roles), group=group))
             compared += hosts[-1:] if has_files and not (roles or listing.excerpt) else []
     found = Contribution(tuple(hosts))
     if request.live:

@@ -56,7 +56,8 @@ class Matcher:
 
 def _concerns(row: Row, step: Step) -> bool:
     host = step.new
-    if host.roles.intersection(row.not_roles) or (row.whole_host and host.extent is not Extent.WHOLE):
+    exempt = host.roles_known and host.roles.intersection(row.not_roles)
+    if exempt or (row.whole_host and host.extent is not Extent.WHOLE):
         return False
     if row.packaged and not may_have_packaged_security(host):
         return False

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from condor_lint.findings import UsageError
-
-if TYPE_CHECKING:
-    from condor_lint.sources.collector.visits import Tour
 
 DAEMON_SECONDS = 30
 TOTAL_SECONDS = 300
@@ -29,8 +25,6 @@ class Query:
     daemon_seconds: float = DAEMON_SECONDS
     total_seconds: float = TOTAL_SECONDS
     progress: Progress = lambda done, total: None
-    # `check --fix` reads its pool several times, and the daemons are asked once.
-    tours: list[Tour] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         found = _COLLECTOR.fullmatch(self.collector)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from condor_lint.findings import NotChecked, UsageError
@@ -49,11 +50,10 @@ class Tour:
     not_checked: tuple[NotChecked, ...]
 
 
+@lru_cache(maxsize=1)  # `check --fix` reads its pool several times, and the daemons are asked once
 def tour_of(query: Query) -> Tour:
     """Raises UsageError if no daemon's configuration can be read."""
-    if not query.tours:
-        query.tours.append(_Tourist(query).tour())
-    return query.tours[0]
+    return _Tourist(query).tour()
 
 
 class _Tourist:

@@ -46,7 +46,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Reading:
+class LoadedDraft:
     recipe: Recipe
     configuration: Configuration  # as the master sees it
     visited: frozenset[str]
@@ -61,9 +61,9 @@ class Reader:
     version: Version
     facts: Facts
     mappings: tuple[tuple[str, str], ...] = ()
-    _readings: dict[tuple[object, ...], Reading] = field(default_factory=dict, init=False)
+    _readings: dict[tuple[object, ...], LoadedDraft] = field(default_factory=dict, init=False)
 
-    def read(self, draft: Draft) -> Reading:
+    def read(self, draft: Draft) -> LoadedDraft:
         key = (draft.path, draft.layers, draft.has_strays, draft.mappings, draft.detected)
         if key not in self._readings:
             self._readings[key] = self._read(draft)
@@ -72,7 +72,7 @@ class Reader:
     def roles(self, draft: Draft) -> frozenset[Role]:
         return self.read(draft).stated_roles or draft.hints
 
-    def _read(self, draft: Draft) -> Reading:
+    def _read(self, draft: Draft) -> LoadedDraft:
         files = self._files(draft)
         facts = replace(self.facts, detected=self.facts.detected + draft.detected) if draft.detected else self.facts
         files.probing = not draft.has_strays
@@ -89,7 +89,7 @@ class Reader:
             recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing)
             configuration = load(recipe, "MASTER", None)
         visited = frozenset(files.visited).union(layer.path for layer in draft.layers)
-        return Reading(recipe, configuration, visited, self._stated_roles(configuration))
+        return LoadedDraft(recipe, configuration, visited, self._stated_roles(configuration))
 
     def _stated_roles(self, configuration: Configuration) -> frozenset[Role]:
         roles = running_roles(configuration)

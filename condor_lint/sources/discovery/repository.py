@@ -21,9 +21,11 @@ from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
 from condor_lint.sources.discovery.search import discover
+from condor_lint.sources.dumps.hosts import listed_host
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
 from condor_lint.sources.settings.options import Stated
-from condor_lint.sources.settings.reading import FILE_NAME, DeclaredHost
+from condor_lint.sources.settings.reading import DeclaredHost
+from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
 from condor_lint.sources.tree.disk import Entry, is_within, lineage
@@ -72,7 +74,7 @@ class Repository:
     def _with_dumps(self, hosts: Sequence[Host]) -> list[Host]:
         """Saved output that no host reads as a file is a host of its own."""
         saved = [
-            (path, self.statements.listed_host(name, [listing], Source.SAVED))
+            (path, listed_host(self.statements, name, [listing], Source.SAVED))
             for path in self.unread(Kind.DUMP)
             for name, listing in saved_listings(path, self.survey.tree.read(path), self.name_of(path))
         ]
@@ -98,7 +100,7 @@ class Repository:
         if others:
             raise UsageError(f"{os.path.relpath(path)} holds the output of {len(others) + 1} hosts, not of one")
         roles = declared.roles or frozenset()
-        host = self.statements.listed_host(declared.name, [listing], Source.SAVED, roles, declared.stated)
+        host = listed_host(self.statements, declared.name, [listing], Source.SAVED, roles, declared.stated)
         host = replace(host, roles=roles if roles and not add_stated_roles else host.roles, group=declared.group)
         self._visited.add(path)
         stated = self.statements.about(declared.name, roles or host.roles, declared.stated)

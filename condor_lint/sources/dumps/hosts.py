@@ -11,14 +11,32 @@ from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Given, Recipe
 from condor_lint.language.records import Assignment, Gap
-from condor_lint.pool import Extent, Host, Source
+from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.pool.roles import roles_of_daemons, running_roles
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter
 from condor_lint.sources.settings.options import Stated
+from condor_lint.sources.settings.stated import Statements
 
 _ASKER = ("SUBSYSTEM", "LOCALNAME")
 _LONGEST = 100_000
+
+
+def listed_host(
+    statements: Statements,
+    name: str,
+    views: Sequence[Listing],
+    source: Source,
+    roles: frozenset[Role] = frozenset(),
+    own: Stated | None = None,
+) -> Host:
+    """A host from HTCondor's own account of it, with `roles` added. Only the command line outranks its version."""
+    host = host_of(name, views, source)
+    own = own or Stated()
+    stated = statements.about(name, roles or host.roles, replace(own, version=views[0].version or own.version))
+    if stated != Stated(views[0].version):
+        host = host_of(name, views, source, stated)
+    return replace(host, roles=host.roles | roles)
 
 
 def host_of(name: str, views: Sequence[Listing], source: Source, stated: Stated | None = None) -> Host:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.language.records import Gap, Origin
+from condor_lint.sources.classify.dump_headers import HEADER
 from condor_lint.sources.dumps.defaults import looks_expanded
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter, item_at, version_in
-from condor_lint.sources.dumps.recognition import HEADER
 
 _ENTRY = re.compile(r"([^\s=#\[\]]+) ?(?:=(.*)|@=(\w+)\s*)", re.S)
 _NOTE = re.compile(r" # (at|raw|expanded|default): ?(.*)", re.S)

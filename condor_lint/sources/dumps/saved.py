@@ -10,12 +10,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import IO, Any
 
+from condor_lint.decoding import decode
 from condor_lint.findings import HostPath, UsageError
 from condor_lint.language.limits import FILE_BYTES
 from condor_lint.pool import Host, Role
+from condor_lint.sources.classify.dump_headers import is_dump
 from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.dumps.parsing import parse_dumps
-from condor_lint.sources.dumps.recognition import decode, is_dump
 
 STANDARD_INPUT = "<stdin>"
 _EXAMPLE = "as in `ssh HOST condor_config_val -dump -verbose | condor-lint check -`"

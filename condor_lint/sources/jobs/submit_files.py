@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from condor_lint.decoding import encoding_of
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.unrendered import template_language
@@ -67,7 +68,7 @@ def parse_submit_file(path: str, data: bytes) -> Contribution:
 def _statements(data: bytes) -> Iterator[_Statement]:
     parts: list[str] = []
     first = number = 0
-    for number, line in enumerate(map(str.strip, data.decode("utf-8-sig", "replace").split("\n")), 1):
+    for number, line in enumerate(map(str.strip, data.decode(encoding_of(data), "replace").split("\n")), 1):
         if line.startswith("#"):
             continue
         first = first if parts else number

@@ -15,7 +15,7 @@ from condor_lint.pool import Host, Role, Source
 from condor_lint.pool.readers import running
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.dumps.defaults import with_setters
-from condor_lint.sources.dumps.hosts import host_of
+from condor_lint.sources.dumps.hosts import host_of, listed_host
 from condor_lint.sources.dumps.listing import Listing, Setter, version_in
 from condor_lint.sources.live.reading import Refusal
 from condor_lint.sources.live.system import System
@@ -44,7 +44,7 @@ def read_live(statements: Statements, system: System | None = None) -> Contribut
     if not program:
         views, assumptions = _as_installed(views, first)
     name = first.master.value("FULL_HOSTNAME").text or _UNNAMED
-    host = statements.listed_host(name, views, Source.LIVE, own=Stated(environment=tuple(_variables(views))))
+    host = listed_host(statements, name, views, Source.LIVE, own=Stated(environment=tuple(_variables(views))))
     return _in_system(host, system or System(), assumptions)
 
 
@@ -55,7 +55,7 @@ def _unloadable(problem: LoadProblem, reader: Reader, statements: Statements) ->
     unknown = tuple((name, why) for name in sorted(catalog_for(version or DEFAULT_VERSION).names))
     gap = Gap("the rest of the configuration", "HTCondor stops loading before it", problem.origin)
     listing = Listing((), version=version, has_defaults=False, unknown=unknown, gaps=(gap,), problems=(problem,))
-    return statements.listed_host(_UNNAMED, [listing], Source.LIVE, frozenset(Role))
+    return listed_host(statements, _UNNAMED, [listing], Source.LIVE, frozenset(Role))
 
 
 def _variables(views: Sequence[Listing]) -> Iterator[tuple[str, str]]:

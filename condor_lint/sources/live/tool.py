@@ -9,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from condor_lint.catalog import DEFAULT_VERSION, Version
+from condor_lint.decoding import decode
 from condor_lint.findings import UsageError
 from condor_lint.language.limits import FILE_BYTES
 from condor_lint.language.parsing.syntax import parse
+from condor_lint.sources.classify.dump_headers import is_dump
 from condor_lint.sources.dumps.listing import Item, Listing, version_in
 from condor_lint.sources.dumps.parsing import parse_dumps
-from condor_lint.sources.dumps.recognition import decode, is_dump
 from condor_lint.sources.live.reading import output_of
 
 NAME = "condor_config_val"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from condor_lint import decoding
 from condor_lint.catalog import VersionError, parse_version
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import Severity, UsageError
@@ -17,11 +17,11 @@ from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Goals, IgnoredPaths, Role, RuleFiles, RulePolicy
 from condor_lint.sources.settings import schema as settings_schema
 from condor_lint.sources.settings.options import Pairs, Stated
-from condor_lint.sources.settings.schema import BadSetting
+from condor_lint.sources.settings.rule_files import matching_rule_files
+from condor_lint.sources.settings.schema import FILE_NAME, BadSetting
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, absolute, lineage
 from condor_lint.sources.tree.globs import Exclusions, matching
 
-FILE_NAME = "condor-lint.toml"
 FILE_NAMES = (FILE_NAME, f".{FILE_NAME}")  # in a config.d, HTCondor reads the first and passes over the second
 EACH = "{each}"
 
@@ -91,16 +91,12 @@ def _nearest(tree: Tree, path: str) -> str | None:
 
 def parse_toml(content: bytes) -> _Table:
     """Raises ValueError."""
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
     try:
         # A float keeps its spelling, or version 25.10 would become 25.1.
-        return tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
+        return decoding.parse_toml(content.decode("utf-8-sig"), parse_float=str)
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise ValueError(f"it is not valid TOML: {error}{_unseen_cause(str(error), content)}") from None
 
 
@@ -153,8 +149,6 @@ class _Reader:
         )
 
     def _rule_files(self, pattern: str) -> RuleFiles:
-        from condor_lint.sources.settings.rule_files import matching_rule_files
-
         self._inside(pattern, ("rules",))
         try:
             return matching_rule_files(self.tree, self.folder, pattern)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import RuleFiles
-from condor_lint.sources.settings.reading import FILE_NAME
+from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, given_path
 from condor_lint.sources.tree.globs import matching
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
+
+from condor_lint.spelling import best_guess
+
+FILE_NAME = "condor-lint.toml"
 
 _TOML_TYPES = {
     "object": "a table",
@@ -57,8 +60,8 @@ def validate(document: Mapping[str, Any]) -> None:
 
 
 def _choices(written: str, known: Sequence[str]) -> str:
-    near = difflib.get_close_matches(written.lower(), known, 1)
-    return f"did you mean {near[0]}?" if near else f"the choices are {', '.join(known)}"
+    near = best_guess(written.lower(), known)
+    return f"did you mean {near}?" if near else f"the choices are {', '.join(known)}"
 
 
 def _spelt(key: Iterable[str | int]) -> str:

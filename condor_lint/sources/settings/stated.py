@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 
 from condor_lint.catalog import Version
 from condor_lint.findings import UsageError
-from condor_lint.pool import Host, Role, Source
+from condor_lint.pool import Role
 from condor_lint.sources.assumptions import listed
-from condor_lint.sources.dumps.hosts import host_of
-from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.settings.options import Stated
 from condor_lint.sources.settings.reading import Settings
 
@@ -37,22 +35,6 @@ class Statements:
             or self.settings.stated.version
         )
         return replace(stated, version=version)
-
-    def listed_host(
-        self,
-        name: str,
-        views: Sequence[Listing],
-        source: Source,
-        roles: frozenset[Role] = frozenset(),
-        own: Stated | None = None,
-    ) -> Host:
-        """A host from HTCondor's own account of it, with `roles` added. Only the command line outranks its version."""
-        host = host_of(name, views, source)
-        own = own or Stated()
-        stated = self.about(name, roles or host.roles, replace(own, version=views[0].version or own.version))
-        if stated != Stated(views[0].version):
-            host = host_of(name, views, source, stated)
-        return replace(host, roles=host.roles | roles)
 
 
 def _agreed(name: str, versions: Sequence[Version | None]) -> Version | None:

@@ -15,7 +15,7 @@ from condor_lint.sources.assumptions import listed
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
-from condor_lint.sources.settings.reading import FILE_NAME
+from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.system.sysctl import MODELLED, parse_sysctl_files, with_sysctl
 from condor_lint.sources.system.units import parse_service
 from condor_lint.sources.tree.disk import Entry, is_within, lineage

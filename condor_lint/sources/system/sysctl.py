@@ -22,13 +22,6 @@ MODELLED = (
 )
 
 _MAIN_FILE = "sysctl.conf"
-_SETTING = re.compile(r"-?/?(net|kernel|fs|vm|user|dev|abi|sunrpc)[./][\w./*?:-]+\s*(=|$)")
-
-
-def looks_like_sysctl(text: str) -> bool:
-    """Whether it has statements, and each is a kernel setting."""
-    lines = (line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#;")
-    return _SETTING.match(next(lines, "")) is not None and all(map(_SETTING.match, lines))
 
 
 def parse_sysctl_files(files: Iterable[tuple[str, bytes]]) -> tuple[Assignment, ...]:

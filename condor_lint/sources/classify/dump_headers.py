@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 
 HEADER = re.compile(
@@ -22,10 +21,3 @@ def is_dump(text: str) -> bool:
     if not (HEADER.search(start) or _WITHOUT_HEADER.search(start)):
         return False
     return not _DIRECTIVE.search(text)
-
-
-def decode(data: bytes) -> str:
-    """Bytes that are not UTF-8 are kept, as they are in a file. PowerShell redirects in UTF-16."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    return data.decode("utf-8-sig", "surrogateescape")
