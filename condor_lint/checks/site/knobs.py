@@ -45,7 +45,7 @@ def _require_knob(role: Role, name: str, macros: Macros) -> None:
         return
     suggestion = suggest(stock_host(role), name)
     near = best_guess(name, macros, 0.8) or " or ".join(suggestion.names if suggestion else ())
-    near = near or best_guess(name, catalog.names, 0.85)
+    near = near or best_guess(name, catalog.names, 0.85) or ""
     hint = f" (did you mean {near}?)" if near else ""
     key = f'"{name}"' if "." in name else name
     raise BadRule(f'{name} is no knob{hint}; declare a name of your own under [macros], as in {key} = "string"')

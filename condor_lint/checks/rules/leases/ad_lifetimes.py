@@ -19,7 +19,7 @@ from condor_lint.pool import Extent, Host, Role, Setting, Unknown
 _CONSEQUENCES = {
     ads.STARTD: "healthy slots {} the pool, and are not matched while they are away",
     ads.SCHEDD: "healthy schedds {} the pool, and their jobs are not matched while they are away",
-    ads.MASTER: "healthy masters {} the collector, so condor_off and its kin may not find them",
+    ads.MASTER: "healthy masters {} the collector, so tools such as condor_off may not find them",
 }
 
 
