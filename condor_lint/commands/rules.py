@@ -10,8 +10,8 @@ from condor_lint.findings import UsageError
 from condor_lint.sources.settings.reading import settings_at
 
 if TYPE_CHECKING:
+    from condor_lint.checks.engine.site_examples import Trial
     from condor_lint.checks.rule_type import Rule
-    from condor_lint.checks.site.examples import Trial
 
 
 class ExplainResult(NamedTuple):
@@ -31,7 +31,7 @@ def explain_rules(rule_id: str | None, repository: str, rules: Texts) -> Explain
 
 
 def try_site_rules(repository: str, rules: Texts) -> list[RuleTest]:
-    from condor_lint.checks.site.examples import trials
+    from condor_lint.checks.engine.site_examples import trials
 
     book = rule_book(settings_at(repository).policy, texts(rules))
     if not book.site_rules:
