@@ -15,6 +15,12 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int | None = No
     return ", ".join(words)
 
 
+def first_few(items: Iterable[str]) -> str:
+    """Up to four items in full; of more, `a, b, c and 2 more`."""
+    words = list(dict.fromkeys(items))
+    return listed(words, most=3 if len(words) > 4 else None)
+
+
 def quoted(text: str) -> str:
     """Text from a file, short and printable enough for a message."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1].replace("udc", "x") for c in text[:60])

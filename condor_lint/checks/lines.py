@@ -10,7 +10,7 @@ from condor_lint.language.dialect import dialect_of
 from condor_lint.language.parsing.syntax import ParsedFile, parse_document
 from condor_lint.language.records import Assignment, LoadProblem, Value
 from condor_lint.pool import Daemon, Extent, Host, Pool, Unknown
-from condor_lint.pool.readers import configurations, knob_of, reader_of, running, split_prefix
+from condor_lint.pool.readers import configurations, knob_of, reader_of, split_prefix, subsystems_of
 
 
 class Line:
@@ -31,7 +31,7 @@ class Line:
         if self.prefix or usual.value(self.name).assignment == self.assignment:
             return usual
         readers = self.knob.readers if self.knob else None
-        others = (self.host.daemon(name) for name in running(self.host) if not readers or name in readers)
+        others = (self.host.daemon(name) for name in subsystems_of(self.host) if not readers or name in readers)
         return next((other for other in others if other.value(self.name).assignment == self.assignment), usual)
 
     @cached_property

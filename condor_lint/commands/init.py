@@ -13,11 +13,12 @@ from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Source
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.describing.host_tables import HostTable, host_tables
+from condor_lint.sources.describing.text import commented, declared, settings_text
 from condor_lint.sources.request import Request, read_pool, read_site
-from condor_lint.sources.settings.host_tables import HostTable, host_tables
 from condor_lint.sources.settings.options import Stated, parse_facts
-from condor_lint.sources.settings.reading import FILE_NAME, FILE_NAMES
-from condor_lint.sources.settings.text import commented, declared, settings_text
+from condor_lint.sources.settings.reading import FILE_NAMES
+from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.tree.disk import DiskTree, Entry, absolute, is_within, lineage
 from condor_lint.sources.tree.globs import Exclusions
 from condor_lint.writing import write_files

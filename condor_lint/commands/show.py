@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.records import Value
 from condor_lint.pool import Extent, Host, Pool
-from condor_lint.pool.readers import configurations, effective, gaps_of, reader_of, running
+from condor_lint.pool.readers import configurations, effective, gaps_of, reader_of, subsystems_of
 from condor_lint.spelling import nearest
 
 
@@ -54,7 +54,7 @@ def look_up(pool: Pool, names: Sequence[str], subsystem: str | None, local_name:
 
 def _require_subsystem(pool: Pool, subsystem: str) -> None:
     """A slip would silently show the value without the daemon's own prefix."""
-    known = {name for host in pool.hosts for name in (*host.catalog.subsystems, *running(host))}
+    known = {name for host in pool.hosts for name in (*host.catalog.subsystems, *subsystems_of(host))}
     if subsystem.upper() in known:
         return
     assignments = (line for host in pool.seen for line in host.master.configuration.assignments)

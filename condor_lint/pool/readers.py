@@ -29,7 +29,7 @@ def members(host: Host, name: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=64)
-def running(host: Host) -> tuple[str, ...]:
+def subsystems_of(host: Host) -> tuple[str, ...]:
     """The subsystems that read this host's configuration: those of its roles, then the rest of DAEMON_LIST."""
     started = list_items(host.master.value("DAEMON_LIST").sketch.upper())
     of_roles = [subsystem for subsystem, role in ROLE_OF_DAEMON.items() if role in host.roles]
@@ -69,7 +69,7 @@ def reader_of(host: Host, name: str) -> Daemon:
     of_families = (family.readers for family, _ in host.catalog.family_members(bare) if family.readers)
     readers = knob.readers if knob else next(of_families, None)
     if readers:
-        candidates = [subsystem for subsystem in running(host) if subsystem in readers]
+        candidates = [subsystem for subsystem in subsystems_of(host) if subsystem in readers]
         candidates = (
             candidates or [subsystem for subsystem in ROLE_OF_DAEMON if subsystem in readers] or sorted(readers)
         )
@@ -77,7 +77,7 @@ def reader_of(host: Host, name: str) -> Daemon:
         chief = "SUBMIT" if readers == _SUBMIT_LIBRARY and "SUBMIT" in candidates else candidates[0]
         subsystem = next((named for named in candidates if bare.startswith(f"{named}_")), chief)
     else:
-        subsystem = running(host)[0]
+        subsystem = subsystems_of(host)[0]
     return host.daemon(subsystem, prefix)
 
 
@@ -86,7 +86,10 @@ def configurations(host: Host) -> tuple[Configuration, ...]:
     first = host.master.configuration
     if not first.depends_on_daemon:
         return (first,)
-    return (first, *(host.daemon(subsystem).configuration for subsystem in running(host) if subsystem != "MASTER"))
+    return (
+        first,
+        *(host.daemon(subsystem).configuration for subsystem in subsystems_of(host) if subsystem != "MASTER"),
+    )
 
 
 def gaps_of(pool: Pool) -> tuple[NotChecked, ...]:

@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 
 from condor_lint.pool import Host, Source
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.discovery.repository import Repository
 from condor_lint.sources.tree.disk import Entry
+from condor_lint.wording import first_few
 
 
 def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> str:
@@ -18,19 +18,19 @@ def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_em
         return ""
     if hosts:
         gaps = [f"{gap.what} ({gap.why})" for host in hosts for gap in host.master.configuration.gaps]
-        return f"no HTCondor configuration could be read: {listed(gaps) or 'the folders are empty'}"
+        return f"no HTCondor configuration could be read: {first_few(gaps) or 'the folders are empty'}"
     skipped = repository.system_files.not_checked
     if templates := repository.unread(Kind.TEMPLATE) or [path for path in skipped if "unrendered" in skipped[path].why]:
-        names = listed(map(os.path.relpath, templates))
+        names = first_few(map(os.path.relpath, templates))
         return f"only unrendered templates were found ({names}); render them and check the output"
     reasons = _passed_over(repository)
     if allow_empty and not reasons:
         return ""
     units = map(os.path.relpath, repository.unread(Kind.SYSTEMD))
     reasons = reasons or [f"{path} is not condor.service or a drop-in of it" for path in units]
-    why = f" ({listed(reasons)})" if reasons else ""
+    why = f" ({first_few(reasons)})" if reasons else ""
     return (
-        f"no HTCondor configuration was found in {listed(map(os.path.relpath, repository.given))}{why}; "
+        f"no HTCondor configuration was found in {first_few(map(os.path.relpath, repository.given))}{why}; "
         "name the files with --submit, --central or --execute"
     )
 

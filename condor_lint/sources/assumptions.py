@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.pool import Extent, Host, Role, Source
-
-_MOST_NAMES = 3
-
-
-def listed(names: Iterable[str], conjunction: str = "and") -> str:
-    items = list(names)
-    if len(items) > _MOST_NAMES + 1:
-        items = [*items[:_MOST_NAMES], f"{len(items) - _MOST_NAMES} more"]
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+from condor_lint.wording import first_few, listed
 
 
 def assumptions_about(hosts: Sequence[Host]) -> tuple[str, ...]:
@@ -37,7 +29,7 @@ def _versions(hosts: Sequence[Host]) -> Iterator[str]:
 def _reported(hosts: Sequence[Host]) -> Iterator[str]:
     if saved := [host.name for host in hosts if host.source is Source.SAVED]:
         yield (
-            f"{listed(saved)}: saved output shows only the values in force for the program that printed it, "
+            f"{first_few(saved)}: saved output shows only the values in force for the program that printed it, "
             "so overridden lines, and branches that only another daemon takes, are not seen."
         )
 
@@ -45,7 +37,7 @@ def _reported(hosts: Sequence[Host]) -> Iterator[str]:
 def _groups(hosts: Sequence[Host]) -> Iterator[str]:
     groups = dict.fromkeys(host.group for host in hosts)
     if len(groups) > 1:
-        yield f"The hosts are taken as {len(groups)} separate pools: {listed(map(_group_name, groups))}."
+        yield f"The hosts are taken as {len(groups)} separate pools: {first_few(map(_group_name, groups))}."
 
 
 def _group_name(group: str) -> str:
@@ -63,7 +55,7 @@ def _defaults(hosts: Sequence[Host]) -> Iterator[str]:
         if groups:
             absent.setdefault(groups, []).append(role.value)
     if several and absent:
-        parts = (f"{listed(roles)} for {listed(map(_group_name, groups))}" for groups, roles in absent.items())
+        parts = (f"{listed(roles)} for {first_few(map(_group_name, groups))}" for groups, roles in absent.items())
         yield f"Roles that no host has are taken at their defaults: {'; '.join(parts)}."
     elif absent:
         (roles,) = absent.values()
@@ -73,10 +65,11 @@ def _defaults(hosts: Sequence[Host]) -> Iterator[str]:
 
 def _extents(hosts: Sequence[Host]) -> Iterator[str]:
     if bare := dict.fromkeys(host.name for host in hosts if host.extent is Extent.SITE_FILES):
-        yield f"No root file was found for {listed(bare)}, so the files that HTCondor's packages install are not seen."
+        names = first_few(bare)
+        yield f"No root file was found for {names}, so the files that HTCondor's packages install are not seen."
     if roleless := [host.name for host in hosts if not host.roles and host.extent is not Extent.FRAGMENT]:
-        yield f"No role is stated for {listed(roleless)}; state it with --submit, --central or --execute."
+        yield f"No role is stated for {first_few(roleless)}; state it with --submit, --central or --execute."
     if placed := [host.name for host in hosts if host.roles_assumed]:
         yield f"No role is stated for {placed[0]}, so every role is taken to read it."
     if fragments := [host.name for host in hosts if host.extent is Extent.FRAGMENT]:
-        yield f"The host of {listed(fragments)} cannot be told, so nothing that needs a whole host is checked there."
+        yield f"The host of {first_few(fragments)} cannot be told, so nothing that needs a whole host is checked there."

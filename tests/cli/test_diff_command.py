@@ -8,9 +8,9 @@ from support import run, write
 from condor_lint.language.limits import FILE_BYTES
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.report import markdown
+from condor_lint.sources.revision import RevisionTree
 from condor_lint.sources.tree.disk import DiskTree
 from condor_lint.sources.tree.git import Git
-from condor_lint.sources.tree.revision import RevisionTree
 
 SHORT_LEASE = "JOB_DEFAULT_LEASE_DURATION = 240"
 

@@ -16,7 +16,7 @@ def messages(*arguments):
 
 
 def test_check_and_outages_give_the_same_figure(repo):
-    repo({"site.conf": TIMERS, "condor-lint.toml": '[goals]\nsurvive = { submit-restart = "1h" }'})
+    repo({"site.conf": TIMERS, "condor-lint.toml": '[goals]\nsurvive = { schedd-hang = "1h" }'})
     assert "38 min 30 s" in messages("site.conf")[0]
     assert "38 min 30 s" in run("outages", "--pool", "site.conf").out
 

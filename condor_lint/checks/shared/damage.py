@@ -15,7 +15,7 @@ from condor_lint.language import classad, typed
 from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Reference, State, Value
 from condor_lint.pool import Daemon, Host
-from condor_lint.pool.readers import members, reader_of, running
+from condor_lint.pool.readers import members, reader_of, subsystems_of
 
 
 class Reader(NamedTuple):
@@ -72,7 +72,7 @@ def is_advertised(line: Line) -> bool:
 
 
 def runs_elsewhere(host: Host, knob: Knob) -> bool:
-    return bool(host.roles_known and knob.readers and knob.readers.isdisjoint(running(host)))
+    return bool(host.roles_known and knob.readers and knob.readers.isdisjoint(subsystems_of(host)))
 
 
 def undefined_in(value: Value) -> list[Reference]:
@@ -106,7 +106,7 @@ def exit_of(daemon: Daemon, knob: Knob) -> tuple[str, Severity]:
         return "a daemon exits", Severity.ERROR
     reader = daemon.subsystem
     name = {"SUBMIT": "condor_submit", "TOOL": "a command-line tool"}.get(reader, f"the {reader.lower()}")
-    if daemon.host.roles_known and reader not in running(daemon.host):
+    if daemon.host.roles_known and reader not in subsystems_of(daemon.host):
         return f"{name}, wherever it runs with this file, exits", Severity.WARNING
     return f"{name} exits", Severity.ERROR
 

@@ -13,7 +13,7 @@ from condor_lint.commands.pools import request_for
 from condor_lint.findings import UsageError
 from condor_lint.pool import Pool
 from condor_lint.sources.request import Request, read_pool
-from condor_lint.sources.tree.revision import Revision, open_revision, require_files
+from condor_lint.sources.revision import Revision, open_revision, require_files
 
 
 @dataclass(frozen=True)

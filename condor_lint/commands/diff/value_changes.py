@@ -15,7 +15,7 @@ from condor_lint.language.recipe import Given
 from condor_lint.language.records import State, Value
 from condor_lint.model.classes.sharing import host_classes
 from condor_lint.pool import Daemon, Host
-from condor_lint.pool.readers import configurations, effective, knob_of, reader_of, running, split_prefix
+from condor_lint.pool.readers import configurations, effective, knob_of, reader_of, split_prefix, subsystems_of
 
 _ANY_NAME = "*"  # what a text refers to if it computes the name, as in $(LIMIT_$(KIND))
 _COMPUTED_NAME = re.compile(r"\$\w*\([^)]*\$")
@@ -74,7 +74,7 @@ def changed_values(pairs: Sequence[tuple[Host, Host]]) -> Iterator[list[ValueCha
         (old_class, old_varying), (new_class, new_varying) = sides[0][old], sides[1][new]
         # What a daemon that does not run would read is not compared within a class.
         alone = any(host.master.configuration.depends_on_daemon for host in (old, new))
-        key = new if alone else (old_class, new_class, *running(new), *_reported(old), None, *_reported(new))
+        key = new if alone else (old_class, new_class, *subsystems_of(new), *_reported(old), None, *_reported(new))
         yield list(_changed_values(old, new, old_varying | new_varying, shared.setdefault(key, {})))
 
 
@@ -185,7 +185,7 @@ class _Views:
 
     def __init__(self, old: Host, new: Host, written: set[str]) -> None:
         self._old, self._new, self._written = old, new, written
-        self._running = running(new)
+        self._running = subsystems_of(new)
         self._always_differ = any(host.master.configuration.depends_on_daemon for host in (old, new))
         self._prefixes: dict[str, list[str]] = {}
         for name in sorted(name for name in written if "." in name):

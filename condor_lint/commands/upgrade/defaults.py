@@ -15,7 +15,7 @@ from condor_lint.commands.upgrade.dated import DatedProblem, brief, default_plac
 from condor_lint.commands.upgrade.span import Step, first_release
 from condor_lint.findings import Severity
 from condor_lint.pool import Extent, Host, Unknown
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 _PATH = re.compile(r"(^|\))/")
 _NO_LIMIT = 2_000_000_000  # how the table writes it; a site writes a row of nines
@@ -70,7 +70,9 @@ def unset_knobs(step: Step, changes: Sequence[ValueChange]) -> Iterator[str]:
     """Those whose default is known on both sides and differs, unless their name shows that nothing here reads them."""
     if step.new.extent is Extent.FRAGMENT:
         return
-    idle = tuple(f"{subsystem}_" for subsystem in step.new.catalog.subsystems if subsystem not in running(step.new))
+    idle = tuple(
+        f"{subsystem}_" for subsystem in step.new.catalog.subsystems if subsystem not in subsystems_of(step.new)
+    )
     for change in changes:
         before, after = (default_of(change.knob, host.version) for host in (step.old, step.new))
         unset = not (change.before.assignment or change.after.assignment) and change.knob != "CONDOR_VERSION"

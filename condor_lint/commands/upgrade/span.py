@@ -11,7 +11,7 @@ from condor_lint.catalog import Version, VersionError, catalog_for, is_known_ser
 from condor_lint.catalog.versions import TAGGED_RELEASES
 from condor_lint.findings import UsageError
 from condor_lint.pool import Extent, Host, Pool, Role
-from condor_lint.sources.assumptions import listed
+from condor_lint.wording import first_few
 
 _MOST_PATCHES_OF_A_FEATURE_RELEASE = 5
 
@@ -63,7 +63,7 @@ def span_of(pool: Pool, target: Version, only: Role | None) -> Span:
     """Raises UsageError unless the pool's version is stated, and the target is not below it."""
     if assumed := [host.name for host in pool.seen or pool.hosts if host.version_assumed]:
         raise UsageError(
-            f"an upgrade starts from a known version, and none is stated for {listed(assumed)}; "
+            f"an upgrade starts from a known version, and none is stated for {first_few(assumed)}; "
             "give it with --condor-version or in condor-lint.toml"
         )
     # A role that is absent is taken to be as old as the oldest host.
@@ -75,7 +75,7 @@ def span_of(pool: Pool, target: Version, only: Role | None) -> Span:
     if only and not moving:
         raise UsageError(f"--only {only.value}: no {only.value} host was found; name one with --{only.value}")
     if newer := [host for host in moving if host.version > target]:
-        names = listed(f"{host.name} ({host.version})" for host in newer)
+        names = first_few(f"{host.name} ({host.version})" for host in newer)
         raise UsageError(f"--to {target} would be a downgrade of {names}; only upgrades can be audited")
     return replace(span, before=replace(span.before, assumptions=(*span.before.assumptions, *_assumptions(span))))
 
@@ -90,9 +90,11 @@ def _assumptions(span: Span) -> list[str]:
     if span.only:
         seen = span.before.seen
         if whole := [host.name for host in seen if span.moves(host) and len(host.roles) > 1]:
-            said.append(f"A host has one version, so every role on {listed(whole)} is upgraded with {span.only.value}.")
+            said.append(
+                f"A host has one version, so every role on {first_few(whole)} is upgraded with {span.only.value}."
+            )
         if left := [host.name for host in seen if host.extent is Extent.FRAGMENT and not span.moves(host)]:
-            said.append(f"{listed(left)}: not known to be on a {span.only.value} host, so not upgraded.")
+            said.append(f"{first_few(left)}: not known to be on a {span.only.value} host, so not upgraded.")
     return [text for text in said if text not in span.before.assumptions]
 
 

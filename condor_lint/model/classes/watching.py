@@ -9,7 +9,7 @@ from condor_lint.catalog import Version
 from condor_lint.language.configuration import Configuration
 from condor_lint.language.records import Assignment, Value
 from condor_lint.pool import Daemon, Host
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 
 @dataclass
@@ -35,7 +35,7 @@ class WatchedHost(Host):
 
 def compared_daemons(host: Host) -> tuple[str, ...] | None:
     """Those whose readings of the files are compared among hosts; None if all daemons read them alike."""
-    return running(host) if host.master.configuration.depends_on_daemon else None
+    return subsystems_of(host) if host.master.configuration.depends_on_daemon else None
 
 
 def watch(host: Host) -> WatchedHost:

@@ -14,7 +14,7 @@ from condor_lint.model.bounds import NEVER
 from condor_lint.model.eviction.age import earliest_age
 from condor_lint.model.job.expressions import ANY_NUMBER, JobExpression, Span
 from condor_lint.pool import Daemon, Host, Setting, Unknown
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 _INT_MAX = 2**31 - 1  # HTCondor's own way to write "no limit"
 _SLOT_TYPE = re.compile(r"SLOT_TYPE_[0-9]+_(\w+)")
@@ -160,7 +160,7 @@ def pslot_preemption(central: Host, execute: Host) -> Condition:
 def defrag_schedule(host: Host) -> Setting[str] | None:
     """How a defrag daemon on this host drains machines; None if it drains none (defrag.cpp: config)."""
     defrag = host.daemon("DEFRAG")
-    if "DEFRAG" not in running(host) or defrag.number("DEFRAG_DRAINING_MACHINES_PER_HOUR", 0).value <= 0:
+    if "DEFRAG" not in subsystems_of(host) or defrag.number("DEFRAG_DRAINING_MACHINES_PER_HOUR", 0).value <= 0:
         return None
     return (
         defrag.text("DEFRAG_DRAINING_SCHEDULE") if defrag.integer("DEFRAG_MAX_CONCURRENT_DRAINING", -1).value else None

@@ -12,7 +12,7 @@ from condor_lint.language import classad
 from condor_lint.language.records import UNKNOWN_PART, State
 from condor_lint.language.unexpanded import BRACKET_TRANSFORMS_REMOVED, depends_on_job, has_known_text
 from condor_lint.pool import Daemon, Host, Setting, Unknown
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 TRANSFORMS_SINCE = Version(8, 5, 7)
 ROUTER_ENTRIES_REMOVED = Version(24, 10, 2)
@@ -108,7 +108,7 @@ def _in_brackets(raw: str | None) -> bool:
 
 def routes(host: Host) -> tuple[Transform, ...]:
     """The routes that stand in the configuration, if the host runs a job router."""
-    if "JOB_ROUTER" not in running(host):
+    if "JOB_ROUTER" not in subsystems_of(host):
         return ()
     router = host.daemon("JOB_ROUTER")
     named = listed_transforms(router, "JOB_ROUTER_ROUTE_NAMES", "JOB_ROUTER_ROUTE_")

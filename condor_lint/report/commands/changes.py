@@ -18,7 +18,7 @@ from condor_lint.report.outages import table as outages
 from condor_lint.report.outages.table import Row
 from condor_lint.report.terminal import Terminal, counted, printable, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
-from condor_lint.sources.tree.revision import Revision
+from condor_lint.sources.revision import Revision
 
 _COLOURS = {"-": "red", "+": "green", "#": "dim"}
 _CONTEXT = 60  # the characters of a long value that Markdown keeps ahead of the first difference

@@ -9,13 +9,13 @@ from condor_lint.findings import NotChecked
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Drift, Extent, Host, Source
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.collector.differences import Comparison
 from condor_lint.sources.collector.hosts import observe
 from condor_lint.sources.collector.matching import Unmatched, match
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.settings.stated import Statements
+from condor_lint.wording import first_few
 
 
 def join(
@@ -95,4 +95,4 @@ def _with_version(host: Host, running: Sequence[Host]) -> Host:
 
 
 def _pairing(files: Host, running: Sequence[Host]) -> str:
-    return f"The files of {files.name} are compared with what runs on {listed(host.name for host in running)}."
+    return f"The files of {files.name} are compared with what runs on {first_few(host.name for host in running)}."

@@ -11,12 +11,12 @@ from typing import Any
 
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.pool import Ad
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.collector import asking, views
 from condor_lint.sources.collector.ads import AD_TYPES, MOST_STARTDS, alike, by_host, daemons_in, stranded
 from condor_lint.sources.collector.asking import NoAnswer
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.dumps.listing import Listing
+from condor_lint.wording import first_few
 
 _AT_A_TIME = 8
 _TRIES_IN_A_CLASS = 3
@@ -79,7 +79,7 @@ class _Tourist:
         not_checked += (gap for visit in visits for gap in visit.not_checked)
         answered = tuple(visit for visit in visits if visit.views)
         if not answered:
-            reasons = listed(f"{gap.what}: {gap.why}" for gap in not_checked) or "it has no ad of any daemon"
+            reasons = first_few(f"{gap.what}: {gap.why}" for gap in not_checked) or "it has no ad of any daemon"
             raise UsageError(f"no daemon known to the collector {self.query.collector} could be read ({reasons})")
         return Tour(tuple(ads), tuple(lost), answered, _sample(classes, answered), tuple(not_checked))
 

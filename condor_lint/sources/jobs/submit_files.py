@@ -13,12 +13,12 @@ from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.records import Assignment, Origin
 from condor_lint.pool import JobKind
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.jobs.submit_macros import Macros
 from condor_lint.sources.tree.disk import Entry
+from condor_lint.wording import first_few
 
 _SUFFIX = re.compile(r"\.(sub|submit|submit_file|jdl|job)$")
 _SIGN = re.compile(rb"^[ \t]*(executable[ \t]*=|queue([ \t]+[^=\s]|[ \t\r]*$))", re.I | re.M)
@@ -44,7 +44,7 @@ def is_submit_file(survey: Survey, path: str) -> bool:
 def read_submit_files(survey: Survey, paths: Sequence[str]) -> Contribution:
     if not paths:
         return Contribution()
-    names = listed(map(os.path.relpath, paths))
+    names = first_few(map(os.path.relpath, paths))
     found = Contribution(assumptions=(f"The jobs of {names} are checked as submitted from every submit host.",))
     for path in paths:
         data = survey.tree.read(path)

@@ -12,7 +12,7 @@ from typing import Union
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.language.records import Gap, LoadProblem
 from condor_lint.pool import Host, Role, Source
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.dumps.defaults import with_setters
 from condor_lint.sources.dumps.hosts import host_of, listed_host
@@ -37,7 +37,7 @@ def read_live(statements: Statements, system: System | None = None) -> Contribut
     try:
         views = list(reader.views(["TOOL"]))
         first = host_of(_UNNAMED, views, Source.LIVE)
-        views += reader.views([name for name in running(first) if name != "TOOL" and re.fullmatch(r"\w+", name)])
+        views += reader.views([name for name in subsystems_of(first) if name != "TOOL" and re.fullmatch(r"\w+", name)])
     except Refusal as refusal:
         return Contribution((_unloadable(refusal.problem, reader, statements),))
     assumptions: list[str] = []

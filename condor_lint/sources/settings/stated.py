@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from condor_lint.catalog import Version
 from condor_lint.findings import UsageError
 from condor_lint.pool import Role
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.settings.options import Stated
 from condor_lint.sources.settings.reading import Settings
+from condor_lint.wording import first_few
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ class Statements:
 def _agreed(name: str, versions: Sequence[Version | None]) -> Version | None:
     stated = sorted(set(filter(None, versions)))
     if len(stated) > 1:
-        raise UsageError(f"{name} is one host, but its roles are given the versions {listed(map(str, stated))}")
+        raise UsageError(f"{name} is one host, but its roles are given the versions {first_few(map(str, stated))}")
     return stated[0] if stated else None

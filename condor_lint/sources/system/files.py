@@ -11,7 +11,6 @@ from condor_lint.findings import NotChecked, UsageError
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Host, Role
-from condor_lint.sources.assumptions import listed
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
@@ -19,6 +18,7 @@ from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.system.sysctl import MODELLED, parse_sysctl_files, with_sysctl
 from condor_lint.sources.system.units import parse_service
 from condor_lint.sources.tree.disk import Entry, is_within, lineage
+from condor_lint.wording import first_few
 
 SYSTEM_KINDS = (Kind.SYSTEMD, Kind.SYSCTL)
 
@@ -68,7 +68,7 @@ class SystemFiles:
             places[host], own[host] = Whereabouts(home), []
         if added := [host.name for host in places if host not in hosts]:
             self.assumptions.append(
-                f"No HTCondor configuration goes with the unit or sysctl files of {listed(added)}, "
+                f"No HTCondor configuration goes with the unit or sysctl files of {first_few(added)}, "
                 "so they are checked on a host at HTCondor's defaults."
             )
         found: dict[Host, list[str]] = {host: [] for host in places}
@@ -83,7 +83,7 @@ class SystemFiles:
             elif not evident:
                 widely.append(os.path.relpath(path))
         if widely:
-            self.assumptions.append(f"{listed(widely)}: taken to be installed on every host of the pool.")
+            self.assumptions.append(f"{first_few(widely)}: taken to be installed on every host of the pool.")
         return [self._with_files(host, found[host] + own[host]) for host in places]
 
     def _stated(self, place: Whereabouts) -> list[str]:

@@ -19,7 +19,7 @@ from condor_lint.language import classad
 from condor_lint.language.classad.dialect import SUFFIXES_UNTIL
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.pool import Source, Unknown
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 # What a macro that cannot be seen may stand for: a value, nothing, or a clause with its operator.
 _FILLINGS = ("x", "1", "", "&& x", "x &&", "x = 1;")
@@ -53,7 +53,7 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
     if UNKNOWN_PART in text and _may_be_whole(expression, error):
         return Unknown(expression.name, expression.value.why or "part of it is known only when a job is transformed")
     severity = Severity.ERROR
-    if host.roles_known and expression.daemon.subsystem not in running(host):
+    if host.roles_known and expression.daemon.subsystem not in subsystems_of(host):
         severity = Severity.WARNING
     empty = _missing_macro(expression, error)
     if empty:

@@ -20,7 +20,7 @@ from condor_lint.language.parsing import statements
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import State
 from condor_lint.pool import Role, stock_host
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 # Macros that the table defines only so that expressions can name a number.
 _CONSTANTS = frozenset({"MINUTE", "HOUR", "STANDARD", "VANILLA", "MPI", "VM"})
@@ -101,7 +101,7 @@ def _changed_by(line: Line) -> list[str]:
         knob = host.catalog.knob(name)
         if not knob or knob.kind is Kind.STRING:
             continue
-        reader = next((each for each in running(host) if not knob.readers or each in knob.readers), None)
+        reader = next((each for each in subsystems_of(host) if not knob.readers or each in knob.readers), None)
         references = host.daemon(reader).value(name).references if reader else ()
         if any(
             ref.target == line.assignment and (not ref.within or ref.within.origin.use_template) for ref in references
@@ -126,7 +126,7 @@ def path_redefined(line: Line) -> Iterator[Problem]:
         f"{line.assignment.spelling} is not a free name: HTCondor now takes {text} for the path of {what}",
         at(line.assignment),
         remedy="give the macro a name of its own, here and where it is used",
-        severity=Severity.WARNING if not is_program or line.name in running(line.host) else Severity.NOTE,
+        severity=Severity.WARNING if not is_program or line.name in subsystems_of(line.host) else Severity.NOTE,
     )
 
 

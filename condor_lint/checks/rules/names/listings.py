@@ -17,7 +17,7 @@ from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.model.job.transforms import OLD_ROUTES
 from condor_lint.pool import Daemon, Extent, Host
-from condor_lint.pool.readers import listed, running
+from condor_lint.pool.readers import listed, subsystems_of
 from condor_lint.spelling import nearest, nearest_outside_series
 
 
@@ -62,7 +62,7 @@ def _applies(host: Host, listing: _Listing) -> bool:
         host.daemon("JOB_ROUTER").value(name).raw for name in OLD_ROUTES
     ):
         return False
-    return not host.roles_known or listing.subsystem in running(host)
+    return not host.roles_known or listing.subsystem in subsystems_of(host)
 
 
 def _members(daemon: Daemon, list_name: str) -> Iterator[tuple[str, Assignment]]:

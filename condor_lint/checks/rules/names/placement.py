@@ -20,7 +20,7 @@ from condor_lint.findings import Severity
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment, State
 from condor_lint.pool import ROLE_OF_DAEMON, Extent, Host, Pool, Role
-from condor_lint.pool.readers import configurations, reader_of, running
+from condor_lint.pool.readers import configurations, reader_of, subsystems_of
 
 # More lines than this for one role are no slip of a single line: they are judged, and reported, together.
 _STRAY_LINES = 3
@@ -53,7 +53,7 @@ def _reading_roles(line: Line) -> set[Role]:
 def _subsystems(host: Host) -> set[str]:
     """Those that run, among them the programs behind the site's own daemon names (SCHEDD_B = $(SCHEDD))."""
     programs = (host.master.value(name).sketch.upper().rpartition("CONDOR_")[2] for name in own_daemons(host))
-    return {*running(host), *programs}
+    return {*subsystems_of(host), *programs}
 
 
 def _may_read(host: Host, assignment: Assignment) -> bool:
@@ -206,7 +206,7 @@ def wrong_daemon_prefix(run: Run) -> Iterator[Problem]:
             continue  # through a reference, the prefixed value may reach a knob that this daemon does read
         readers = sorted(line.knob.readers)
         meant = f"{readers[0]}.{line.name}"
-        clear = len(readers) == 1 and readers[0] in running(line.host) and not is_set(line.host, meant)
+        clear = len(readers) == 1 and readers[0] in subsystems_of(line.host) and not is_set(line.host, meant)
         yield Problem(
             f"{assignment.spelling} has no effect: the prefix gives the value to {prefix} alone, which never reads it",
             at(assignment, f"read by {', '.join(readers)}"),

@@ -19,7 +19,7 @@ from condor_lint.model.capacity import readings as read
 from condor_lint.model.capacity.arithmetic import PortRange
 from condor_lint.model.capacity.ceilings import PORTS
 from condor_lint.pool import Daemon, Extent, Host, Role, Setting
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 _PORT_KNOBS = {f"{prefix}{end}PORT": prefix for prefix in ("", "IN_", "OUT_") for end in ("LOW", "HIGH")}
 _LOOPBACK_ADDRESS = r"127(?:\.[0-9]+){3}|::1"
@@ -100,7 +100,7 @@ def listen_backlog_capped(host: Host) -> Iterator[Problem]:
 
 
 def _main_daemon(host: Host) -> Daemon:
-    return host.daemon(running(host)[0])
+    return host.daemon(subsystems_of(host)[0])
 
 
 def _all_match(pattern: re.Pattern[str], value: Value) -> bool:
@@ -133,7 +133,11 @@ def loopback_in_pool(run: Run) -> Iterator[Problem]:
 def _on_loopback(host: Host) -> Iterator[Problem]:
     daemon = _main_daemon(host)
     collector = daemon.value("COLLECTOR_HOST")
-    if Role.CENTRAL not in host.roles and "COLLECTOR" not in running(host) and _all_match(_LOOPBACK_HOST, collector):
+    if (
+        Role.CENTRAL not in host.roles
+        and "COLLECTOR" not in subsystems_of(host)
+        and _all_match(_LOOPBACK_HOST, collector)
+    ):
         lines = (*(ref.target for ref in collector.references), collector.assignment)
         yield Problem(
             "the host never joins the pool: it looks for the collector on its own loopback address, and runs none",

@@ -12,7 +12,7 @@ from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.places import abridged
 from condor_lint.findings import Location
 from condor_lint.pool import Difference, Host, Pool, Unknown
-from condor_lint.sources.assumptions import listed
+from condor_lint.wording import first_few
 
 
 @check_whole_pool("drifted-value")
@@ -21,7 +21,7 @@ def drifted_value(run: Run) -> Results:
         reasons: dict[str, list[str]] = {}
         for name, why in drift.unknown:
             reasons.setdefault(why, []).append(name)
-        yield from (Unknown(f"the drift of {listed(names)}", why) for why, names in reasons.items())
+        yield from (Unknown(f"the drift of {first_few(names)}", why) for why, names in reasons.items())
     for host, difference in _differences(run.pool):
         filed, running = difference.filed, difference.running
         if filed.assignment:

@@ -25,7 +25,7 @@ from condor_lint.language.evaluation.macros import mentions
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.records import UNKNOWN_PART, Assignment
 from condor_lint.pool import Host
-from condor_lint.pool.readers import knob_of, running
+from condor_lint.pool.readers import knob_of, subsystems_of
 
 _STEER_LOADING = frozenset(
     {"LOCAL_CONFIG_DIR", "LOCAL_CONFIG_FILE", "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP", "REQUIRE_LOCAL_CONFIG_FILE"}
@@ -142,7 +142,7 @@ def masked_by_default(line: Line) -> Iterator[Problem]:
     defaults = host.catalog.defaults
     masked = [
         subsystem
-        for subsystem in running(host)
+        for subsystem in subsystems_of(host)
         if f"{subsystem}.{line.name}" in defaults
         and host.daemon(subsystem).value(line.name).assignment is None
         and not same_text(defaults[f"{subsystem}.{line.name}"], host.master.configuration.expand(assignment.raw).sketch)

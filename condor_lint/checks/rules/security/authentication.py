@@ -12,7 +12,7 @@ from condor_lint.findings import Location, Severity
 from condor_lint.model import security
 from condor_lint.model.security import Feature, Level, Policy, Requirement
 from condor_lint.pool import Extent, Host, Setting
-from condor_lint.pool.readers import running
+from condor_lint.pool.readers import subsystems_of
 
 _EVERY_DAEMON = (Level.CLIENT, Level.READ, Level.WRITE, Level.DAEMON, Level.ADMINISTRATOR)
 _LEVELS_SERVED = {
@@ -26,7 +26,7 @@ _LEVELS_SERVED = {
 
 @check_host("contradictory-security")
 def contradictory_security(host: Host) -> Iterator[Problem]:
-    for subsystem in running(host):
+    for subsystem in subsystems_of(host):
         for level in _LEVELS_SERVED.get(subsystem, ()):
             contradiction = security.policy(host.daemon(subsystem), level).contradiction
             if contradiction:

@@ -19,7 +19,7 @@ from condor_lint.language.dialect import APPEND
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.language.unexpanded import family_of, has_known_text
 from condor_lint.model.job.transforms import KEYWORDS, ROUTER_ENTRIES_REMOVED, TRANSFORMS_SINCE, Statement
-from condor_lint.pool.readers import members, running
+from condor_lint.pool.readers import members, subsystems_of
 from condor_lint.spelling import nearest
 from condor_lint.wording import quoted
 
@@ -103,7 +103,7 @@ def unknown_transform_keyword(line: Line) -> Iterator[Problem]:
     if not any(member in members(host, names) for names in reader.lists):
         return
     consequence = reader.consequence.format(line.assignment.spelling)
-    idle = bool(host.roles) and reader.subsystem not in running(host)
+    idle = bool(host.roles) and reader.subsystem not in subsystems_of(host)
     text = line.assignment.raw.lstrip()
     if family == "JOB_ROUTER_ROUTE" and text.startswith(("[", "/*")):
         if host.version >= ROUTER_ENTRIES_REMOVED:

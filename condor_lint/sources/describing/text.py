@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 
 from condor_lint.pool import Role
-from condor_lint.sources.settings.host_tables import HostTable
+from condor_lint.sources.describing.host_tables import HostTable
 from condor_lint.sources.settings.options import Stated
 
 _MOST_COMMENTED_TABLES = 10
