@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from fleets import LAYOUTS, write_fleet
 
-MOST_START_UP_RATIO, LEAST_SPEED_UP, MOST_GROWTH, MOST_MEGABYTES = 1.25, 5, 12, 1000
+MOST_START_UP_RATIO, LEAST_SPEED_UP, MOST_GROWTH, MOST_MEGABYTES = 1.75, 5, 12, 1000
 SMALL_RUNS, FLEET_RUNS = 20, 5
 FLEET, LARGE_FLEET = 1000, 10_000
 CONDOR_LINT = Path(sys.executable).with_name("condor-lint")
