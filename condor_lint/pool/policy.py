@@ -33,3 +33,5 @@ class RulePolicy:
     severities: tuple[tuple[str, Severity | None], ...] = ()  # None turns the rule off
     ignores: tuple[IgnoredPaths, ...] = ()
     rule_files: RuleFiles = ()  # the site's own rules travel with its pool, so that whatever checks it knows them
+    baseline: str | None = None  # the absolute path of the file of accepted findings
+    root: str = ""  # the top of the tree, to which a baseline's names of files are relative

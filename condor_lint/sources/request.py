@@ -69,7 +69,8 @@ def read_site(request: Request) -> Site:
     settings = find_settings(tree, inputs.on_disk)
     statements = Statements(settings, versions, facts)
     pool = assemble(_gather(request, inputs, Survey(tree, settings.exclusions), statements), statements, what_ifs)
-    return Site(pool, settings, boundary(settings.path or (*inputs.on_disk, os.getcwd())[0]))
+    root = boundary(settings.path or (*inputs.on_disk, os.getcwd())[0])
+    return Site(replace(pool, policy=replace(pool.policy, baseline=settings.baseline, root=root)), settings, root)
 
 
 @dataclass(frozen=True)

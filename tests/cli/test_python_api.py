@@ -41,6 +41,20 @@ def test_check_returns_the_findings_that_the_command_prints(tmp_path, monkeypatc
     ]
 
 
+def test_check_applies_the_baseline_that_the_site_names(tmp_path):
+    assert run("init", write(tmp_path, central="NEGOTIATOR_INTERVALL = 30"), "--baseline").status == 0
+    pool = condor_lint.read_pool(tmp_path)
+    assert condor_lint.check(pool).findings == ()
+    assert [each.rule for each in condor_lint.check(pool, no_baseline=True).findings] == ["misspelt-knob"]
+
+
+def test_outages_gives_the_figures_that_the_command_prints_for_a_file_without_a_role(tmp_path):
+    lone = write(tmp_path, {"lease.conf": "JOB_DEFAULT_LEASE_DURATION = 7200"}) / "lease.conf"
+    figures = [each.bounds.safe_seconds for each in condor_lint.outages(condor_lint.read_pool(lone)).outages]
+    assert figures == [each["safe_seconds"] for each in run("outages", lone, "--format", "json").json["outages"]]
+    assert figures[0] > 3600
+
+
 def test_import_loads_nothing_else():
     script = "import sys, condor_lint; print(*(name for name in sys.modules if 'condor' in name or 'typer' in name))"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -32,10 +33,17 @@ class CheckResult:
         return self.outcome.not_checked
 
 
-def check(pool: Pool, *, select: Texts = None, ignore: Texts = None, rules: Texts = None) -> CheckResult:
-    """Every finding that the site has not silenced by a comment or in condor-lint.toml. It applies no baseline."""
+def check(
+    pool: Pool, *, select: Texts = None, ignore: Texts = None, rules: Texts = None, no_baseline: bool = False
+) -> CheckResult:
+    """Every finding that the site has not silenced by a comment, in condor-lint.toml or in the baseline named there."""
     book = rule_book(pool.policy, texts(rules))
-    return CheckResult(pool, check_pool(pool, selection(select, ignore, book), book))
+    outcome = check_pool(pool, selection(select, ignore, book), book)
+    if pool.policy.baseline and not no_baseline:
+        from condor_lint.commands.check import baseline
+
+        outcome, _ = baseline.subtract(outcome, baseline.read(pool.policy.baseline), pool.policy.root)
+    return CheckResult(pool, outcome)
 
 
 def check_site(
@@ -48,7 +56,7 @@ def check_site(
     write_baseline: str | None = None,
     no_baseline: bool = False,
 ) -> CheckResult:
-    """Reads the pool and checks it, less the findings in the baseline that is given or that condor-lint.toml names."""
+    """Reads the pool and checks it. From the paths given, it can also renew a baseline, or tell that it is stale."""
     site = read_site(request)
     book = rule_book(site.pool.policy, texts(rules))
     wanted = selection(select, ignore, book)
@@ -65,14 +73,11 @@ def check_site(
 def repair(request: Request, *, select: Texts, ignore: Texts, rules: Texts, unsafe: bool, write: bool) -> Repair:
     from condor_lint.commands.check import fixes
 
-    planned = fixes.plan(
-        lambda edited: (
-            check(
-                read_pool(replace(request, edited=tuple(edited.items()))), select=select, ignore=ignore, rules=rules
-            ).outcome
-        ),
-        unsafe=unsafe,
-    )
+    def examine(edited: Mapping[str, bytes]) -> Outcome:
+        pool = read_pool(replace(request, edited=tuple(edited.items())))
+        return check(pool, select=select, ignore=ignore, rules=rules, no_baseline=True).outcome
+
+    planned = fixes.plan(examine, unsafe=unsafe)
     if write:
         fixes.write(planned)
     return planned
