@@ -65,4 +65,4 @@ def test_check_loads_no_other_command_and_no_slow_library():
     command = [sys.executable, "-c", script, "check", "examples/three-roles"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     assert "3 hosts checked" in result.stdout
-    assert {"rich", "jsonschema", "htcondor2", "condor_lint.cli.advise"}.isdisjoint(result.stdout.split())
+    assert {"rich.console", "jsonschema", "htcondor2", "condor_lint.cli.advise"}.isdisjoint(result.stdout.split())

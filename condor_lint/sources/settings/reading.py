@@ -17,7 +17,6 @@ from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Goals, IgnoredPaths, Role, RuleFiles, RulePolicy
 from condor_lint.sources.settings import schema as settings_schema
 from condor_lint.sources.settings.options import Pairs, Stated
-from condor_lint.sources.settings.rule_files import matching_rule_files
 from condor_lint.sources.settings.schema import FILE_NAME, BadSetting
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, absolute, lineage
 from condor_lint.sources.tree.globs import Exclusions, matching
@@ -149,6 +148,8 @@ class _Reader:
         )
 
     def _rule_files(self, pattern: str) -> RuleFiles:
+        from condor_lint.sources.settings.rule_files import matching_rule_files
+
         self._inside(pattern, ("rules",))
         try:
             return matching_rule_files(self.tree, self.folder, pattern)
