@@ -48,7 +48,8 @@ def test_no_input_is_interpolated_into_a_script():
 def test_findings_fail_the_step_after_every_report_is_written(installed):
     write(installed / "site", central=MISSPELT)
     log = run_step(CHECK, installed, 1, {"sarif-file": "my report.sarif"})
-    assert log.count("::warning title=condor-lint (misspelt-knob),file=central/condor_config,line=2::") == 1
+    place = "file=central/condor_config,line=2,col=1,endColumn=21"
+    assert log.count(f"::warning title=condor-lint (misspelt-knob),{place}::") == 1
     assert "NEGOTIATOR" in (installed / "summary").read_text()
     sarif = json.loads((installed / "site/my report.sarif").read_text())
     assert "misspelt-knob" in [result["ruleId"] for result in sarif["runs"][0]["results"]]
