@@ -15,7 +15,7 @@ from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.describing.host_tables import HostTable, host_tables
 from condor_lint.sources.describing.text import commented, declared, settings_text
-from condor_lint.sources.request import Request, read_pool, read_site
+from condor_lint.sources.request import Request, read_pool
 from condor_lint.sources.settings.options import Stated, parse_facts
 from condor_lint.sources.settings.reading import FILE_NAMES
 from condor_lint.sources.settings.schema import FILE_NAME
@@ -52,9 +52,9 @@ def _write_baseline(proposal: Proposal, force: bool) -> Sequence[Accepted]:
     if os.path.exists(path) and not force:
         raise UsageError(f"{os.path.relpath(path)} already exists; --force replaces it")
     # Read as `check` will: saved output's own version outranks the file's, though not that of --condor-version.
-    site = read_site(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
+    pool = read_pool(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
     existing(path)  # refuses a file that is no baseline
-    return write(path, check_pool(site.pool), site.root)
+    return write(path, check_pool(pool), pool.policy.root)
 
 
 def propose(request: Request, *, force: bool, with_baseline: bool) -> Proposal:

@@ -7,13 +7,14 @@ from typing import Any
 from condor_lint.commands.arguments import Text, Texts, texts
 from condor_lint.findings import UsageError
 from condor_lint.pool import Pool
+from condor_lint.sources import request
 from condor_lint.sources.collector.query import DAEMON_SECONDS, TOTAL_SECONDS, Progress, Query
-from condor_lint.sources.request import Request, read_site
+from condor_lint.sources.request import Request
 
 
 def read_pool(*paths: Text, **source_options: Any) -> Pool:
     """The pool in these paths, by default the working directory. `request_for` lists the source options."""
-    return read_site(request_for(*paths, **source_options)).pool
+    return request.read_pool(request_for(*paths, **source_options))
 
 
 def request_for(

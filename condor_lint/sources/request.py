@@ -19,7 +19,7 @@ from condor_lint.sources.dumps.hosts import listed_host
 from condor_lint.sources.dumps.saved import is_piped, piped_listings
 from condor_lint.sources.jobs.submit_files import is_submit_file, read_submit_files
 from condor_lint.sources.settings.options import parse_facts, parse_versions, parse_what_if
-from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost, Settings, find_settings
+from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost, find_settings
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, boundary, given_path
@@ -45,20 +45,8 @@ class Request:
     tree: Tree | None = None  # read this in place of the disk
 
 
-@dataclass(frozen=True)
-class Site:
-    pool: Pool
-    settings: Settings
-    root: str  # the top of the tree, to which stored names of files are relative
-
-
 def read_pool(request: Request) -> Pool:
     """Raises UsageError for everything that is wrong with the input."""
-    return read_site(request).pool
-
-
-def read_site(request: Request) -> Site:
-    """The pool, and the condor-lint.toml that describes it."""
     _require_working_directory()
     versions, facts = parse_versions(request.versions), parse_facts(request.facts)
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
@@ -70,7 +58,7 @@ def read_site(request: Request) -> Site:
     statements = Statements(settings, versions, facts)
     pool = assemble(_gather(request, inputs, Survey(tree, settings.exclusions), statements), statements, what_ifs)
     root = boundary(settings.path or (*inputs.on_disk, os.getcwd())[0])
-    return Site(replace(pool, policy=replace(pool.policy, baseline=settings.baseline, root=root)), settings, root)
+    return replace(pool, policy=replace(pool.policy, baseline=settings.baseline, root=root))
 
 
 @dataclass(frozen=True)

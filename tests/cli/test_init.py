@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 from support import found, run, write
 
-from condor_lint.sources.request import Request, read_site
-from condor_lint.sources.settings.reading import parse_toml
+from condor_lint.sources.settings.reading import parse_toml, settings_at
 
 ROLES = {
     "common/10-pool.conf": "CONDOR_HOST = cm.example.org\n",
@@ -34,7 +33,7 @@ def checked(*arguments):
 
 
 def stated():
-    return parse_toml(Path(read_site(Request()).settings.path).read_bytes())
+    return parse_toml(Path(settings_at(".").path).read_bytes())
 
 
 def uncomment(*starts):

@@ -11,7 +11,8 @@ from condor_lint.commands.check import baseline
 from condor_lint.commands.check.fingerprints import fingerprint
 from condor_lint.commands.destinations import require_no_escape, require_passed_over
 from condor_lint.findings import Outcome
-from condor_lint.sources.request import Request, Site
+from condor_lint.pool import Pool
+from condor_lint.sources.request import Request
 
 
 @dataclass(frozen=True)
@@ -23,28 +24,28 @@ class BaselineUse:
 
 
 def against_baseline(
-    outcome: Outcome, path: str, request: Request, site: Site, wanted: Callable[[str], bool], *, renew: bool
+    outcome: Outcome, path: str, request: Request, pool: Pool, wanted: Callable[[str], bool], *, renew: bool
 ) -> tuple[Outcome, BaselineUse]:
     """An entry is stale only if this run would have found it: its rule was checked, and so was the whole pool."""
     require_no_escape(path)
     if renew:
-        require_passed_over(path, site.pool)
+        require_passed_over(path, pool)
     accepted = baseline.existing(path) if renew else baseline.read(path)
-    remaining, unmatched = baseline.subtract(outcome, accepted, site.root)
-    partial = _reaches_further(unmatched, request, site)
+    remaining, unmatched = baseline.subtract(outcome, accepted, pool.policy.root)
+    partial = _reaches_further(unmatched, request, pool)
     if renew:
         # An entry that a worse finding outgrew is replaced by it.
-        outgrown = {fingerprint(finding, site.root) for finding in remaining.findings}
+        outgrown = {fingerprint(finding, pool.policy.root) for finding in remaining.findings}
         kept = [each for each in unmatched if (partial or not wanted(each.rule)) and each.fingerprint not in outgrown]
-        accepted = baseline.write(path, outcome, site.root, kept)
-        return baseline.subtract(outcome, accepted, site.root)[0], BaselineUse(path, partial, written=accepted)
+        accepted = baseline.write(path, outcome, pool.policy.root, kept)
+        return baseline.subtract(outcome, accepted, pool.policy.root)[0], BaselineUse(path, partial, written=accepted)
     return remaining, BaselineUse(path, partial, 0 if partial else sum(wanted(entry.rule) for entry in unmatched))
 
 
-def _reaches_further(entries: Sequence[baseline.Accepted], request: Request, site: Site) -> bool:
+def _reaches_further(entries: Sequence[baseline.Accepted], request: Request, pool: Pool) -> bool:
     """Whether an entry's file is still there, and was neither read nor under a path that was given."""
     layers = (path for host in (*request.submit, *request.central, *request.execute) for path in host.split(","))
     given = [os.path.realpath(path) for path in (*request.paths, *layers) or (".",)]
-    files = {os.path.realpath(os.path.join(site.root, entry.file)) for entry in entries if entry.file}
+    files = {os.path.realpath(os.path.join(pool.policy.root, entry.file)) for entry in entries if entry.file}
     outside = {file for file in files if all(os.path.commonpath((file, path)) != path for path in given)}
-    return bool(outside) and any(map(os.path.isfile, outside - set(map(os.path.realpath, file_readers(site.pool)))))
+    return bool(outside) and any(map(os.path.isfile, outside - set(map(os.path.realpath, file_readers(pool)))))

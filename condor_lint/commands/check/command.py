@@ -11,7 +11,7 @@ from condor_lint.checks.rule_book import rule_book
 from condor_lint.commands.arguments import Texts, selection, texts
 from condor_lint.findings import Finding, NotChecked, Outcome
 from condor_lint.pool import Pool
-from condor_lint.sources.request import Request, read_pool, read_site
+from condor_lint.sources.request import Request, read_pool
 
 if TYPE_CHECKING:
     from condor_lint.commands.check.accepting import BaselineUse
@@ -57,17 +57,15 @@ def check_site(
     no_baseline: bool = False,
 ) -> CheckResult:
     """Reads the pool and checks it. From the paths given, it can also renew a baseline, or tell that it is stale."""
-    site = read_site(request)
-    book = rule_book(site.pool.policy, texts(rules))
+    pool = read_pool(request)
+    book = rule_book(pool.policy, texts(rules))
     wanted = selection(select, ignore, book)
-    outcome = check_pool(site.pool, wanted, book)
-    if path := write_baseline or baseline or (None if no_baseline else site.settings.baseline):
+    outcome = check_pool(pool, wanted, book)
+    if path := write_baseline or baseline or (None if no_baseline else pool.policy.baseline):
         from condor_lint.commands.check.accepting import against_baseline
 
-        return CheckResult(
-            site.pool, *against_baseline(outcome, path, request, site, wanted, renew=bool(write_baseline))
-        )
-    return CheckResult(site.pool, outcome)
+        return CheckResult(pool, *against_baseline(outcome, path, request, pool, wanted, renew=bool(write_baseline)))
+    return CheckResult(pool, outcome)
 
 
 def repair(request: Request, *, select: Texts, ignore: Texts, rules: Texts, unsafe: bool, write: bool) -> Repair:
