@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
 from typing import cast
 
+from condor_lint.compression import CompressionError, DamagedError, parts
 from condor_lint.decoding import encoding_of
 from condor_lint.findings import NotChecked, UsageError
 
 BLOCK = 1 << 18
 LONGEST_LINE = 4096  # no signature lies further into a line
-_ROTATION = re.compile(r"(\.old|[.-]\d{8}(?:T\d{6})?)?(?:\.gz)?$")
+_PACKED = re.compile(r"\.(?:gz|xz|bz2)$")
+_ROTATION = re.compile(r"(?:\.old|[.-]\d{8}(?:T\d{6})?)$")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class LogFile:
     @property
     def series(self) -> str:
         """The name that a log shares with its rotated copies."""
-        return _ROTATION.sub("", self.path, count=1)
+        return _ROTATION.sub("", _PACKED.sub("", self.path))
 
 
 def find_logs(paths: Sequence[str], gaps: list[NotChecked]) -> list[LogFile]:
@@ -42,7 +42,7 @@ def find_logs(paths: Sequence[str], gaps: list[NotChecked]) -> list[LogFile]:
             raise UsageError(f"{path}: no such file or folder")
         for log in _walk(path, gaps) if path != "-" and os.path.isdir(path) else [LogFile(path)]:
             found.setdefault(os.path.realpath(log.path), log)
-    return sorted(found.values(), key=lambda log: (log.series, log.path.removesuffix(".gz") == log.series, log.path))
+    return sorted(found.values(), key=lambda log: (log.series, _PACKED.sub("", log.path) == log.series, log.path))
 
 
 def _walk(top: str, gaps: list[NotChecked]) -> Iterator[LogFile]:
@@ -91,15 +91,15 @@ def _chunks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
     chunk = bytearray()
     try:
         with ExitStack() as stack:
-            stream = _opened(log.path, stack)
-            # A larger read would discard what it had decompressed when it met the damage.
-            while part := stream.read1(BLOCK - len(chunk)):
+            for part in parts(_opened(log.path, stack), BLOCK):
                 chunk += part
-                if len(chunk) == BLOCK:
-                    yield bytes(chunk)
-                    chunk.clear()
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        gaps.append(NotChecked(log.path, "the gzip data is truncated or damaged; what came before that was read"))
+                if len(chunk) >= BLOCK:
+                    yield bytes(chunk[:BLOCK])
+                    del chunk[:BLOCK]
+    except DamagedError as error:
+        gaps.append(NotChecked(log.path, f"{error}; what came before that was read"))
+    except CompressionError as error:
+        gaps.append(NotChecked(log.path, str(error)))
     except OSError as error:
         if log.named:
             raise UsageError(f"{log.path}: cannot be read: {error.strerror}") from None
@@ -107,8 +107,7 @@ def _chunks(log: LogFile, gaps: list[NotChecked]) -> Iterator[bytes]:
     yield bytes(chunk)
 
 
-def _opened(path: str, stack: ExitStack) -> io.BufferedIOBase:
+def _opened(path: str, stack: ExitStack) -> io.BufferedReader:
     if path == "-" and sys.stdin is None:
         raise UsageError("-: standard input is closed")
-    stream = cast("io.BufferedReader", sys.stdin.buffer) if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
-    return stack.enter_context(gzip.GzipFile(fileobj=stream)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
+    return cast("io.BufferedReader", sys.stdin.buffer) if path == "-" else stack.enter_context(open(path, "rb"))
