@@ -1,0 +1,1 @@
+"""Cuts HTCondor configuration out of the files that carry it: templates, YAML files and scripts."""
