@@ -125,6 +125,37 @@ class NotChecked:
     line: int | None = None
 
 
+class Coverage(Enum):
+    CHECKED = "checked"
+    PARTLY = "partly-checked"
+    NOT_CHECKED = "not-checked"
+
+
+class FileCoverage(NamedTuple):
+    """A file that holds HTCondor configuration, and how much of that was checked."""
+
+    file: str
+    carrier: str  # "plain", "ansible", "shell" and so on
+    state: Coverage
+
+
+class Reason(NamedTuple):
+    """One decision about the layout of a repository."""
+
+    path: str  # the file or folder that it is about
+    decision: str  # "is read by the host worker"
+    because: str  # "line 4 of Dockerfile copies it to /etc/condor/config.d"
+
+
+class CarrierFault(NamedTuple):
+    """A mistake in the file around the configuration, such as a macro that the shell would run."""
+
+    rule: str
+    location: Location
+    details: tuple[tuple[str, str], ...] = ()  # for the rule's message
+    fix: Fix | None = None
+
+
 class Undecided(NamedTuple):
     """A rule that could not be applied to a host, for want of `what`."""
 

@@ -15,6 +15,23 @@ from condor_lint.decoding import decode
 from condor_lint.findings import Edit
 
 
+class Arm(NamedTuple):
+    """One side of a choice that cannot be decided. `{% if a %}..{% else %}..{% endif %}` has the arms 0 and 1 of 2."""
+
+    choice: str  # equal for the arms of one choice, such as "FILE:OFFSET" or the text of the condition
+    number: int
+    of: int  # a missing `else` counts as an arm with no text
+
+
+class Definition(NamedTuple):
+    """Where the variable is set whose value a template printed."""
+
+    name: str
+    file: str
+    line: int
+    column: int | None = None
+
+
 class Slice(NamedTuple):
     """A piece of the text, and the bytes of the file that produced it. It is literal if the two are the same."""
 
@@ -23,6 +40,9 @@ class Slice(NamedTuple):
     end: int
     hole: str = ""  # why the real text is unknown
     doubt: str = ""  # why it may be left out: it stands in a branch of the template that cannot be decided
+    arms: tuple[Arm, ...] = ()  # the undecided branches that it stands in, outermost first
+    definitions: tuple[Definition, ...] = ()  # the variables that its text came from, the one to edit first
+    reserved: bytes = b""  # the characters that the file would need quoted here; no fix adds or removes one
 
 
 class Document(NamedTuple):
@@ -111,7 +131,9 @@ class Excerpt(NamedTuple):
         tail = _common_start(old[head:][::-1], new[head:][::-1])
         old, new, start = old[head : len(old) - tail], new[head : len(new) - tail], self.start + head
         pieces = document.pieces(start, start + len(old))
-        if len(pieces) != 1 or not document.is_literal(pieces[0][1]) or b"\n" in old + new:
+        if len(pieces) != 1 or not document.is_literal(pieces[0][1]):
+            return None
+        if not set(old + new).isdisjoint(b"\n" + pieces[0][1].reserved):
             return None
         return Edit(document.file, document.in_source(start, start + len(old))[0], old, new)
 

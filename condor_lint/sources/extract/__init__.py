@@ -1,1 +1,1 @@
-"""Cuts HTCondor configuration out of the files that carry it: templates, YAML files and scripts."""
+"""Configuration that lies inside other files: templates, playbooks, manifests, images and scripts."""

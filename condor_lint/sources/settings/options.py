@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from condor_lint.catalog import Version, VersionError, parse_version
 from condor_lint.findings import UsageError
@@ -94,3 +95,12 @@ def parse_facts(texts: Iterable[str]) -> Stated:
             )
         stated = stated.then(fact)
     return stated
+
+
+@dataclass(frozen=True)
+class TemplateInputs:
+    """What the `[templates]` table of condor-lint.toml supplies. Paths are absolute."""
+
+    variables: Mapping[str, Any] = field(default_factory=dict)  # they outrank every variable of the repository
+    inventories: tuple[str, ...] = ()  # Ansible's, in place of those that would be found
+    values_files: tuple[str, ...] = ()  # Helm's, applied in order over a chart's values.yaml

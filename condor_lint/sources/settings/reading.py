@@ -16,7 +16,7 @@ from condor_lint.language.parsing.lines import look_alike
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.pool import Goals, IgnoredPaths, Role, RuleFiles, RulePolicy
 from condor_lint.sources.settings import schema as settings_schema
-from condor_lint.sources.settings.options import Pairs, Stated
+from condor_lint.sources.settings.options import Pairs, Stated, TemplateInputs
 from condor_lint.sources.settings.schema import FILE_NAME, BadSetting
 from condor_lint.sources.tree.disk import DiskTree, Entry, Tree, absolute, lineage
 from condor_lint.sources.tree.globs import Exclusions, matching
@@ -49,6 +49,7 @@ class Settings:
     goals: Goals = field(default_factory=Goals)
     policy: RulePolicy = field(default_factory=RulePolicy)
     baseline: str | None = None  # absolute
+    templates: TemplateInputs = field(default_factory=TemplateInputs)
 
 
 def find_settings(tree: Tree, given: Iterable[str]) -> Settings:
