@@ -4,37 +4,44 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from lab import LabError
-from lab.installation import DEFAULT_FOLDER, FOLDER_VARIABLE, Installation
+from lab.installation import DEFAULT_FOLDER, FOLDER_VARIABLE, VERSIONS, Installation
 from lab.replay import replay
-from lab.runner import Failure, run_trials, stop_on_signals
+from lab.runner import Failure, as_installed, run_trials, stop_on_signals
 from lab.table import markdown
 from lab.trial import OUTAGES, read_trials
 
 
-def install(options: argparse.Namespace) -> int:
+def install(options: argparse.Namespace, versions: Sequence[str] = VERSIONS) -> int:
     installation = Installation.locate(options.folder)
-    if not installation.installed:
-        print(f"installing Debian 13 and HTCondor in {installation.root}", flush=True)
-        installation.install(options.mirror)
-    print(f"HTCondor {installation.condor_version()} is installed in {installation.root}", flush=True)
+    for version in versions:
+        root = installation.root_of(version)
+        if not installation.holds(version):
+            print(f"installing Debian and HTCondor in {root}", flush=True)
+            installation.install(version, options.mirror)
+        found = installation.condor_version(version)
+        stand_in = "" if found == version else f", and stands in for {version}"
+        print(f"HTCondor {found} is installed in {root}{stand_in}", flush=True)
     return 0
 
 
 def run(options: argparse.Namespace) -> int:
-    trials = {trial.id: trial for path in options.files for trial in read_trials(path)}
+    listed = [trial for path in options.files for trial in read_trials(path)]
     if options.side_by_side < 1:
         raise LabError("--side-by-side must be at least 1")
+    installation = Installation.locate(options.folder)
+    versions = sorted({version for trial in listed for version in trial.versions.split(",")})
+    install(options, versions)
+    obstacle = installation.obstacle(versions)
+    if obstacle:
+        raise LabError(obstacle)
+    trials = {trial.id: trial for trial in (as_installed(installation, each).plan() for each in listed)}
     if options.results.exists():
         for result in read_trials(options.results):
             trials.pop(result.id, None)
-    installation = Installation.locate(options.folder)
-    install(options)
-    obstacle = installation.obstacle()
-    if obstacle:
-        raise LabError(obstacle)
     print(f"{len(trials)} trials have no result in {options.results} yet", flush=True)
     failures = 0
     with stop_on_signals() as stop, options.results.open("a", buffering=1) as results:

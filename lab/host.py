@@ -5,11 +5,12 @@ from __future__ import annotations
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from lab import LabError
 from lab.commands import Holder, output_of
-from lab.network import CENTRAL_ADDRESS, Namespace
+from lab.network import Namespace
 
 # Nothing here touches a timer that an outage depends on.
 _CONFIGURATION = """\
@@ -25,13 +26,7 @@ NO_DNS = true
 DEFAULT_DOMAIN_NAME = lab.test
 UID_DOMAIN = lab.test
 ENABLE_IPV6 = false
-SEC_DEFAULT_AUTHENTICATION_METHODS = CLAIMTOBE
-ALLOW_READ = *
-ALLOW_WRITE = *
-ALLOW_DAEMON = *
-ALLOW_NEGOTIATOR = *
-ALLOW_ADMINISTRATOR = *
-ALLOW_CONFIG = *
+{security}
 # These four would reach beyond the namespaces, into the real machine.
 ENABLE_KERNEL_TUNING = false
 BASE_CGROUP =
@@ -39,9 +34,22 @@ MOUNT_UNDER_SCRATCH =
 DISCARD_SESSION_KEYRING_ON_STARTUP = false
 RUNBENCHMARKS = false
 NEGOTIATOR_CYCLE_DELAY = 2
-UPDATE_INTERVAL = 60
 NUM_CPUS = 1
 """
+_OPEN_TO_ALL = """\
+SEC_DEFAULT_AUTHENTICATION_METHODS = CLAIMTOBE
+ALLOW_READ = *
+ALLOW_WRITE = *
+ALLOW_DAEMON = *
+ALLOW_NEGOTIATOR = *
+ALLOW_ADMINISTRATOR = *
+ALLOW_CONFIG = *"""
+_TOKENS = """\
+use security : get_htcondor_idtokens
+SEC_PASSWORD_DIRECTORY = /srv/keys
+SEC_TOKEN_POOL_SIGNING_KEY_FILE = /srv/keys/POOL
+SEC_TOKEN_SYSTEM_DIRECTORY = /srv/tokens
+ALLOW_WRITE = *"""
 
 _MOUNTS = """
 root=$1 state=$2
@@ -54,10 +62,22 @@ _ENVIRONMENT = ("env", "-i", "PATH=/usr/sbin:/usr/bin", "CONDOR_CONFIG=/srv/cond
 _NOBODY = "65534"
 
 
+@dataclass(frozen=True)
+class Membership:
+    """What all hosts of a pool have in common."""
+
+    collector: str
+    signing_key: str | None = None
+    """The key of a pool that uses tokens."""
+
+
 class Host:
     """`folder` is the host's disk, which it sees as /srv and which outlives a crash."""
 
-    def __init__(self, root: Path, folder: Path, namespace: Namespace, daemons: str, settings: Sequence[str]):
+    def __init__(
+        self, root: Path, folder: Path, namespace: Namespace, pool: Membership, daemons: str, settings: Sequence[str]
+    ):
+        self._pool = pool
         self.folder = folder
         self._root = root
         self._namespace = namespace
@@ -66,7 +86,12 @@ class Host:
         for name in ("log", "spool", "execute", "job"):
             (folder / name).mkdir(parents=True)
         (folder / "job").chmod(0o777)
-        base = _CONFIGURATION.format(daemons=daemons, central=CENTRAL_ADDRESS, address=namespace.address)
+        base = _CONFIGURATION.format(
+            daemons=daemons,
+            central=pool.collector,
+            address=namespace.address,
+            security=_TOKENS if pool.signing_key else _OPEN_TO_ALL,
+        )
         (folder / "condor_config").write_text(base + "".join(f"{line}\n" for line in settings))
 
     def boot(self) -> None:
@@ -74,6 +99,10 @@ class Host:
         self._holder = Holder([*private, "sh", "-c", _MOUNTS, "sh", str(self._root), str(self.folder)])
         self._init = int(output_of(["pgrep", "--parent", str(self._holder.pid)]))
         self.run("chown", "condor:condor", "/srv/log", "/srv/spool", "/srv/execute")
+        if self._pool.signing_key and not (self.folder / "keys").exists():
+            token = f"condor_token_create -identity condor@{self._pool.collector} >/srv/tokens/condor"
+            script = f"umask 077 && mkdir /srv/keys /srv/tokens && cat >/srv/keys/POOL && {token}"
+            self.run("sh", "-c", script, stdin=self._pool.signing_key)
         self.start_master()
 
     def start_master(self) -> None:

@@ -1,19 +1,27 @@
-"""The job of a trial: it sleeps for ever, and notes a request to leave without obeying it."""
+"""The job of a trial: it sleeps until the lab tells it to end, and then prints its result.
+
+It notes a request to leave without obeying it.
+"""
 
 from __future__ import annotations
 
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from lab import LabError
+from lab.events import FirstRuns, first_runs
+from lab.host import Host
 from lab.pool import BOOT_SECONDS, LabPool
 
 _NAME = "lab-job"
 _SCRIPT = """\
 #!/bin/sh
 trap ': >/srv/job/signalled' TERM
+trap 'echo "result of $$"; kill $!; exit 0' USR1
+: >/srv/job/started.$$
 while :; do sleep 1000000 & wait $!; done
 """
 _DESCRIPTION = f"""\
@@ -22,38 +30,63 @@ transfer_executable = false
 should_transfer_files = yes
 initialdir = /srv/job
 log = job.log
+output = result.$(Process)
 request_disk = 1
 """
-# Event numbers of the job event log: evicted, shadow exception, held, reconnect failed.
-_ENDING_EVENT = re.compile(r"^(004|007|012|024) \(", re.MULTILINE)
+PARALLEL = ("universe = parallel", "output = result.$(Process).$(Node)")
 _SHADOW_ENDS = re.compile(r'EXITING WITH STATUS|ERROR "')
+_IDLE, _HELD = "1", "5"
 
 
 @dataclass(frozen=True)
 class Job:
-    """One job, or a cluster of them that is judged as one."""
+    """The first run of one job, or of a cluster of them that is judged as one."""
 
     pool: LabPool
     pids: frozenset[int]
     started: float
-    """The reading of `time.monotonic` when its process appeared."""
+    """The reading of `time.monotonic` when its last process appeared."""
+
+    def living(self) -> frozenset[int]:
+        return self.pids.intersection(self.pool.execute.processes(_NAME))
 
     def alive(self) -> bool:
-        return self.pids <= set(self.pool.execute.processes(_NAME))
+        return self.living() == self.pids
 
     def signalled(self) -> bool:
         return (self.pool.execute.folder / "job/signalled").exists()
 
-    def given_up(self) -> bool:
-        """Whether the submit side has recorded the end of this run, whatever became of the process."""
-        return _given_up(self.pool)
+    def end(self) -> bool:
+        """Make the job print its result and exit. Returns whether all its processes were there to do so."""
+        living = self.living()
+        if living:
+            with suppress(LabError):  # one died meanwhile, and its missing result will show that
+                self.pool.execute.run("kill", "-s", "USR1", *map(str, living))
+        return living == self.pids
 
-    def queued_as_running(self) -> bool:
-        return self.pool.submit.run("condor_q", "-allusers", "-af", "JobStatus").split() == ["2"] * len(self.pids)
+    def first_runs(self) -> FirstRuns:
+        return _first_runs(self.pool)
+
+    def requeued(self) -> bool:
+        """Whether the schedd has given a run up. It does not always say so in the event log."""
+        with suppress(LabError):  # the schedd is not listening yet
+            statuses = self.pool.submit.run("condor_q", "-allusers", "-af", "JobStatus").split()
+            return _IDLE in statuses or _HELD in statuses
+        return False
+
+    def has_result(self, process: int) -> bool:
+        """Whether the job's output file is in its initial directory, with what its first run printed.
+
+        Only a first run is ever told to end. A job that transfers no files writes to the execute host's copy of
+        that directory, which stands for a shared file system.
+        """
+        folders = (self.pool.submit.folder, self.pool.execute.folder)
+        files = [folder / f"job/result.{process}{node}" for folder in folders for node in ("", ".0")]
+        return any(file.exists() and file.read_text().startswith("result of ") for file in files)
 
 
 def submit_job(pool: LabPool, commands: Sequence[str] = (), count: int = 1) -> None:
-    for host in (pool.submit, pool.execute):
+    for host in (pool.submit, pool.execute, pool.spare):
         script = host.folder / "job" / _NAME
         script.write_text(_SCRIPT)
         script.chmod(0o755)
@@ -62,17 +95,24 @@ def submit_job(pool: LabPool, commands: Sequence[str] = (), count: int = 1) -> N
     )
 
 
+def started_on(host: Host) -> frozenset[int]:
+    """The ids of the job processes that have ever run on the host."""
+    return frozenset(int(file.suffix[1:]) for file in host.folder.glob("job/started.*"))
+
+
 def await_job(pool: LabPool, count: int = 1) -> Job | None:
-    """The job once its processes run; None if its first run ended unseen, or its shadow came and went in vain."""
+    """The job once `count` processes run; None if its first run ended unseen, or its shadow came and went in vain."""
 
     def running() -> Job | None:
-        pids = frozenset(pool.execute.processes(_NAME))
-        return Job(pool, pids, time.monotonic()) if len(pids) == count else None
+        pids = started_on(pool.execute)
+        return Job(pool, pids, time.monotonic()) if len(pids) >= count else None
 
+    patience = BOOT_SECONDS + 3 * count
     try:
-        pool.wait_for("the job to start", lambda: running() or _given_up(pool), BOOT_SECONDS, every=0.5)
+        pool.wait_for("the job to start", lambda: running() or _first_runs(pool).any_lost, patience, every=0.5)
     except LabError:
-        if pool.stop.is_set() or not _shadow_has_left(pool):  # a lab that is merely slow gives no result
+        # A lab that is merely slow gives no result.
+        if pool.stop.is_set() or started_on(pool.execute) or not _shadow_has_left(pool):
             raise
     return running()
 
@@ -83,5 +123,5 @@ def _shadow_has_left(pool: LabPool) -> bool:
     return log.exists() and bool(_SHADOW_ENDS.search(log.read_text(errors="replace")))
 
 
-def _given_up(pool: LabPool) -> bool:
-    return bool(_ENDING_EVENT.search((pool.submit.folder / "job/job.log").read_text()))
+def _first_runs(pool: LabPool) -> FirstRuns:
+    return first_runs((pool.submit.folder / "job/job.log").read_text())

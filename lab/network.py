@@ -1,8 +1,7 @@
-"""Three network namespaces on one bridge, with no route to anything else."""
+"""Network namespaces on one bridge, with no route to anything else."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -12,12 +11,21 @@ from lab.commands import Holder, output_of
 SUBMIT_ADDRESS = "10.77.0.1"
 EXECUTE_ADDRESS = "10.77.0.2"
 CENTRAL_ADDRESS = "10.77.0.3"
+SPARE_ADDRESS = "10.77.0.4"
 
 _DROP_PEER = """
 table inet partition {
     chain input {
         type filter hook input priority 0;
-        ip saddr PEER drop
+        ip saddr { PEERS } drop
+    }
+}
+"""
+_REFUSE_CONNECTIONS = """
+table inet firewall {
+    chain input {
+        type filter hook input priority 0;
+        iifname eth0 tcp flags & (syn | ack) == syn drop
     }
 }
 """
@@ -42,14 +50,9 @@ class Namespace:
             raise ValueError(f"{setting} does not belong to a network namespace")
         output_of(self.command("sysctl", "--write", setting))
 
-    def connections_to(self, address: str) -> dict[str, float]:
-        """Seconds since each established connection to `address` last received data, by its two ends."""
-        listing = output_of(self.command("ss", "-HOtni", "state", "established", "dst", address))
-        ages = {}
-        for line in listing.splitlines():
-            milliseconds = re.search(r"lastrcv:(\d+)", line)
-            ages[" ".join(line.split()[2:4])] = int(milliseconds[1]) / 1000 if milliseconds else 0.0
-        return ages
+    def refuse_connections(self) -> None:
+        """Let this host connect to others, and none to it, as behind NAT."""
+        output_of(self.command("nft", "-f", "-"), stdin=_REFUSE_CONNECTIONS)
 
 
 @dataclass(frozen=True)
@@ -57,30 +60,42 @@ class Network:
     submit: Namespace
     central: Namespace
     execute: Namespace
+    spare: Namespace
 
-    def cut(self) -> None:
-        """Drop every packet between submit and execute."""
+    @property
+    def all(self) -> tuple[Namespace, ...]:
+        return self.submit, self.central, self.execute, self.spare
+
+    def cut(self, isolated: Namespace | None = None) -> None:
+        """Drop every packet between one host, by default execute, and the others."""
+        isolated = isolated or self.execute
+        others = [each for each in self.all if each != isolated]
         # Dropping on arrival, not on departure, keeps the sender's kernel from learning of the loss.
-        for here, peer in ((self.submit, self.execute), (self.execute, self.submit)):
-            output_of(here.command("nft", "-f", "-"), stdin=_DROP_PEER.replace("PEER", peer.address))
+        for here in self.all:
+            peers = ", ".join(peer.address for peer in (others if here == isolated else [isolated]))
+            output_of(here.command("nft", "-f", "-"), stdin=_DROP_PEER.replace("PEERS", peers))
 
     def heal(self) -> None:
-        for here in (self.submit, self.execute):
+        for here in self.all:
             output_of(here.command("nft", "delete", "table", "inet", "partition"))
 
 
 @contextmanager
 def private_network(sysctl: Sequence[str] = ()) -> Iterator[Network]:
     with ExitStack() as stack:
-        submit, central, execute = (
-            Namespace(stack.enter_context(closing(Holder(["unshare", "--net"]))).pid, address)
-            for address in (SUBMIT_ADDRESS, CENTRAL_ADDRESS, EXECUTE_ADDRESS)
+        network = Network(
+            *(
+                Namespace(stack.enter_context(closing(Holder(["unshare", "--net"]))).pid, address)
+                for address in (SUBMIT_ADDRESS, CENTRAL_ADDRESS, EXECUTE_ADDRESS, SPARE_ADDRESS)
+            )
         )
-        central.ip("link add eth0 type bridge")
-        for port, far in (("submit", submit), ("execute", execute)):
-            central.ip(f"link add {port} type veth peer name eth0 netns {far.pid}", f"link set {port} master eth0 up")
-        for namespace in (submit, central, execute):
+        network.central.ip("link add eth0 type bridge")
+        for port, far in (("submit", network.submit), ("execute", network.execute), ("spare", network.spare)):
+            network.central.ip(
+                f"link add {port} type veth peer name eth0 netns {far.pid}", f"link set {port} master eth0 up"
+            )
+        for namespace in network.all:
             namespace.ip(f"address add {namespace.address}/24 dev eth0", "link set lo up", "link set eth0 up")
             for setting in sysctl:
                 namespace.sysctl(setting)
-        yield Network(submit, central, execute)
+        yield network

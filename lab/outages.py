@@ -1,25 +1,73 @@
-"""Inflicting an outage on a running job, and telling whether it survived."""
+"""Inflicting an outage on a running job, and telling whether its result arrived."""
 
 from __future__ import annotations
 
+import threading
 import time
 from dataclasses import replace
 
 from lab import LabError
-from lab.job import Job
-from lab.network import SUBMIT_ADDRESS
+from lab.job import Job, started_on
 from lab.pool import LabPool
-from lab.trial import Trial
+from lab.trial import RESULT_DELIVERED, Trial
 
-CONFIRM_SECONDS = 25
 SETTLE_SECONDS = 4 * 3600
 STOP_SECONDS = 300
+QUEUE_POLL_SECONDS = 30
+STRAGGLER_SECONDS = 60
+"""Once one of several jobs is lost, how long the others get to deliver and be counted."""
 
 
 def inflict_outage(job: Job, trial: Trial) -> Trial:
+    began = time.time()
     end = job.started + trial.job_age + trial.seconds
-    _OUTAGES[trial.scenario](job.pool, trial, end)
-    return replace(trial, survived=_survives(job))
+    ending = _Ending(job, job.started + trial.ending_age)
+    try:
+        _OUTAGES[trial.scenario](job.pool, trial, end)
+        if trial.action:
+            job.pool.sleep_until(end + (trial.action_delay or 0))
+            job.pool.submit.run("condor_restart", "-daemon", "schedd")
+        _await_fates(job, trial.jobs or 1, ending)
+    finally:
+        ending.cancel()
+    job.pool.sleep_until(time.monotonic() + 3)  # the daemons log why just after the deed
+    runs = job.first_runs()
+    delivered = sum(ended and job.has_result(process) for process, ended in runs.fates.items())
+    return replace(
+        trial,
+        survived=ending.whole and delivered == (trial.jobs or 1),
+        survival=RESULT_DELIVERED,
+        delivered=delivered if trial.jobs else None,
+        disconnected_seconds=None if runs.disconnected is None else round(runs.disconnected - began),
+    )
+
+
+def kill_execute_host(job: Job, trial: Trial) -> Trial:
+    """Cut the execute host's power for good, and time how long the job waits to run on the spare, which is idle."""
+    pool, died = job.pool, time.monotonic()
+    pool.network.cut(pool.network.execute)
+    pool.execute.crash()
+    pool.spare.boot()
+    pool.wait_for("the job to run again", lambda: started_on(pool.spare), trial.seconds)
+    return replace(trial, survived=False, rerun_seconds=round(time.monotonic() - died))
+
+
+class _Ending:
+    """Ends the job at a given moment, whatever the outage is doing then."""
+
+    def __init__(self, job: Job, moment: float) -> None:
+        self.moment = moment
+        self.whole = False
+        """Whether the moment has come, and every process lived to see it."""
+        self._timer = threading.Timer(moment - time.monotonic(), self._end, [job])
+        self._timer.start()
+
+    def _end(self, job: Job) -> None:
+        self.whole = job.end()
+
+    def cancel(self) -> None:
+        self._timer.cancel()
+        self._timer.join()
 
 
 def _restart(pool: LabPool, trial: Trial, end: float) -> None:
@@ -33,7 +81,7 @@ def _restart(pool: LabPool, trial: Trial, end: float) -> None:
 
 
 def _power_loss(pool: LabPool, trial: Trial, end: float) -> None:
-    pool.network.cut()
+    pool.network.cut(pool.network.submit)
     # The network namespace outlives the host, and would go on offering the dead sockets' FINs for minutes.
     pool.network.submit.sysctl("net.ipv4.tcp_orphan_retries=1")
     pool.submit.crash()
@@ -71,25 +119,19 @@ _OUTAGES = {
 }
 
 
-def _survives(job: Job) -> bool:
-    """Watch until the job's fate is certain.
-
-    A living process proves nothing: an abandoned job lingers until its starter's lease ends. Nor does the queue,
-    whose shadow may not have noticed yet. The proof is a lasting connection on which the shadow has answered the
-    starter since the outage ended.
-    """
-    ended = time.monotonic()
-    first_seen: dict[str, float] = {}
-    while job.alive() and not job.given_up():
+def _await_fates(job: Job, count: int, ending: _Ending) -> None:
+    """Watch until every first run is over, or one is lost and the others have had their time."""
+    quiet_from = max(time.monotonic(), ending.moment)
+    next_poll = time.monotonic() + QUEUE_POLL_SECONDS
+    lost = False
+    while len((runs := job.first_runs()).fates) < count:
         now = time.monotonic()
-        if now > ended + SETTLE_SECONDS:
+        if now >= next_poll:
+            lost, next_poll = lost or job.requeued(), now + QUEUE_POLL_SECONDS
+        died_early = now > ending.moment + QUEUE_POLL_SECONDS and not ending.whole and not job.living()
+        lost = lost or runs.any_lost or died_early
+        if lost and (count == 1 or now > quiet_from + STRAGGLER_SECONDS):
+            return
+        if now > quiet_from + SETTLE_SECONDS:
             raise LabError(f"the job's fate was still open {SETTLE_SECONDS} s after the outage")
-        ages = job.pool.network.execute.connections_to(SUBMIT_ADDRESS)
-        first_seen = {ends: first_seen.get(ends, now) for ends, age in ages.items() if age < now - ended}
-        lasting = sum(now - seen >= CONFIRM_SECONDS for seen in first_seen.values())
-        if lasting >= len(job.pids) and job.queued_as_running():
-            return True
-        job.pool.sleep_until(now + 5)
-    # The daemons log why just after the deed.
-    job.pool.sleep_until(time.monotonic() + CONFIRM_SECONDS)
-    return False
+        job.pool.sleep_until(now + 2)

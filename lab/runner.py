@@ -13,13 +13,18 @@ from pathlib import Path
 from lab import LabError
 from lab.evictions import inflict_eviction
 from lab.installation import Installation
-from lab.job import await_job, submit_job
-from lab.outages import inflict_outage
+from lab.job import PARALLEL, await_job, submit_job
+from lab.outages import inflict_outage, kill_execute_host
 from lab.pool import Interrupted, running_pool
-from lab.trial import OUTAGES, Trial
+from lab.trial import DEAD_EXECUTE, OUTAGES, RESULT_DELIVERED, Trial
 
 # Booting is the only busy part of a pool's life.
-BOOTING_AT_ONCE = 8
+BOOTING_AT_ONCE = 6
+_DEDICATED = (
+    "use feature : StaticSlots",
+    'DedicatedScheduler = "DedicatedScheduler@10-77-0-1.lab.test"',
+    "STARTD_ATTRS = $(STARTD_ATTRS) DedicatedScheduler",
+)
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,8 @@ def run_trials(
     stop: threading.Event | None = None,
 ) -> Iterator[Trial | Failure]:
     """Yield each result as it comes. Setting `stop` takes every pool down."""
-    run = _Run(installation, installation.condor_version(), keep_logs, stop or threading.Event())
-    longest_first = sorted(trials, key=lambda trial: -(trial.job_age + trial.seconds))
+    run = _Run(installation, keep_logs, stop or threading.Event())
+    longest_first = sorted((as_installed(installation, trial) for trial in trials), key=lambda trial: -trial.ending_age)
     with ThreadPoolExecutor(side_by_side) as threads:
         try:
             for finished in as_completed([threads.submit(run.attempt, trial) for trial in longest_first]):
@@ -48,6 +53,11 @@ def run_trials(
         except BaseException:
             run.stop.set()
             raise
+
+
+def as_installed(installation: Installation, trial: Trial) -> Trial:
+    """The trial with the versions that will really run it."""
+    return replace(trial, versions=",".join(map(installation.condor_version, trial.versions.split(","))))
 
 
 @contextmanager
@@ -63,9 +73,8 @@ def stop_on_signals() -> Iterator[threading.Event]:
 
 
 class _Run:
-    def __init__(self, installation: Installation, version: str, keep_logs: Path | None, stop: threading.Event):
+    def __init__(self, installation: Installation, keep_logs: Path | None, stop: threading.Event):
         self.installation = installation
-        self.version = version
         self.keep_logs = keep_logs
         self.stop = stop
         self.booting = threading.Semaphore(BOOTING_AT_ONCE)
@@ -73,7 +82,7 @@ class _Run:
     def attempt(self, trial: Trial) -> Trial | Failure:
         logs = self.keep_logs / trial.id if self.keep_logs else None
         try:
-            result = replace(self._perform(trial, logs), version=self.version)
+            result = self._perform(trial, logs)
         except LabError as error:
             return Failure(trial, error)
         if logs:
@@ -81,7 +90,8 @@ class _Run:
         return result
 
     def _perform(self, trial: Trial, logs: Path | None) -> Trial:
-        count = trial.jobs or 1
+        count = (trial.jobs or 1) * trial.nodes
+        parallel = trial.universe == "parallel"
         slots = (f"NUM_CPUS = {count}", f"MEMORY = {1024 * count}")
         with ExitStack() as stack:
             with self.booting:
@@ -91,15 +101,22 @@ class _Run:
                     running_pool(
                         self.installation,
                         submit=trial.submit,
-                        execute=(*slots, *trial.execute),
+                        central=trial.central,
+                        execute=(*slots, *trial.execute, *(_DEDICATED if parallel else ())),
+                        version=trial.version,
+                        execute_version=trial.execute_version,
+                        head_node=trial.head_node,
+                        tokens=trial.tokens,
                         sysctl=trial.sysctl,
                         keep_logs=logs,
                         stop=self.stop,
                     )
                 )
-            submit_job(pool, trial.job, count)
+            submit_job(pool, (*(PARALLEL if parallel else ()), *trial.job), trial.jobs or 1)
             job = await_job(pool, count)
             if job is None:
-                return replace(trial, survived=False)
+                return replace(trial, survived=False, survival=RESULT_DELIVERED if trial.scenario in OUTAGES else None)
             pool.sleep_until(job.started + trial.job_age)
+            if trial.scenario == DEAD_EXECUTE:
+                return kill_execute_host(job, trial)
             return inflict_outage(job, trial) if trial.scenario in OUTAGES else inflict_eviction(job, trial)
