@@ -27,6 +27,7 @@ def request_for(
     all_hosts: bool = False,
     timeout: int | None = None,
     total_timeout: int | None = None,
+    jobs: Texts = None,
     condor_version: Texts = None,
     set: Texts = None,
     fact: Texts = None,
@@ -38,6 +39,13 @@ def request_for(
         query = Query(collector, all_hosts, timeout or DAEMON_SECONDS, total_timeout or TOTAL_SECONDS, progress)
     elif all_hosts or timeout or total_timeout:
         raise UsageError("--all-hosts, --timeout and --total-timeout go with --collector")
+    workload = None
+    if jobs:
+        from condor_lint.sources.jobs.saved_lists import read_job_lists
+
+        if "-" in texts(jobs) and "-" in (*texts(paths), *texts(submit), *texts(central), *texts(execute)):
+            raise UsageError("standard input can hold the jobs or the configuration, not both; use <(COMMAND) for one")
+        workload = read_job_lists(texts(jobs))
     return Request(
         paths=texts(paths),
         submit=texts(submit),
@@ -49,4 +57,5 @@ def request_for(
         what_ifs=texts(set),
         facts=texts(fact),
         allow_empty=allow_empty,
+        workload=workload,
     )

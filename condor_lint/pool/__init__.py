@@ -5,7 +5,7 @@ from condor_lint.pool.observations import Ad, Difference, Drift
 from condor_lint.pool.policy import Goals, IgnoredPaths, RuleFiles, RulePolicy
 from condor_lint.pool.pools import Pool
 from condor_lint.pool.roles import ROLE_OF_DAEMON, Role
-from condor_lint.pool.workload import JobKind
+from condor_lint.pool.workload import JobKind, Workload
 
 __all__ = [
     "ROLE_OF_DAEMON",
@@ -26,5 +26,6 @@ __all__ = [
     "Setting",
     "Source",
     "Unknown",
+    "Workload",
     "stock_host",
 ]

@@ -12,7 +12,7 @@ from condor_lint.pool.hosts import Extent, Host
 from condor_lint.pool.observations import Ad, Drift
 from condor_lint.pool.policy import Goals, RulePolicy
 from condor_lint.pool.roles import Role
-from condor_lint.pool.workload import JobKind
+from condor_lint.pool.workload import JobKind, Workload
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Pool:
     side_files: tuple[tuple[str, bytes], ...] = ()  # the unit, sysctl and submit files that were read: path and content
     drift: tuple[Drift, ...] = ()
     stranded: tuple[Ad, ...] = ()  # the running daemons that advertise a loopback address
+    workload: Workload | None = None
 
     @cached_property
     def seen(self) -> tuple[Host, ...]:

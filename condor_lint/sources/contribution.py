@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 
 from condor_lint.findings import NotChecked
-from condor_lint.pool import Ad, Drift, Host, JobKind, Role
+from condor_lint.pool import Ad, Drift, Host, JobKind, Role, Workload
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Contribution:
     drift: tuple[Drift, ...] = ()
     stranded: tuple[Ad, ...] = ()
     unread: tuple[Role, ...] = ()  # the roles that a running pool has, and of which no daemon answered
+    workloads: tuple[Workload, ...] = ()  # the first one counts
 
     def __add__(self, other: Contribution) -> Contribution:
         return Contribution(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import Absent, OutOfReach
-from condor_lint.pool import Host, Pool, Role, Source
+from condor_lint.pool import Host, Pool, Role, Source, Workload
 from condor_lint.sources.absence import why_no_configuration
 from condor_lint.sources.assemble import assemble
 from condor_lint.sources.classify.survey import Survey
@@ -43,6 +43,7 @@ class Request:
     allow_empty: bool = False  # with no configuration at all, take every role at its defaults
     edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these files so, whether or not they exist
     tree: Tree | None = None  # read this in place of the disk
+    workload: Workload | None = None  # already read, since a command may read its pool several times
 
 
 def read_pool(request: Request) -> Pool:
@@ -102,7 +103,8 @@ def _gather(request: Request, inputs: _Inputs, survey: Survey, statements: State
     reported = _with_reported(hosts, request, inputs, statements)
     if system_files_wait:
         reported = replace(reported, hosts=tuple(repository.with_system_files(reported.hosts)))
-    return repository.remarks(reported.hosts) + reported + read_submit_files(survey, submit_files)
+    saved_jobs = Contribution(workloads=(request.workload,) if request.workload else ())
+    return saved_jobs + repository.remarks(reported.hosts) + reported + read_submit_files(survey, submit_files)
 
 
 def _with_reported(filed: Sequence[Host], request: Request, inputs: _Inputs, statements: Statements) -> Contribution:
