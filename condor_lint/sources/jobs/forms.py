@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from condor_lint.sources.jobs.ads import ATTRIBUTES, JobAd, NoJobList
 
@@ -95,14 +95,13 @@ def _json(pieces: Iterable[str]) -> Iterator[JobAd]:
 
 def _xml(pieces: Iterable[str]) -> Iterator[JobAd]:
     """`-xml`. An ad may hold other ads, so only those at the top count."""
-    parser: XMLPullParser[Element] = XMLPullParser(("start",))
-    root = None
+    builder = TreeBuilder()
+    document = builder.start("document", {})  # through it, the tree can be read and emptied while it grows
+    parser = XMLParser(target=builder)
     try:
         for piece in chain(pieces, [None]):
             parser.close() if piece is None else parser.feed(piece)
-            for _, element in parser.read_events():  # type: ignore[misc]
-                root = element if root is None else root
-            if isinstance(root, Element):
+            for root in document:
                 if root.tag != "classads":
                     raise NoJobList("it is XML, but no list of ads")
                 whole = slice(None if piece is None else -1)
@@ -113,8 +112,8 @@ def _xml(pieces: Iterable[str]) -> Iterator[JobAd]:
 
 
 def _xml_ad(ad: Element) -> JobAd:
-    named = ((attribute.get("n", "").lower(), attribute) for attribute in ad)
-    return {name: each[0].text for name, each in named if name in ATTRIBUTES and len(each) and each[0].text}
+    wanted = [(name, each) for each in ad if (name := each.get("n", "").lower()) in ATTRIBUTES]
+    return {name: text for name, each in wanted if (text := each.findtext("*"))}
 
 
 def _columns(pieces: Iterable[str]) -> Iterator[JobAd]:
