@@ -15,7 +15,8 @@ from condor_lint.sources.request import Request
 def diagnose(
     request: Request,
     logs: Annotated[
-        list[str], typer.Argument(metavar="LOG", help="Log files, folders or gzip files; - is standard input.")
+        list[str],
+        typer.Argument(metavar="LOG", help="Log files (also gzip, xz or bzip2) or folders; - is standard input."),
     ],
     output_format: Annotated[str, format_option("diagnose")] = "text",
 ) -> None:

@@ -19,7 +19,7 @@ class DiagnoseResult:
 
 
 def diagnose(*logs: Text, pool: Pool | None = None) -> DiagnoseResult:
-    """Each log is a file, a gzip file or a folder."""
+    """Each log is a file, which may be compressed, or a folder."""
     return DiagnoseResult(pool, diagnosis.diagnose(texts(logs)))
 
 

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.logs.episodes import Episodes
 from condor_lint.logs.files import LogFile, find_logs, read_blocks
-from condor_lint.logs.scanning import Line, Scanner
+from condor_lint.logs.reading import LogReader
+from condor_lint.logs.refusals import particular
+from condor_lint.logs.scanning import Line
 from condor_lint.logs.signatures import Confidence, Mode, modes
 from condor_lint.logs.tally import FLOOD, Case, Tally
+from condor_lint.logs.timeline import Moment, timeline
 
 _MOST_EVIDENCE = 8
 _LISTED_JOBS = 20
@@ -37,6 +40,14 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
+class FatalLine:
+    """A daemon's fatal error that no failure mode accounts for."""
+
+    first: Evidence
+    count: int  # of lines that differ from it only in their numbers
+
+
+@dataclass(frozen=True)
 class LogReport:
     diagnoses: tuple[Diagnosis, ...]
     noticed: tuple[Diagnosis, ...]  # trouble that cost no running job, as far as the logs show
@@ -46,6 +57,9 @@ class LogReport:
     not_checked: tuple[NotChecked, ...]
     follows_jobs: bool  # some log tells what became of running jobs
     stopped_starter: bool  # a starter was told to stop, for a reason that its own log does not give
+    timeline: tuple[Moment, ...] = ()
+    unexplained: tuple[FatalLine, ...] = ()
+    requeued: bool = False  # a schedd queued a job again, for a reason that its own log does not give
 
 
 def diagnose(paths: Sequence[str]) -> LogReport:
@@ -57,6 +71,8 @@ def diagnose(paths: Sequence[str]) -> LogReport:
         raise UsageError(f"no recognisable log line in {', '.join(paths[:10])}{reasons}")
     tally = episodes.finish()
     diagnoses, noticed = _conclude(tally)
+    if more := tally.fatal_counts[b""]:
+        gaps.append(NotChecked(f"{more} more fatal lines", f"only the first {len(tally.fatal)} wordings are listed"))
     versions = sorted(tally.versions, key=lambda version: [int(part) for part in version.split(".")])
     reconnects = max(tally.reconnects.values(), default=0)
     return LogReport(
@@ -68,14 +84,18 @@ def diagnose(paths: Sequence[str]) -> LogReport:
         tuple(gaps),
         tally.follows_jobs,
         tally.stopped_starter,
+        timeline({one.mode.name: tally.cases[one.mode.name] for one in diagnoses or noticed}),
+        tuple(FatalLine(_quoted(line), tally.fatal_counts[wording]) for wording, line in tally.fatal.items()),
+        tally.requeued,
     )
 
 
 def _read(log: LogFile, episodes: Episodes, gaps: list[NotChecked]) -> bool:
     episodes.start_file()
-    scanner, known_gaps = Scanner(log, episodes.muted), len(gaps)
+    reader, known_gaps = LogReader(log, episodes.muted), len(gaps)
+    scanner = reader.scanner
     for count, block in enumerate(read_blocks(log, gaps)):
-        for line in scanner.feed(block):
+        for line in reader.feed(block):
             episodes.read(line)
         for line in episodes.mute_floods():
             why = f"{FLOOD} came before; run diagnose on the rest of the file to read on"
@@ -83,10 +103,13 @@ def _read(log: LogFile, episodes: Episodes, gaps: list[NotChecked]) -> bool:
             gaps.append(NotChecked(what, why, log.path, line.number))
         if count and not scanner.recognised and not log.named:
             break  # a core file or a job queue, which can be huge
-    for line in scanner.finish():
+    for line in reader.finish():
         episodes.read(line)
     if not scanner.recognised and len(gaps) == known_gaps:
         gaps.append(NotChecked(log.path, _NO_LINES))
+    if damaged := reader.records.damaged:
+        why = "this record, and perhaps later ones, is cut short or damaged"
+        gaps.append(NotChecked(f"{log.path}:{damaged}", why, log.path, damaged))
     return scanner.recognised
 
 
@@ -96,6 +119,7 @@ def _conclude(tally: Tally) -> tuple[tuple[Diagnosis, ...], tuple[Diagnosis, ...
         for other in modes()[name].supersedes:
             if name in cases and other in cases and _covers(cases[name], cases[other]):
                 cases[name].lease = cases[name].lease or cases[other].lease
+                cases[name].stories += cases[other].stories
                 del cases[other]
     found = {name: _diagnosis(name, cases) for name in cases}
     losses = [case for case in cases.values() if case.lost]
@@ -112,7 +136,7 @@ def _conclude(tally: Tally) -> tuple[tuple[Diagnosis, ...], tuple[Diagnosis, ...
         own = (int(found[name].confidence), found[name].jobs, 0)
         return max([own, *((confidence, jobs, depth + 1) for confidence, jobs, depth in effects)])
 
-    ranked = sorted(cases, key=rank, reverse=True)
+    ranked = sorted(cases, key=lambda name: (not modes()[name].ranks_last, rank(name)), reverse=True)
     return (
         tuple(found[name] for name in ranked if matters(name)),
         tuple(found[name] for name in ranked if not matters(name)),
@@ -125,7 +149,11 @@ def _covers(case: Case, other: Case) -> bool:
 
 def _diagnosis(name: str, cases: dict[str, Case]) -> Diagnosis:
     mode, case = modes()[name], cases[name]
-    explains = tuple(other for other in mode.explains if other in cases and case.is_near(cases[other]))
+    explains = tuple(
+        other
+        for other in mode.explains
+        if other in cases and case.is_near(cases[other]) and case.confidence > Confidence.LOW
+    )
     hit = [case, *(cases[other] for other in explains)]
     jobs = set().union(*(one.jobs for one in hit))
     confidence = case.confidence
@@ -133,7 +161,7 @@ def _diagnosis(name: str, cases: dict[str, Case]) -> Diagnosis:
     if len(witnesses) > 1 and (case.lost or explains):
         confidence = Confidence(min(confidence + 1, Confidence.HIGH))
     return Diagnosis(
-        mode,
+        particular(mode, [lines[-1] for lines in case.examples.values()]),
         confidence,
         _evidence(case),
         max(len(jobs), *(one.job_count for one in hit)),
@@ -151,7 +179,11 @@ def _evidence(case: Case) -> tuple[Evidence, ...]:
         new = [line for line in lines if line not in chosen]
         if len(chosen) + len(new) <= _MOST_EVIDENCE:
             chosen += new
-    return tuple(Evidence(line.path, line.number, _decoded(line.text).strip()) for line in chosen)
+    return tuple(map(_quoted, chosen))
+
+
+def _quoted(line: Line) -> Evidence:
+    return Evidence(line.path, line.number, _decoded(line.text).strip())
 
 
 def _decoded(text: bytes) -> str:

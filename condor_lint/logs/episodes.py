@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Optional
 
+from condor_lint.logs import ccb, delivery, faults  # noqa: F401 (each adds its readers)
 from condor_lint.logs.scanning import Line
 from condor_lint.logs.sequences import READERS, Earlier, Step, close, job_of
 from condor_lint.logs.signatures import Effect, signatures
@@ -41,18 +42,21 @@ class Episodes:
     def read(self, line: Line) -> None:
         signature = line.signature
         if signature.meaning:
+            self.tally.context = {}
             job = line.match[1] if line.match.lastindex else job_of(line)
             self.tally.add(signature.meaning, line, job=None if signature.meaning.effect is Effect.SYMPTOM else job)
             return
-        earlier = self._earlier(line, _subject(line))
+        subject = _subject(line)
+        earlier = self._earlier(line, subject)
         reader = READERS.get(signature.name)
         if reader:
+            self.tally.context = {} if subject is None else earlier
             reader(self._step(line, earlier))
         earlier[signature.name] = line
 
     def _earlier(self, line: Line, subject: object = None) -> Earlier:
         """With no subject, the lines of the log as a whole."""
-        key = (line.series, line.header["file"] if line.header else None, subject)
+        key = (line.series, line.source, line.header["file"] if line.header else None, subject)
         earlier = self._recent.get(key)
         if earlier is None:
             if len(self._recent) >= _MOST_SUBJECTS:
@@ -68,7 +72,9 @@ class Episodes:
 
     def _close(self, subjects: dict[Subject, Earlier]) -> None:
         for earlier in subjects.values():
+            self.tally.context = earlier
             close(earlier, self._step, self.tally)
+            delivery.close(earlier, self.tally)
 
     def _step(self, line: Line, earlier: Earlier) -> Step:
         return Step(line, earlier, self._earlier, self.tally, self.muted)

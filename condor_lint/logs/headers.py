@@ -24,6 +24,8 @@ HEADER = re.compile(
     rb"(?: +\((?P<job>\d+\.\d+)\) +\((?P<shadow>\d+)\):)?"
     rb"(?: +(?P<slot>(?:slot|vm)[\w@.]*)(?:\[[-\d.]+\])?:)? *"
 )
+# A message that starts with its time, as a daemon's or a job event does.
+OWN_STAMP = re.compile(rb"(?:\d{3} \(\d+\.\d+\.\d+\) )?\[?(?:" + _STAMP + rb")")
 # What HEADER reads from the default format, three times as fast.
 USUAL_HEADER = re.compile(
     rb"(?P<stamp>\d\d/\d\d/\d\d \d\d:\d\d:\d\d) (?:\((?P<job>\d+\.\d+)\) \((?P<shadow>\d+)\): |\(pid:(?P<pid>\d+)\) |"
@@ -48,6 +50,13 @@ def seconds_of(stamp: bytes) -> int:
         if clock[4]:
             hour = hour % 12 + (12 if clock[4] == b"P" else 0)
     return (_DAYS_BEFORE[month - 1] + day - 1) * DAY + hour * 3600 + minute * 60 + second
+
+
+def year_of(stamp: bytes) -> int | None:
+    if not _CLOCK.search(stamp):
+        return time.localtime(int(stamp.lstrip(b"("))).tm_year
+    found = re.search(rb"(?<!\d)20(\d\d)(?!\d)|^\d\d?/\d\d?/(\d\d) ", stamp)
+    return 2000 + int(found[1] or found[2]) if found else None
 
 
 @lru_cache(maxsize=512)

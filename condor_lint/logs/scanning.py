@@ -31,6 +31,7 @@ class Line(NamedTuple):
     text: bytes
     header: re.Match[bytes] | None
     match: re.Match[bytes]
+    source: bytes = b""  # the host, container or process that the line's prefix named
 
     def field(self, name: str) -> bytes | None:
         return self.header[name] if self.header else None
@@ -135,7 +136,7 @@ class Scanner:
         parts = [_unquoted(line, header["file"] if header else None) for line in rest]
         message = b"".join([first[header.end() if header else 0 :], *parts])
         is_event = bool(header and header["event"])
-        for signature in _of_events(is_event) if rest else anchors(frozenset()).found_in(message):
+        for signature in _of_events(is_event) if rest or is_event else anchors(frozenset()).found_in(message):
             if signature.name not in self._muted and (match := signature.pattern.search(message)):
                 self.recognised = True
                 return Line(signature, self._path, number, self._series, b" ".join([first, *parts]), header, match)

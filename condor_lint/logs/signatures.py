@@ -42,6 +42,7 @@ class Signature:
     versions: str
     meaning: Meaning | None
     beside: tuple[str, ...]
+    says: str
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Mode:
     command: str
     supersedes: tuple[str, ...]
     explains: tuple[str, ...]
+    step: str
+    ranks_last: bool
 
 
 def _tables(name: str) -> dict[str, Any]:
@@ -74,6 +77,7 @@ def signatures() -> tuple[Signature, ...]:
             if "mode" in table
             else None,
             tuple(table.get("beside", ())),
+            table.get("says", ""),
         )
         for name, table in _tables("signatures.toml").items()
     )
@@ -91,6 +95,8 @@ def modes() -> dict[str, Mode]:
             table["command"],
             tuple(table.get("supersedes", ())),
             tuple(table.get("explains", ())),
+            table["step"],
+            table.get("ranks_last", False),
         )
         for name, table in _tables("modes.toml").items()
     }

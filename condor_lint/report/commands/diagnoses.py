@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import groupby
 
 from condor_lint.commands.diagnose import DiagnoseResult
@@ -11,6 +12,7 @@ from condor_lint.findings import Location
 from condor_lint.language.records import State
 from condor_lint.logs.diagnosis import Diagnosis, LogReport
 from condor_lint.logs.site_values import SiteValue, site_values
+from condor_lint.logs.timeline import Moment
 from condor_lint.pool import Pool
 from condor_lint.report.documents import Document, not_checked_entries, place_entry
 from condor_lint.report.terminal import Terminal, counted, printable, shorten, shown_path, shown_place
@@ -21,6 +23,10 @@ _JOBS_UNSEEN = "unknown, perhaps none; these lines do not follow running jobs, s
 _STOPPED_STARTER = (
     "a starter was told to stop its job. A normal end, an eviction and an expired claim look alike in its log; "
     "the StartLog tells them apart."
+)
+_REQUEUED = (
+    "the schedd queued a job again. An eviction and a lost result look alike in its log; the ShadowLog, the "
+    "StarterLog or the job's event log tells them apart."
 )
 
 
@@ -38,6 +44,11 @@ def document(result: DiagnoseResult) -> Document:
         "log_versions": list(reading.versions),
         "reconnects": reading.reconnects,
         "follows_jobs": reading.follows_jobs,
+        "timeline": [{**asdict(moment), **place_entry(moment.file, moment.line)} for moment in reading.timeline],
+        "unexplained": [
+            {**place_entry(fatal.first.file, fatal.first.line), "text": fatal.first.text, "count": fatal.count}
+            for fatal in reading.unexplained
+        ],
         "not_checked": not_checked_entries((*reading.not_checked, *(pool.not_checked if pool else ()))),
     }
 
@@ -55,9 +66,10 @@ def _entry(diagnosis: Diagnosis, pool: Pool | None) -> Document:
         "job_ids": list(diagnosis.job_ids),
         "lease_seconds": diagnosis.lease,
         "explains": list(diagnosis.explains),
-        "knobs": [knob for _, knob in mode.knobs],
+        "knobs": list(dict.fromkeys(knob for _, knob in mode.knobs)),
         "settings": [_setting_entry(value) for value in site_values(mode, pool)] if pool else [],
         "undecided": list(mode.undecided),
+        "next_step": mode.step,
         "next_command": mode.command,
     }
 
@@ -72,6 +84,18 @@ def render(result: DiagnoseResult, terminal: Terminal) -> Iterator[str]:
     for diagnosis in reading.diagnoses:
         yield from _diagnosis_lines(diagnosis, reading, pool, terminal)
         yield ""
+    if reading.diagnoses and len(reading.timeline) > 1:
+        yield from _timeline_lines(reading.timeline, terminal)
+        yield ""
+    if reading.unexplained:
+        yield terminal.paint("fatal lines that no failure mode explains", "bold")
+        for fatal in reading.unexplained:
+            repeats = f" ({fatal.count} like it)" if fatal.count > 1 else ""
+            yield f"  {shown_place(fatal.first.file, fatal.first.line)}{repeats}"
+            yield f"    {shorten(printable(fatal.first.text), _LONGEST_QUOTE)}"
+        yield ""
+    if reading.requeued and not (reading.diagnoses or reading.follows_jobs):
+        yield from terminal.wrap(f"noticed: {_REQUEUED}", hanging="    ")
     for seen in reading.noticed:
         where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
         yield from terminal.wrap(
@@ -107,7 +131,28 @@ def _diagnosis_lines(diagnosis: Diagnosis, reading: LogReport, pool: Pool | None
     if pool:
         yield from (f"  {row}" for row in location_lines([_place(one) for one in site_values(mode, pool)], terminal))
     yield from terminal.wrap(f"the logs cannot decide: {'; '.join(mode.undecided)}", "  ", "    ")
-    yield terminal.paint(f"  next: {mode.command}", "green")
+    yield from (terminal.paint(line, "green") for line in terminal.wrap(f"next: {mode.step}", "  ", "    "))
+    yield terminal.paint(f"    $ {mode.command}", "green")
+
+
+def _timeline_lines(moments: Sequence[Moment], terminal: Terminal) -> Iterator[str]:
+    """A star marks the line that settled a diagnosis."""
+    yield terminal.paint("timeline", "bold")
+    rows = [(one.time or "no time", _elapsed(one.seconds), _writer(one)) for one in moments]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for moment, row in zip(moments, rows):
+        columns = "  ".join(cell.ljust(width) for cell, width in zip(row, widths))
+        what = f"{f'job {moment.job}: ' if moment.job else ''}{moment.what}"
+        mark = "*" if moment.decisive else "|"
+        yield from terminal.wrap(what, f"  {columns} {mark} ", f"  {' ' * len(columns)} | ")
+
+
+def _elapsed(seconds: int | None) -> str:
+    return "" if seconds is None else f"+{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def _writer(moment: Moment) -> str:
+    return {"any": "daemon", "event": "job log"}.get(moment.daemon, moment.daemon)
 
 
 def _jobs(diagnosis: Diagnosis, reading: LogReport) -> str:
@@ -128,7 +173,11 @@ def _summary(reading: LogReport, pool: Pool | None) -> str:
     found = len(reading.diagnoses)
     parts = ["no diagnosis" if not found else "1 diagnosis" if found == 1 else f"{found} diagnoses"]
     if reading.reconnects:
-        parts.append(f"{counted(reading.reconnects, 'reconnect')} succeeded")
+        lost = sum(one.jobs for one in reading.diagnoses if one.mode.name == "result-not-delivered")
+        but = f", but the result of {counted(lost, 'job')} was lost" if lost else ""
+        parts.append(f"{counted(reading.reconnects, 'reconnect')} succeeded{but}")
+    if reading.unexplained:
+        parts.append(f"{counted(sum(fatal.count for fatal in reading.unexplained), 'fatal line')} not explained")
     version = f"from HTCondor {some(reading.versions)}" if reading.versions else "version not stated"
     parts.append(f"{counted(len(reading.logs), 'log')} read, {version}")
     return "; ".join([*parts, f"{len(reading.not_checked) + len(pool.not_checked if pool else ())} not checked"])
