@@ -156,6 +156,18 @@ class CarrierFault(NamedTuple):
     fix: Fix | None = None
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How the files of a repository were read. Layouts add up with `+`."""
+
+    files: tuple[FileCoverage, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+    faults: tuple[CarrierFault, ...] = ()
+
+    def __add__(self, other: Layout) -> Layout:
+        return Layout(self.files + other.files, self.reasons + other.reasons, self.faults + other.faults)
+
+
 class Undecided(NamedTuple):
     """A rule that could not be applied to a host, for want of `what`."""
 

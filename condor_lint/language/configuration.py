@@ -101,6 +101,11 @@ class Configuration:
         """The paths that were read, in order; twice if read twice."""
         return tuple(self._reading.files)
 
+    @property
+    def opened(self) -> set[str]:
+        """The paths on the host at which a carrier's documents were read. `files` names their sources."""
+        return self._reading.opened
+
     @cached_property
     def excluded(self) -> tuple[str, ...]:
         """The paths in a folder that the exclusion pattern skipped."""

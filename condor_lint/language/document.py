@@ -7,7 +7,9 @@ which says where in that file it came from. Offsets count bytes from 0; lines an
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import lru_cache
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,6 +23,9 @@ class Arm(NamedTuple):
     choice: str  # equal for the arms of one choice, such as "FILE:OFFSET" or the text of the condition
     number: int
     of: int  # a missing `else` counts as an arm with no text
+
+    def is_excluded_by(self, taken: Iterable[Arm]) -> bool:
+        return any(other.choice == self.choice and other.number != self.number for other in taken)
 
 
 class Definition(NamedTuple):
@@ -45,11 +50,15 @@ class Slice(NamedTuple):
     reserved: bytes = b""  # the characters that the file would need quoted here; no fix adds or removes one
 
 
-class Document(NamedTuple):
+@dataclass(frozen=True)
+class Document:
     file: str
     source: bytes  # the content of the file
     text: bytes  # what HTCondor reads
     slices: tuple[Slice, ...] = ()  # none for a plain file
+
+    def __hash__(self) -> int:
+        return hash((self.file, self.text))  # every statement's origin holds its document, so this must be quick
 
     @classmethod
     def plain(cls, file: str, source: bytes) -> Document:
@@ -66,7 +75,7 @@ class Document(NamedTuple):
 
     def pieces(self, start: int, end: int) -> list[tuple[int, Slice]]:
         """The slices that hold a range of the text, each with its own offset in the text."""
-        offsets = _slice_starts(self.slices)
+        offsets = self._slice_starts
         first, last = (bisect_right(offsets, offset) - 1 for offset in (start, max(start, end - 1)))
         return list(zip(offsets[first : last + 1], self.slices[first : last + 1]))
 
@@ -86,6 +95,35 @@ class Document(NamedTuple):
 
     def is_literal(self, piece: Slice) -> bool:
         return not piece.hole and self.source[piece.start : piece.end] == piece.text
+
+    @cached_property
+    def _slice_starts(self) -> list[int]:
+        return list(accumulate((len(each.text) for each in self.slices[:-1]), initial=0))
+
+
+class ExtractedFile(str):
+    """The path of a file, standing for one document that was extracted from it.
+
+    It equals that path, and so the `file` of each origin in it. Two documents of one file are not equal.
+    """
+
+    document: Document
+    __hash__ = str.__hash__
+
+    @classmethod
+    def of(cls, document: Document) -> str:
+        """A plain file needs no more than its path."""
+        if not document.slices:
+            return document.file
+        path = cls(document.file)
+        path.document = document
+        return path
+
+    def __eq__(self, other: object) -> bool:
+        return self.document == other.document if isinstance(other, ExtractedFile) else str(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 class Excerpt(NamedTuple):
@@ -107,11 +145,19 @@ class Excerpt(NamedTuple):
 
     @property
     def hole(self) -> str:
-        return next((each.hole for _, each in self.document.pieces(self.start, self.end) if each.hole), "")
+        return next((each.hole for each in self.slices if each.hole), "")
 
     @property
     def doubt(self) -> str:
-        return next((each.doubt for _, each in self.document.pieces(self.start, self.end) if each.doubt), "")
+        return next((each.doubt for each in self.slices if each.doubt), "")
+
+    @property
+    def slices(self) -> list[Slice]:
+        return [each for _, each in self.document.pieces(self.start, self.end)]
+
+    @property
+    def arms(self) -> tuple[Arm, ...]:
+        return next((each.arms for each in self.slices), ())
 
     def span(self, start: int, end: int) -> tuple[int, int, int, int]:
         """The line, column, end line and end column in the file of a range of `text`."""
@@ -145,8 +191,3 @@ def _common_start(old: bytes, new: bytes) -> int:
 @lru_cache(maxsize=16)
 def _line_starts(data: bytes) -> list[int]:
     return list(accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0))
-
-
-@lru_cache(maxsize=16)
-def _slice_starts(slices: tuple[Slice, ...]) -> list[int]:
-    return list(accumulate((len(each.text) for each in slices[:-1]), initial=0))

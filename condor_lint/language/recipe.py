@@ -7,12 +7,16 @@ from functools import cached_property
 from typing import Any, Protocol, Union
 
 from condor_lint.catalog import Version
-from condor_lint.language.document import Document, Excerpt
+from condor_lint.language.document import Arm, Document, Excerpt, ExtractedFile
 from condor_lint.language.records import Assignment, Gap, LoadProblem, Origin
 
 
 class Absent(Exception):
     """The path is one that the tree would hold, and it is not there."""
+
+
+class NotInTree(Absent):
+    """The repository does not put the file on the host. Something else may, so to require it is no error."""
 
 
 class OutOfReach(Exception):
@@ -37,6 +41,20 @@ class RootFile:
     """A file read as CONDOR_CONFIG: LOCAL_CONFIG_DIR and LOCAL_CONFIG_FILE are followed after it."""
 
     path: str
+
+
+@dataclass(frozen=True)
+class PackagedRoot:
+    """Stands for the root file that the packages install: it reads config.d, then condor_config.local."""
+
+    home: str  # /etc/condor
+
+
+@dataclass(frozen=True)
+class Environment:
+    """The `_CONDOR_` variables that a carrier sets, as assignments. They are read after every file."""
+
+    documents: tuple[Document, ...]
 
 
 @dataclass(frozen=True)
@@ -72,7 +90,7 @@ class Given:
     read_as: str = field(default="", compare=False)  # the subsystem whose AUTO_USE_ templates are already applied
 
 
-Step = Union[RootFile, File, Folder, Lines, Given]
+Step = Union[RootFile, PackagedRoot, Environment, File, Folder, Lines, Given]
 
 
 @dataclass(frozen=True)
@@ -95,12 +113,31 @@ class Recipe:
     facts: Facts = Facts()
     rendered: bool = False  # the files are what HTCondor itself reads, so none is taken for a Jinja or ERB template
     missing: tuple[Gap, ...] = ()  # what the host is known to read besides the steps
-    documents: tuple[tuple[str, Document], ...] = ()  # extracted text, by the path at which the host reads it
+    documents: tuple[
+        tuple[str, Document], ...
+    ] = ()  # by their path on the host, which several may share
+    taken: frozenset[Arm] = frozenset()  # undecided branches to read as if they were taken
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Document]]:
+        parts: dict[str, list[Document]] = {}
+        for path, document in self.documents:
+            parts.setdefault(path, []).append(document)
+        return parts
+
+    def is_carried(self, path: str) -> bool:
+        return bool(self.documents) and path in self._parts
+
+    def names_at(self, path: str) -> list[str]:
+        """The files of the tree that make up what the host reads at a path, as `document` takes them."""
+        return list(map(ExtractedFile.of, self._parts[path])) if self.is_carried(path) else [path]
 
     def document(self, path: str) -> Document:
         """What the host reads at a path. Raises Absent or OutOfReach."""
-        if self.documents and (extracted := dict(self.documents).get(path)):
-            return extracted
+        if isinstance(path, ExtractedFile):
+            return path.document
+        if self.is_carried(path):
+            return self._parts[path][0]
         if self.files is None:
             raise OutOfReach("there is no tree to read it from")
         return Document.plain(path, self.files.read(path))

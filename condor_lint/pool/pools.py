@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from condor_lint.catalog import Version
-from condor_lint.findings import NotChecked
+from condor_lint.findings import Layout, NotChecked
 from condor_lint.pool.hosts import Extent, Host
 from condor_lint.pool.observations import Ad, Drift
 from condor_lint.pool.policy import Goals, RulePolicy
@@ -28,6 +28,7 @@ class Pool:
     side_files: tuple[tuple[str, bytes], ...] = ()  # the unit, sysctl and submit files that were read: path and content
     drift: tuple[Drift, ...] = ()
     stranded: tuple[Ad, ...] = ()  # the running daemons that advertise a loopback address
+    layout: Layout = field(default_factory=Layout)
     workload: Workload | None = None
 
     @cached_property

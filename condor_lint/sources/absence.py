@@ -26,7 +26,7 @@ def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_em
     reasons = _passed_over(repository)
     if allow_empty and not reasons:
         return ""
-    units = map(os.path.relpath, repository.unread(Kind.SYSTEMD))
+    units = map(os.path.relpath, repository.survey.speaking_of_condor(repository.unread(Kind.SYSTEMD)))
     reasons = reasons or [f"{path} is not condor.service or a drop-in of it" for path in units]
     why = f" ({first_few(reasons)})" if reasons else ""
     return (
@@ -45,7 +45,6 @@ def _passed_over(repository: Repository) -> list[str]:
     survey = repository.survey
     files = (path for path in repository.given if survey.tree.entry(path) is Entry.FILE)
     return [
-        *(f"{os.path.relpath(path)}: {why}" for path, why in survey.refused.items()),
-        *(f"{gap.what}: {gap.why}" for gap in repository.system_files.not_checked.values()),
+        *(f"{gap.what}: {gap.why}" for gap in repository.not_checked(())),
         *(f"{os.path.relpath(path)} is {survey.content(path).kind.value}" for path in files),
     ]

@@ -30,6 +30,7 @@ def assemble(found: Contribution, statements: Statements, what_ifs: Sequence[Wha
         found.side_files,
         found.drift,
         found.stranded,
+        layout=found.layout,
         workload=next(iter(found.workloads), None),
     )
     for what_if in what_ifs:

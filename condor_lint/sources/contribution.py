@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
-from condor_lint.findings import NotChecked
+from condor_lint.findings import Layout, NotChecked
 from condor_lint.pool import Ad, Drift, Host, JobKind, Role, Workload
 
 
@@ -20,6 +20,7 @@ class Contribution:
     drift: tuple[Drift, ...] = ()
     stranded: tuple[Ad, ...] = ()
     unread: tuple[Role, ...] = ()  # the roles that a running pool has, and of which no daemon answered
+    layout: Layout = field(default_factory=Layout)
     workloads: tuple[Workload, ...] = ()  # the first one counts
 
     def __add__(self, other: Contribution) -> Contribution:

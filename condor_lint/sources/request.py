@@ -89,7 +89,7 @@ def _gather(request: Request, inputs: _Inputs, survey: Survey, statements: State
     paths = [os.path.dirname(path) if os.path.basename(path) in FILE_NAMES else path for path in inputs.paths]
     submit_files = [path for path in dict.fromkeys(paths) if is_submit_file(survey, path)]
     given = [path for path in paths if path not in submit_files]
-    repository = Repository(survey, statements, given)
+    repository = Repository(survey, statements, given, [path for host in inputs.flagged for path in host.paths])
 
     hosts = repository.hosts() if given else []
     hosts += [repository.declared_host(host, add_stated_roles=True) for host in inputs.flagged]

@@ -36,7 +36,9 @@ def is_set_aside(name: str) -> bool:
 
 
 def root_of(host: Host) -> str | None:
-    return next((step.path for step in host.recipe.steps if isinstance(step, RootFile)), None)
+    """Its path in the tree."""
+    roots = (step.path for step in host.recipe.steps if isinstance(step, RootFile))
+    return next((host.recipe.names_at(path)[0] for path in roots), None)
 
 
 def named_folders(host: Host) -> list[str]:

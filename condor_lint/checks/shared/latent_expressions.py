@@ -16,7 +16,7 @@ from condor_lint.language import classad
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation.macros import HOLE, mentions, substitute
 from condor_lint.language.limits import Budget, Failure
-from condor_lint.language.records import State, Value
+from condor_lint.language.records import UNKNOWN_PART, State, Value
 from condor_lint.language.unexpanded import family_of, is_read_unexpanded
 from condor_lint.model.job.transforms import native_statements, subject_and_argument
 from condor_lint.pool import Daemon
@@ -115,6 +115,7 @@ def _error(expression: Expression, texts: MacroTexts, own: str = "") -> str | No
         return None
     try:
         text = substitute(expression.text, lambda _: HOLE, dialect_of(expression.version), Budget())
+        text = text.replace(UNKNOWN_PART, HOLE)
     except Failure:
         return None
     text = _QUOTED.sub(lambda quoted: quoted[0].replace(HOLE, "x"), text)

@@ -14,6 +14,7 @@ from condor_lint.checks.context import Run
 from condor_lint.checks.lines import parsed
 from condor_lint.checks.shared.folders import root_of, stray_copies
 from condor_lint.language.configuration import Configuration
+from condor_lint.language.document import ExtractedFile
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.parsing.syntax import ParsedFile
@@ -86,8 +87,15 @@ def _turns(copies: frozenset[str], configuration: Configuration, name: str) -> t
 def is_conditional(host: Host, assignment: Assignment) -> bool:
     """Whether the line stands inside an `if`."""
     origin = assignment.origin
+    if origin.excerpt:
+        file = parsed(host, ExtractedFile.of(origin.excerpt.document))
+        return bool(origin.excerpt.doubt) or _is_inside_if(file, origin.excerpt.line)
     file = parsed(host, origin.file) if origin.file and origin.file in host.master.configuration.files else None
-    opened, closed = (bisect_left(_lines_of(file, kind), origin.line or 0) for kind in (Kind.IF, Kind.ENDIF))
+    return _is_inside_if(file, origin.line or 0)
+
+
+def _is_inside_if(file: ParsedFile | None, line: int) -> bool:
+    opened, closed = (bisect_left(_lines_of(file, kind), line) for kind in (Kind.IF, Kind.ENDIF))
     return opened > closed
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os.path
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from condor_lint.catalog import catalog_for
 from condor_lint.language import limits
+from condor_lint.language.document import Document
 from condor_lint.language.evaluation import conditions
 from condor_lint.language.evaluation.functions import Undecided
 from condor_lint.language.evaluation.macros import NAME, SPACE, sketch_of
@@ -26,11 +28,12 @@ from condor_lint.language.loading.script import (
 from condor_lint.language.loading.state import LoadState
 from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement, why_illegal
 from condor_lint.language.parsing.syntax import Nesting, parse_document, problem_at
-from condor_lint.language.recipe import Absent, Files, OutOfReach, Recipe
+from condor_lint.language.recipe import Absent, Files, NotInTree, OutOfReach, Recipe
 from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Fault, Gap, LoadFailure, LoadProblem, Origin, Use
 from condor_lint.wording import quoted
 
 _MAX_NESTING = 20  # CONFIG_MAX_NESTING_DEPTH
+_MORE_DAEMONS = f"$(DAEMON_LIST) {UNKNOWN_PART}"
 
 
 class Exhausted(Exception):
@@ -47,6 +50,7 @@ class Interpreter:
         self._dialect = reading.table.dialect
         self._sources = self._statements = 0
         self._open: list[str] = []
+        self._settled: set[str] = set()  # the names that a branch of `recipe.taken` has assigned
         self._endless: set[str] = set()  # files that were found to include themselves without end
 
     @property
@@ -91,6 +95,9 @@ class Interpreter:
             if not written:
                 raise Absent
             self.read_file(self.files.locate(written), depth, doubt)
+        except NotInTree:
+            if required:
+                self.gap(written, "nothing in the repository puts it on the host", origin)
         except Absent:
             if required:
                 self.refuse(LoadFailure.INCLUDE, f"the file {quoted(written)} does not exist", origin, written, doubt)
@@ -101,16 +108,23 @@ class Interpreter:
         """Raises Absent or OutOfReach."""
         if path in self._endless:
             return
-        document = self.recipe.document(path)
+        if self.recipe.is_carried(path):
+            self.reading.opened.add(path)
+        for name in self.recipe.names_at(path):
+            self.read_document(name, path, depth, doubt)
+
+    def read_document(self, name: str, path: str, depth: int, doubt: str = "") -> None:
+        """`name` is its file in the tree, and `path` is where the host finds it."""
+        document = self.recipe.document(name)
         if len(document.text) > limits.FILE_BYTES:
             raise OutOfReach(f"it is larger than {limits.FILE_BYTES // 2**20} MiB, condor-lint's limit")
-        self.reading.files.append(path)
+        self.reading.files.append(name)
         parsed = parse_document(document, self._dialect)
         script = file_script(parsed)
         if parsed.template_language and not self.recipe.rendered:
             why = f"an unrendered {parsed.template_language} template"
-            self.gap(path, f"it is {why}", Origin(path))
-            doubt = f"{os.path.basename(path)} is {why}"
+            self.gap(name, f"it is {why}", Origin(name))
+            doubt = f"{os.path.basename(name)} is {why}"
             script = script._replace(instructions=tuple(_without_markup(script.instructions)))
         self._open.append(path)
         self.run(script, depth, doubt)
@@ -145,25 +159,47 @@ class Interpreter:
             flaw = statement.flaw
             if statement.kind in CONDITIONAL:
                 seen = branches.active if statement.kind is Kind.IF else branches.outer_active
-                flaw = nesting.follow(statement) or (flaw if seen else None)
+                flaw = nesting.follow(statement) or (flaw if seen and not _has_hole(statement, origin) else None)
                 branches.follow(statement.kind, partial(self._answer, statement, origin, branches))
-            elif origin.hole and (statement.kind is not Kind.ASSIGNMENT or UNKNOWN_PART in statement.name):
-                self.gap(f"the statement at {place(origin)}", origin.hole, origin)
-                continue
+            elif origin.excerpt:
+                flaw = None if _has_hole(statement, origin) else flaw
+                self._carry_out_extracted(statement, origin, depth, branches.doubt or statement.doubt)
             else:
-                undecided = origin.excerpt.doubt if origin.excerpt else ""
-                self._carry_out(statement, origin, depth, branches.doubt or statement.doubt or undecided)
+                self._carry_out(statement, origin, depth, branches.doubt or statement.doubt)
             if flaw:
                 flaws.append(problem_at(origin, flaw))
         for statement, flaw in nesting.unclosed():
             flaws.append(problem_at(instructions([statement], script.source)[0].origin, flaw))
+        source = script.source
+        if flaws and isinstance(source, Document) and not parse_document(source, self._dialect).shows_its_conditionals:
+            flaws = [each for each in flaws if each.kind is not LoadFailure.CONDITION]
         reading.problems += flaws[: limits.PROBLEMS_PER_FILE]
+
+    def _carry_out_extracted(self, statement: Statement, origin: Origin, depth: int, doubt: str) -> None:
+        assert origin.excerpt
+        arms, taken, name = origin.excerpt.arms, self.recipe.taken, statement.name.upper()
+        if arms and taken.issuperset(arms):
+            self._settled.add(name)
+        elif arms and (name in self._settled or any(arm.is_excluded_by(taken) for arm in arms)):
+            return
+        else:
+            doubt = doubt or origin.excerpt.doubt
+        # A hole in a value is stored, and one among the templates of a `use` hides that template alone.
+        readable = statement.kind in (Kind.ASSIGNMENT, Kind.USE) and UNKNOWN_PART not in statement.name
+        if readable or not _has_hole(statement, origin):
+            self._carry_out(statement, origin, depth, doubt)
+        else:
+            self.gap(f"the statement at {place(origin)}", origin.hole, origin)
+            if statement.spoils:
+                self.reading.spoil(statement.spoils, origin.hole)
 
     def _answer(self, statement: Statement, origin: Origin, branches: Branches) -> Answer:
         condition = quoted(f"{statement.kind.value} {statement.value}".rstrip(SPACE))
         try:
-            if origin.hole:
+            if _has_hole(statement, origin):
                 raise Undecided(origin.hole)
+            if origin.excerpt and origin.excerpt.doubt and not origin.use_template:
+                raise Undecided(origin.excerpt.doubt)
             return conditions.decide(statement.value, self.reading.expander())
         except Undecided as undecided:
             why = str(undecided)
@@ -221,6 +257,15 @@ class Interpreter:
         category = self.expand(statement.name, origin, doubt)
         if category is not None:
             for name, arguments in templates.requested(statement.value):
+                if origin.hole and UNKNOWN_PART in name:
+                    self.gap(f"use {category}:{name}", origin.hole, origin)
+                    if category.upper() == "ROLE":
+                        self._assign(
+                            statement._replace(name="DAEMON_LIST", value=_MORE_DAEMONS, operator="="),
+                            replace(origin, use_template="ROLE"),
+                            doubt,
+                        )
+                    continue
                 applied = self.use(category, name, arguments, origin, depth, doubt)
                 if not applied and name.startswith("#"):
                     break
@@ -254,6 +299,11 @@ class Interpreter:
             self.reading.uses.append(Use(template.category, template.name, arguments, origin, doubt))
         self.run(script, depth + 1, doubt)
         return True
+
+
+def _has_hole(statement: Statement, origin: Origin) -> bool:
+    """A template that `use` applies has the origin of that line, and only some of its statements have the hole."""
+    return bool(origin.hole) and (not origin.use_template or UNKNOWN_PART in statement.name + statement.value)
 
 
 def _reached(script: Script, branches: Branches) -> Iterator[Instruction]:

@@ -8,6 +8,7 @@ from functools import cache
 
 from condor_lint.catalog import Version, catalog_for
 from condor_lint.language import host_facts, limits
+from condor_lint.language.document import ExtractedFile
 from condor_lint.language.evaluation import conditions
 from condor_lint.language.evaluation.expansion import Expander
 from condor_lint.language.evaluation.functions import Undecided
@@ -18,7 +19,18 @@ from condor_lint.language.loading import exclusion
 from condor_lint.language.loading.interpreter import Exhausted, Interpreter
 from condor_lint.language.loading.script import text_script
 from condor_lint.language.loading.state import LoadState
-from condor_lint.language.recipe import Absent, File, Folder, Given, Lines, OutOfReach, Recipe, RootFile
+from condor_lint.language.recipe import (
+    Absent,
+    Environment,
+    File,
+    Folder,
+    Given,
+    Lines,
+    OutOfReach,
+    PackagedRoot,
+    Recipe,
+    RootFile,
+)
 from condor_lint.language.records import BUILT_IN, Assignment, Fault, LoadFailure, Origin
 
 _EXCLUDE = "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP"
@@ -86,6 +98,11 @@ class _Loader(Interpreter):
         for step in self.recipe.steps:
             if isinstance(step, Given):
                 self._take(step)
+            elif isinstance(step, PackagedRoot):
+                self._read_packaged_root(step.home)
+            elif isinstance(step, Environment):
+                for document in step.documents:
+                    self.read_document(ExtractedFile.of(document), document.file, 1)
             elif not isinstance(step, Lines):
                 try:
                     self._read_step(step)
@@ -125,11 +142,23 @@ class _Loader(Interpreter):
             self.read_file(step.path, 0)
             for name in ("HOSTNAME", "FULL_HOSTNAME", "TILDE"):
                 table.entries.pop(name, None)
-            folders = self._setting("LOCAL_CONFIG_DIR")
-            self._read_folders(folders)
-            self._read_local_files()
-            if (changed := self._setting("LOCAL_CONFIG_DIR")).raw != folders.raw:
-                self._read_folders(changed)
+            self._read_what_the_root_names()
+
+    def _read_packaged_root(self, home: str) -> None:
+        table = self.reading.table
+        table.put("LOCAL_CONFIG_DIR", Entry(f"{home}/config.d"))
+        table.put("LOCAL_CONFIG_FILE", Entry(f"{home}/condor_config.local"))
+        table.put("REQUIRE_LOCAL_CONFIG_FILE", Entry("false"))
+        if self.recipe.is_carried(root := f"{home}/condor_config"):  # lines that were added to it
+            self.read_file(root, 0)
+        self._read_what_the_root_names()
+
+    def _read_what_the_root_names(self) -> None:
+        folders = self._setting("LOCAL_CONFIG_DIR")
+        self._read_folders(folders)
+        self._read_local_files()
+        if (changed := self._setting("LOCAL_CONFIG_DIR")).raw != folders.raw:
+            self._read_folders(changed)
 
     def _setting(self, name: str) -> Entry:
         """A knob that steers the loading, with `raw` expanded."""
@@ -170,10 +199,10 @@ class _Loader(Interpreter):
         for name in names:
             path = os.path.join(folder, name)
             try:
-                if name in excluded:
-                    self.reading.excluded.append(path)
-                else:
+                if name not in excluded:
                     self.read_file(path, 1)
+                elif not self.recipe.is_carried(path):
+                    self.reading.excluded.append(path)
             except Absent:
                 self.gap(path, "it is listed in its folder, but cannot be opened", None)
             except OutOfReach as error:

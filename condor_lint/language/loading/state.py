@@ -24,6 +24,7 @@ class LoadState:
     gaps: list[Gap] = field(default_factory=list)
     spoilt: list[tuple[str, str]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    opened: set[str] = field(default_factory=set)  # the paths on the host at which documents of a carrier were read
     excluded: list[str] = field(default_factory=list)
     mentioned: list[frozenset[str]] = field(default_factory=list)
     differing: set[str] = field(default_factory=set)  # the subsystems and local names that would read otherwise

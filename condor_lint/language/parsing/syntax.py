@@ -13,7 +13,7 @@ from condor_lint.language.dialect import Dialect, dialect_of
 from condor_lint.language.document import Document
 from condor_lint.language.evaluation.macros import SPACE, mentions
 from condor_lint.language.parsing.lines import Flaw, Line, decode, logical_lines
-from condor_lint.language.parsing.statements import Kind, Statement, is_conditional, read_statement
+from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement, is_conditional, read_statement
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.language.records import LoadFailure, LoadProblem, Origin
 from condor_lint.wording import quoted
@@ -73,14 +73,23 @@ class ParsedFile:
     def origin(self, statement: Statement) -> Origin:
         return Origin.of(self.document, statement.line, statement.last_line)
 
+    @cached_property
+    def shows_its_conditionals(self) -> bool:
+        """If not, a hole or an undecided branch may hold the `if` or `endif` that seems to be missing."""
+        for statement in self.statements if self.document.slices else ():
+            lines = self.document.lines(statement.line, statement.last_line)
+            if (statement.kind in CONDITIONAL and lines.doubt) or (statement.kind is Kind.INVALID and lines.hole):
+                return False
+        return True
+
     def problems(self) -> tuple[LoadProblem, ...]:
         """Those that the text alone shows, in every branch, taken or not. An unrendered template has none."""
         if self.template_language:
             return ()
         nesting = Nesting()
         flaws = [(statement, flaw) for statement in self.statements if (flaw := nesting.follow(statement))]
+        flaws = [*flaws, *nesting.unclosed()] if self.shows_its_conditionals else []
         flaws += [(each, each.flaw) for each in self.statements if each.flaw and not self.origin(each).hole]
-        flaws += nesting.unclosed()
         flaws.sort(key=lambda pair: pair[0].line)
         return tuple(problem_at(self.origin(statement), flaw) for statement, flaw in flaws)
 

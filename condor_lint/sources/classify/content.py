@@ -90,6 +90,14 @@ def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Conte
     return Content(kind, "", frozenset(lines.roles), lines.resets_daemons, lines.local_sources, lines.includes > 0)
 
 
+def inspect_extracted(text: bytes) -> Content:
+    """As `inspect`, for text that a carrier has rendered. Its file's name and markup no longer say anything."""
+    lines = Tally(decode(text), well_named=True)
+    is_configuration = lines.uses or lines.roles or any(map(is_knob, lines.names))
+    kind = Kind.CONFIGURATION if is_configuration and not lines.queues else Kind.MACROS
+    return Content(kind, "", frozenset(lines.roles), lines.resets_daemons, lines.local_sources, lines.includes > 0)
+
+
 def _is_sysctl(text: str) -> bool:
     """Whether it has statements, and each is a kernel setting."""
     lines = (line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#;")

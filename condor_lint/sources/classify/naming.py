@@ -35,7 +35,7 @@ _ENVIRONMENTS = _words(
     "integration sandbox attic archive old stable unstable incubator experimental"
 )
 _MOST_WORDS = 2
-TEMPLATE_SUFFIX = re.compile(r"\.(j2|jinja2?|erb|epp|tmpl|tpl|template|in)$")
+TEMPLATE_SUFFIX = re.compile(r"\.(j2|jinja2?|erb|epp|tmpl|tpl|tftpl|template|in)$")
 
 # The default of LOCAL_CONFIG_DIR_EXCLUDE_REGEXP, less the script suffixes, which count as look-alikes anyway.
 _NEVER_READ = re.compile(r"[.#].*|.*(~|\.rpmsave|\.rpmnew|\.dpkg-old|\.dpkg-dist|\.cfsaved)", re.S)
@@ -60,6 +60,11 @@ def named_role(name: str, *, daemons: bool = True) -> Role | None:
         spellings.discard("manager")
     roles = [role for role in Role if spellings & _HOST_WORDS[role] or (daemons and spellings & _DAEMON_WORDS[role])]
     return roles[0] if len(roles) == 1 else None
+
+
+def rendered_name(name: str) -> str:
+    """`condor_config.local` for `condor_config.local.j2`."""
+    return TEMPLATE_SUFFIX.sub("", name)
 
 
 def is_plain(name: str) -> bool:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from condor_lint.language.document import Document
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.sources.classify import naming
-from condor_lint.sources.classify.content import Content, Kind, inspect, is_other_by_name
+from condor_lint.sources.classify.content import Content, Kind, inspect, inspect_extracted, is_other_by_name
+from condor_lint.sources.classify.mentions import may_hold_settings
 from condor_lint.sources.tree.disk import Entry, Tree
 from condor_lint.sources.tree.globs import Exclusions
 
@@ -23,7 +26,27 @@ class Survey:
     def __init__(self, tree: Tree, exclusions: Exclusions) -> None:
         self.tree, self.exclusions = tree, exclusions
         self.refused: dict[str, str] = {}  # what may be configuration and could not be read, and why
+        self.extracted: dict[str, Document] = {}  # the templates that are read as the text which they render
         self._contents: dict[str, Content] = {}
+        self._speaks: dict[str, bool] = {}
+
+    def stand_in(self, document: Document) -> None:
+        """From now on the file is judged, and read, as this text. The first rendering of a file holds."""
+        if self.extracted.setdefault(document.file, document) is document:
+            self._contents[document.file] = replace(inspect_extracted(document.text), kind=Kind.CONFIGURATION)
+
+    def speaking_of_condor(self, paths: Sequence[str]) -> list[str]:
+        """The files that name HTCondor, in their text or in their path below what all share, or hold its knobs."""
+        shared = len(os.path.commonpath([os.path.dirname(path) for path in (*paths[:1], *paths[-1:])] or ["/"]))
+        for path in paths:
+            if path not in self._speaks:
+                self._speaks[path] = may_hold_settings(path) and self._speaks_of_condor(path, path[shared:])
+        return [path for path in paths if self._speaks[path]]
+
+    def _speaks_of_condor(self, path: str, own_part: str) -> bool:
+        if "condor" in own_part.lower() or self.content(path).kind in (Kind.TEMPLATE, Kind.CONFIGURATION):
+            return True
+        return b"condor" in self.read(path).lower()
 
     def content(self, path: str) -> Content:
         if path not in self._contents:
@@ -49,13 +72,14 @@ class Survey:
                 self._contents[path] = inspect(path, self.tree.read(path), allow_misspelling=True)
 
     def has_statements(self, path: str) -> bool:
-        return _STATEMENT.search(self._read(path)) is not None
+        return _STATEMENT.search(self.read(path)) is not None
 
     def has_misspelt_knobs(self, path: str) -> bool:
         """Slow: each name is compared with the whole catalog."""
-        return inspect(path, self._read(path), allow_misspelling=True).kind is Kind.CONFIGURATION
+        return inspect(path, self.read(path), allow_misspelling=True).kind is Kind.CONFIGURATION
 
-    def _read(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
+        """Empty if it cannot be read."""
         try:
             return self.tree.read(path, keep=False)
         except (Absent, OutOfReach):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from typing import Union
 
@@ -18,7 +19,8 @@ from condor_lint.sources.tree.host_files import HostFiles, Placement
 
 Layer = Union[RootFile, File, Folder]
 
-_PACKAGED_CE = Gap("HTCondor-CE's packaged files", "they define policies and macros that a site's files build on")
+_CE_FOLDER = re.compile(r"condor[-_]?ce/config(\.d)?(/|$)")
+PACKAGED_CE = Gap("HTCondor-CE's packaged files", "they define policies and macros that a site's files build on")
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Draft:
 
     @property
     def missing(self) -> tuple[Gap, ...]:
-        is_bare_ce = not self.root and any("/condor-ce/config.d/" in f"{layer.path}/" for layer in self.layers)
-        return (_PACKAGED_CE,) if is_bare_ce else ()
+        is_bare_ce = not self.root and any(_CE_FOLDER.search(layer.path) for layer in self.layers)
+        return (PACKAGED_CE,) if is_bare_ce else ()
 
     @property
     def extent(self) -> Extent:
@@ -75,8 +77,9 @@ class Reader:
     def _read(self, draft: Draft) -> LoadedDraft:
         files = self._files(draft)
         facts = replace(self.facts, detected=self.facts.detected + draft.detected) if draft.detected else self.facts
+        documents = tuple(self.survey.extracted.items())
         files.probing = not draft.has_strays
-        recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing)
+        recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing, documents=documents)
         configuration = load(recipe, "MASTER", None)
         files.probing = False
         # Only the evaluator knows which missing files are required. Those become unknown on a second reading.
@@ -86,7 +89,7 @@ class Reader:
             optional = files.optional - required
             files = self._files(draft)
             files.optional = optional
-            recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing)
+            recipe = Recipe(draft.layers, self.version, files, facts, missing=draft.missing, documents=documents)
             configuration = load(recipe, "MASTER", None)
         visited = frozenset(files.visited).union(layer.path for layer in draft.layers)
         return LoadedDraft(recipe, configuration, visited, self._stated_roles(configuration))
@@ -99,7 +102,7 @@ class Reader:
         return roles
 
     def _files(self, draft: Draft) -> HostFiles:
-        return HostFiles(self.survey.tree, self._placement(draft), self.survey.exclusions)
+        return HostFiles(self.survey.tree, self._placement(draft), self.survey.exclusions, self.survey.extracted)
 
     def _placement(self, draft: Draft) -> Placement:
         mappings = draft.mappings + self.mappings

@@ -9,28 +9,34 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from condor_lint.catalog import DEFAULT_VERSION
-from condor_lint.findings import NotChecked, UsageError
+from condor_lint.findings import Layout, NotChecked, Reason, UsageError
 from condor_lint.language.recipe import Absent, OutOfReach, Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
+from condor_lint.sources.classify.mentions import settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
+from condor_lint.sources.discovery.carried import CarriedHosts, beside
+from condor_lint.sources.discovery.coverage import coverage_of, left_by_extractors
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
 from condor_lint.sources.discovery.search import discover
 from condor_lint.sources.dumps.hosts import listed_host
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
+from condor_lint.sources.extract.running import run_extractors
 from condor_lint.sources.settings.options import Stated
-from condor_lint.sources.settings.reading import DeclaredHost
+from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost
 from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
 from condor_lint.sources.tree.disk import Entry, is_within, lineage
+from condor_lint.wording import first_few
 
 _MOST_FILES_TO_SPELL = 100
+_EMBEDDING_KINDS = (Kind.OTHER, Kind.SCRIPT, Kind.UNTOLD, Kind.SYSTEMD)
 
 
 @dataclass
@@ -38,10 +44,15 @@ class Repository:
     survey: Survey
     statements: Statements
     given: Sequence[str]  # the files and folders to look in
+    flagged: Sequence[str] = ()  # those named after --submit, --central or --execute
+    _reasons: list[Reason] = field(default_factory=list)
     _visited: set[str] = field(default_factory=set)
     _declared_paths: set[str] = field(default_factory=set)
     _readers: dict[Stated, Reader] = field(default_factory=dict)
     _whereabouts: dict[Host, Whereabouts] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.carried = self._extract()  # before any host is read, since it tells the survey which files are templates
 
     @cached_property
     def system_files(self) -> SystemFiles:
@@ -62,14 +73,32 @@ class Repository:
 
     @cached_property
     def files(self) -> list[str]:
+        return self._files_in(self.given)
+
+    def _extract(self) -> CarriedHosts:
+        settings = self.statements.settings
+        declared = {path for host in settings.hosts for path in host.paths} if self.given else set()
+        outside = [path for path in (*self.flagged, *declared) if set(self.given).isdisjoint(lineage(path))]
+        files = sorted({*self.files, *self._files_in(outside)}, key=os.fsencode) if outside else self.files
+        found = run_extractors(self.survey, files, settings.templates)
+        carried = CarriedHosts(self.survey, self.statements, found, files, self._top if self.given else os.getcwd())
+        carried.sort()
+        return carried
+
+    def _files_in(self, tops: Sequence[str]) -> list[str]:
         tree = self.survey.tree
-        walked = (self.survey.walk(path) if tree.entry(path) is Entry.FOLDER else [path] for path in self.given)
+        walked = (self.survey.walk(path) if tree.entry(path) is Entry.FOLDER else [path] for path in tops)
         return sorted({path for paths in walked for path in paths}, key=os.fsencode)
 
     def hosts(self) -> list[Host]:
         """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
+        carried = self.carried.hosts
         hosts = [self.declared_host(declared) for declared in tracked(list(self._declared_here()), "Reading hosts")]
-        return hosts or self._with_dumps(self._discovered())
+        if self.statements.settings.hosts and hosts:
+            carried = [host for host in carried if self._visited.isdisjoint(host.master.configuration.files)]
+        self._visited |= self.carried.taken
+        hosts = hosts or self._with_dumps(self._discovered())
+        return [*hosts, *beside(carried, hosts)]
 
     def _with_dumps(self, hosts: Sequence[Host]) -> list[Host]:
         """Saved output that no host reads as a file is a host of its own."""
@@ -138,10 +167,11 @@ class Repository:
 
     def _discovered(self) -> list[Host]:
         reader = self._reader(self.statements.about("", frozenset()))
-        drafts = discover(reader, self.files, self.given)
+        files = [path for path in self.files if path not in self.carried.taken]
+        drafts = discover(reader, files, self.given)
         if not drafts:
-            self.survey.reconsider(self.files[:_MOST_FILES_TO_SPELL])
-            drafts = discover(reader, self.files, self.given)
+            self.survey.reconsider(files[:_MOST_FILES_TO_SPELL])
+            drafts = discover(reader, files, self.given)
         groups = self._groups(reader, drafts)
         hosts = []
         for draft in drafts:
@@ -188,11 +218,31 @@ class Repository:
 
     def remarks(self, hosts: Sequence[Host]) -> Contribution:
         """All that the files add to a pool besides hosts. It is known only once every host has been read."""
+        carried, side_files = self.carried, tuple(self._side_files(hosts))
+        skipped = tuple(self.not_checked(hosts))
+        dumps = (place.path for host, place in self._whereabouts.items() if host.source is Source.SAVED)
+        files = coverage_of(self.survey, carried.carried, hosts, (*dict(side_files), *dumps), skipped)
         return Contribution(
             assumptions=tuple(self.system_files.assumptions),
-            not_checked=tuple(self._not_checked()),
-            side_files=tuple(self._side_files(hosts)),
+            not_checked=skipped,
+            side_files=side_files,
+            layout=Layout(tuple(files), (*carried.reasons, *self._reasons), tuple(carried.faults)),
         )
+
+    def not_checked(self, hosts: Sequence[Host]) -> list[NotChecked]:
+        """Each file once, for the most telling reason."""
+        left = left_by_extractors(self.carried.carried, hosts)
+        first: dict[str, NotChecked] = {}
+        for each in (*left, *self._not_checked(), *self._embedded()):
+            first.setdefault(each.what, each)
+        return list(first.values())
+
+    def _embedded(self) -> Iterator[NotChecked]:
+        for path in self.survey.speaking_of_condor(self.files):
+            unread = path not in self._visited and self.survey.content(path).kind in _EMBEDDING_KINDS
+            if unread and os.path.basename(path) not in FILE_NAMES and (names := settings_in(self.survey.read(path))):
+                why = f"it seems to hold HTCondor settings ({first_few(names)}) in a form that is not read"
+                yield NotChecked(os.path.relpath(path), why)
 
     def _side_files(self, hosts: Sequence[Host]) -> Iterator[tuple[str, bytes]]:
         """The unit and sysctl files. Those of a live host lie outside the tree, and are left out."""

@@ -140,6 +140,9 @@ class _Discovery:
         if not self._is_condors(folder, paths):
             return
         siblings = [self._sibling(path) for path in paths]
+        if not naming.is_config_folder(folder) and any(path in self.survey.extracted for path in paths):
+            yield from map(self._template, siblings)
+            return
         name = os.path.basename(folder)
         listed = paths[0] not in self.given
         named_for_role = bool(self._folder_hints(folder, reach=0)) and not naming.holds_machines(name)
@@ -207,6 +210,11 @@ class _Discovery:
             or (path in self.survey.refused and naming.suggests_configuration(os.path.basename(path)))
         ]
 
+    def _template(self, sibling: Sibling) -> Draft:
+        """Templates lie side by side whichever hosts they go to, so their folder says nothing."""
+        is_whole = naming.rendered_name(sibling.name) in (ROOT_NAME, LOCAL_NAME)
+        return replace(self._fragment(sibling), fragment=not is_whole)
+
     def _fragment(self, sibling: Sibling) -> Draft:
         return Draft(sibling.path, (File(sibling.path),), self._hints(sibling.path), fragment=True)
 
@@ -244,7 +252,9 @@ def _with_local_files(drafts: Sequence[Draft]) -> list[Draft]:
     local_files = {
         os.path.dirname(draft.layers[0].path): draft
         for draft in drafts
-        if len(draft.layers) == 1 and isinstance(draft.layers[0], File) and draft.layers[0].path.endswith(LOCAL_NAME)
+        if len(draft.layers) == 1
+        and isinstance(draft.layers[0], File)
+        and naming.rendered_name(draft.layers[0].path).endswith(LOCAL_NAME)
     }
     joined, used = [], set()
     for draft in drafts:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from condor_lint.language.recipe import Absent, OutOfReach
@@ -32,7 +32,8 @@ class HostFiles:
     while `probing`, or if it is listed in `optional`; otherwise it is OutOfReach.
     """
 
-    def __init__(self, tree: Tree, placement: Placement, exclusions: Exclusions) -> None:
+    def __init__(self, tree: Tree, placement: Placement, exclusions: Exclusions, templates: Iterable[str] = ()) -> None:
+        self._templates = {os.path.splitext(path)[0]: path for path in templates}  # by the file that each becomes
         self._tree, self._placement, self._exclusions = tree, placement, exclusions
         self.probing = False
         self.optional: set[str] = set()
@@ -48,6 +49,8 @@ class HostFiles:
         for place in [stated] if stated else self._likely_places(path):
             if self._tree.holds(place) and self._tree.entry(place) is not Entry.MISSING:
                 return self._admit(place)
+            if place in self._templates:
+                return self._admit(self._templates[place])
         if not (stated or _CONFIGURATION_HOME.match(path) or self._tree.holds(path)):
             raise OutOfReach("it lies outside the tree")
         if self.probing:

@@ -110,6 +110,8 @@ def _latent(file: ParsedFile, host: Host) -> Iterator[tuple[Statement, str, Vers
         if version not in flaws:
             problems = parse_document(file.document, dialect_of(version)).problems()
             flaws[version] = {problem.origin.line: problem.message for problem in problems}
+        if file.origin(statement).hole:
+            continue
         if why := flaws[version].get(file.origin(statement).line) or _refusal(statement, version):
             yield statement, why, version, _severity(guards)
 
@@ -130,7 +132,7 @@ def error_in_untaken_branch(run: Run) -> Iterator[Problem]:
             problems = {each for reader in readers for each in load_problems(reader)}
             reported = {problem.origin.line for problem in problems if problem.origin.file == path}
             for statement, why, version, severity in latent:
-                if statement.line not in reported:
+                if file.origin(statement).line not in reported:
                     who = "HTCondor" if version == host.version else f"HTCondor {version}"
                     yield Problem(
                         f"{who} will refuse to start on a host that takes this branch: {why}",

@@ -1,0 +1,38 @@
+"""Signs of HTCondor settings in a file that is no configuration, such as strings in a program."""
+
+from __future__ import annotations
+
+import re
+
+from condor_lint.sources.classify.tally import is_knob
+
+_NEVER_HOLDS_SETTINGS = re.compile(
+    r"\.(md|markdown|rst|adoc|tex|html?|csv|tsv|lock|log|out|err|patch|diff|pyc|css|ambr|sub|submit_file|jdl|dag"
+    r"|pem|crt|key|png|jpe?g|gif|svg|ico|pdf|gz|tgz|bz2|xz|zip|tar|rpm|deb|so|o|whl|jar|woff2?|ttf)$"
+    r"|/(readme|licen[sc]e|copying|notice|changelog|changes|authors|todo)[^/]*$",
+    re.I,
+)
+_SETTING = re.compile(
+    rb"(?i:_CONDOR_)(?P<variable>[A-Z][A-Za-z0-9_]+)"
+    rb"|(?:(?<![\w$.{-])|(?<=\\n))(?P<name>[A-Z][A-Z0-9_]{3,60})[\"']?[ \t]*(?:=(?!=)|: )"
+    rb"|\buse[ \t]+(?i:ROLE|FEATURE|POLICY|SECURITY)[ \t]*:[ \t]*\w"
+)
+_CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d")
+_COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
+
+
+def may_hold_settings(path: str) -> bool:
+    return _NEVER_HOLDS_SETTINGS.search(path, max(path.rfind("/"), 0)) is None
+
+
+def settings_in(data: bytes) -> list[str]:
+    """The knobs that a file seems to set. One alone may be a variable of the program's own, and needs more support."""
+    text = _COMMENT.sub(b"", data)
+    names: dict[str, None] = {}
+    certain = _CONFIGURATION_PATH.search(text) is not None
+    for found in _SETTING.finditer(text):
+        name = (found["variable"] or found["name"] or b"").decode()
+        if not name or is_knob(name):
+            names[name or "a `use` line"] = None
+            certain = certain or not found["name"]
+    return list(names) if certain or len(names) > 1 else []

@@ -1,0 +1,61 @@
+"""Chooses the extractors that a set of files calls for, and runs them in turn."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+
+from condor_lint.language.document import Document
+from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.extract.carriers import CARRIERS, Carrier
+from condor_lint.sources.extract.results import Extraction
+from condor_lint.sources.extract.scene import Scene
+from condor_lint.sources.settings.options import TemplateInputs
+
+
+@dataclass
+class Carried:
+    """What the extractors found, and which of them took each file."""
+
+    found: Extraction = field(default_factory=Extraction)
+    carrier_of: dict[str, str] = field(default_factory=dict)
+
+
+def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs) -> Carried:
+    carried = Carried()
+    speaking = survey.speaking_of_condor(files)
+    for carrier in CARRIERS:
+        candidates = [path for path in speaking if path not in carried.carrier_of and _fits(carrier, survey, path)]
+        if not candidates or not _is_built(carrier):
+            continue
+        extractor = import_module(f"{__package__}.{carrier.module}")
+        found = extractor.extract(Scene(survey, files, candidates, inputs, carried.found))
+        carried.found += found
+        for document in documents_of(found):
+            carried.carrier_of.setdefault(document.file, carrier.name if document.slices else "plain")
+        for each in found.files:
+            carried.carrier_of.setdefault(each.file, carrier.name)
+    return carried
+
+
+def _is_built(carrier: Carrier) -> bool:
+    try:
+        return find_spec(f"{__package__}.{carrier.module}") is not None
+    except ModuleNotFoundError:
+        return False
+
+
+def _fits(carrier: Carrier, survey: Survey, path: str) -> bool:
+    if carrier.paths and re.search(carrier.paths, path):
+        return True
+    return bool(carrier.content and re.search(carrier.content, survey.read(path)))
+
+
+def documents_of(found: Extraction) -> Iterator[Document]:
+    yield from (each.document for each in found.loose)
+    for host in found.hosts:
+        yield from (each.document for each in host.placed)
+        yield from host.environment
