@@ -29,7 +29,7 @@ LAYERS = {
     "condor_lint.language": [
         {"bindings", "dialect", "document", "lists"},
         {"records"},
-        {"classad", "limits", "recipe"},
+        {"arms", "classad", "limits", "recipe"},
         {"host_facts"},
         {"evaluation"},
         {"parsing", "typed", "unexpanded"},
@@ -40,7 +40,7 @@ LAYERS = {
         {"assumptions", "children", "contribution", "tree"},
         {"classify", "roleless"},
         {"settings"},
-        {"dumps", "jobs", "system"},
+        {"dumps", "extract", "jobs", "system"},
         {"collector", "discovery", "live"},
         {"absence", "assemble", "describing"},
         {"request"},

@@ -8,7 +8,7 @@ LAYERS = [
     {"__init__", "assumptions", "children", "contribution", "tree"},
     {"classify", "roleless"},
     {"settings"},
-    {"dumps", "jobs", "system"},
+    {"dumps", "extract", "jobs", "system"},
     {"collector", "discovery", "live"},
     {"absence", "assemble", "describing"},
     {"request"},
