@@ -1,0 +1,1 @@
+"""Jinja templates, evaluated with unknowns. jinja2 parses them; nothing is compiled, and no template code runs."""

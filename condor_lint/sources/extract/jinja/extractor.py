@@ -1,0 +1,64 @@
+"""A Jinja template that nothing in the repository renders. Every variable in it is a hole."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from condor_lint.findings import Coverage
+from condor_lint.language.document import Definition, Document
+from condor_lint.language.parsing.unrendered import template_language
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import Kind, inspect
+from condor_lint.sources.extract.jinja.documents import documents_of
+from condor_lint.sources.extract.jinja.parsing import Template
+from condor_lint.sources.extract.jinja.pieces import Piece, encoded, pieces_of, text_of
+from condor_lint.sources.extract.jinja.rendering import render
+from condor_lint.sources.extract.jinja.values import Budget, NotRendered, Unknown
+from condor_lint.sources.extract.results import Extraction, FileState, Placed
+from condor_lint.sources.extract.scene import Scene
+
+SUFFIX = re.compile(r"\.(j2|jinja2?)$")
+_CONFIGURATION_PATH = re.compile(r"condor[^/]*/(.*/)?config\.d/[^/]+$|/condor_config[^/]*$")
+_HEADING = "This file is managed by Ansible."
+
+
+def extract(scene: Scene) -> Extraction:
+    loose, files = [], []
+    for path in scene.candidates:
+        data = scene.read(path) or b""
+        if not (SUFFIX.search(path) or template_language(path, data) == "Jinja"):
+            continue
+        kind = scene.survey.content(path).kind
+        try:
+            pieces = unfilled(Document.plain(path, data))
+        except NotRendered as error:
+            if kind in (Kind.TEMPLATE, Kind.CONFIGURATION):
+                files.append(FileState(path, Coverage.NOT_CHECKED, str(error)))
+            continue
+        if kind in (Kind.TEMPLATE, Kind.CONFIGURATION) or is_configuration(path, pieces):
+            loose += [Placed(document) for document in documents_of(pieces)]
+    return Extraction(loose=tuple(loose), files=tuple(files))
+
+
+def unfilled(document: Document) -> list[Piece]:
+    """A template with every variable unknown. Raises NotRendered."""
+    return render(Template(pieces_of(document)), _nothing_known, Budget())
+
+
+def _nothing_known(name: str) -> tuple[Any, tuple[Definition, ...]]:
+    return _HEADING if name == "ansible_managed" else Unknown(f"nothing that was read gives {name} a value"), ()
+
+
+def is_configuration_path(path: str) -> bool:
+    return _CONFIGURATION_PATH.search(path) is not None
+
+
+def is_configuration(path: str, pieces: Sequence[Piece]) -> bool:
+    """Whether rendered text is HTCondor's. The path is the template's or its destination."""
+    path = naming.TEMPLATE_SUFFIX.sub("", path)
+    kind = inspect(f"{path}.j2", encoded(text_of(pieces)), allow_misspelling=True).kind
+    named = is_configuration_path(path) or "condor" in os.path.basename(path).lower()
+    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and named and naming.suggests_configuration(path))
