@@ -1,0 +1,1 @@
+"""Images and containers, as Dockerfiles and Compose files describe them."""

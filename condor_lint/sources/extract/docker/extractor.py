@@ -1,0 +1,80 @@
+"""A host for each Compose service, and for each image that no service runs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from condor_lint.findings import Coverage
+from condor_lint.language.document import Document
+from condor_lint.sources.extract.docker.builds import Build, Builder, is_dockerfile, variant_of
+from condor_lint.sources.extract.docker.compose import Compose
+from condor_lint.sources.extract.docker.image import Image
+from condor_lint.sources.extract.kubernetes.manifest import Manifest, unreadable
+from condor_lint.sources.extract.results import Extraction, FileState, StatedHost
+from condor_lint.sources.extract.scene import Scene
+from condor_lint.sources.extract.shell.placement import as_host
+from condor_lint.sources.extract.shell.quoting import Unreadable
+from condor_lint.sources.extract.yaml_nodes import Node
+
+_STATES_ROLE = re.compile(rb"(?im)^\s*(DAEMON_LIST\s*=|use\s+role\s*:)")
+
+
+def extract(scene: Scene) -> Extraction:
+    builder, found = Builder(scene), Extraction()
+    projects = []
+    for path in scene.candidates:
+        if path.endswith((".yml", ".yaml")) and (data := scene.read(path)):
+            manifest = Manifest(Document.plain(path, data))
+            projects.append(Compose(manifest, builder))
+            found += unreadable(manifest)
+    for project in projects:
+        for service in project.services.values():
+            if (build := project.build_of(service)) and service.string("image"):
+                builder.named[service.string("image")] = build
+    run: set[tuple[str, str]] = set()
+    for project in projects:
+        for name, service in project.services.items():
+            try:
+                found += as_host(project.machine_of(service, _image(project, service, run)), name, project.file)
+            except Unreadable as error:
+                found += Extraction(files=(FileState(project.file, Coverage.PARTLY, str(error)),))
+    dockerfiles = [path for path in scene.candidates if is_dockerfile(path)]
+    built = [(path, builder.stages(Build(path))) for path in dockerfiles]
+    for path, stages in built:
+        found += sum(_images(builder, path, stages, run), Extraction())
+    return found + Extraction(files=tuple(builder.states), reasons=tuple(dict.fromkeys(builder.reasons)))
+
+
+def _image(project: Compose, service: Node, run: set[tuple[str, str]]) -> Image:
+    builder, name = project.builder, service.string("image")
+    build = project.build_of(service) or builder.find(name, project.file)
+    if build and (built := builder.image(build)):
+        run.add((build.dockerfile, built[0]))
+        return built[1]
+    return Image.unseen(name, project.manifest.origin(service), builder.scene.read)
+
+
+def _images(builder: Builder, path: str, stages: dict[str, Image], run: set[tuple[str, str]]) -> Iterator[Extraction]:
+    """An image that others build on is a host only if it has a role."""
+    for stage, image in stages.items():
+        if (path, stage) in run:
+            continue
+        image = image.fork()
+        image.forget_defaults()
+        found = as_host(image.started(), _name(path, stage if len(stages) > 1 else ""), path)
+        if (path, stage) not in builder.bases or any(map(_has_role, found.hosts)):
+            yield found
+        else:
+            yield Extraction(faults=found.faults)
+
+
+def _has_role(host: StatedHost) -> bool:
+    documents = (*host.environment, *(each.document for each in host.placed))
+    return any(_STATES_ROLE.search(each.text) for each in documents)
+
+
+def _name(dockerfile: str, stage: str) -> str:
+    parts = os.path.basename(os.path.dirname(dockerfile)), variant_of(dockerfile), "" if stage.isdigit() else stage
+    return "/".join(filter(None, parts))

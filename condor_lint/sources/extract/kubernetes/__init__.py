@@ -1,0 +1,1 @@
+"""Kubernetes manifests and cloud-init user data."""

@@ -1,0 +1,30 @@
+"""Shell scripts that no image or manifest runs."""
+
+from __future__ import annotations
+
+import re
+
+from condor_lint.language.document import Document
+from condor_lint.sources.extract.results import Extraction
+from condor_lint.sources.extract.scene import Scene
+from condor_lint.sources.extract.shell.interpreter import run_script
+from condor_lint.sources.extract.shell.machine import Machine
+from condor_lint.sources.extract.shell.placement import as_loose
+
+_MAY_CONFIGURE = re.compile(rb"/etc/condor|condor_config(?!_val)|(?i:\b_condor_\w+=)")
+
+
+def extract(scene: Scene) -> Extraction:
+    found = Extraction()
+    for path in scene.candidates:
+        if not path.endswith((".j2", ".jinja", ".jinja2")) and (data := scene.read(path)):
+            found += read_script(Document.plain(path, data))
+    return found
+
+
+def read_script(script: Document) -> Extraction:
+    """What a script writes. It may itself be the text of a template, with holes and undecided branches."""
+    machine = Machine()
+    run_script(machine, script)
+    found = as_loose(machine)
+    return found if found.loose or _MAY_CONFIGURE.search(script.text) else Extraction()

@@ -1,0 +1,351 @@
+"""Follows the structure of a script: lists, pipelines, branches, loops, functions and redirections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from condor_lint.findings import Coverage
+from condor_lint.language.document import Arm, Document
+from condor_lint.language.records import UNKNOWN_PART, Gap
+from condor_lint.sources.extract.results import FileState
+from condor_lint.sources.extract.shell.commands import Call, Streams, carry_out
+from condor_lint.sources.extract.shell.machine import CERTAIN, Branch, Machine, is_setting
+from condor_lint.sources.extract.shell.quoting import Heredoc, Unreadable, outline
+from condor_lint.sources.extract.shell.text import Text, after, is_known, rebuilt, slices_of, spelled
+from condor_lint.sources.extract.shell.words import MOST_BYTES, Expander
+
+MOST_STEPS = 20_000
+MOST_DEPTH = 100
+MOST_ROUNDS = 64  # of a loop that is followed item by item
+
+_TEST = re.compile(rb"\s*(?:[\[!]|\(\(|(?:test|[ef]?grep|command|which|type|id|getent)\s|\"?\$)")
+_BLOCKS = ("program", "compound_statement", "do_group", "variable_assignments", "else_clause", "negated_command")
+
+
+class _Script(NamedTuple):
+    text: Text
+    root: Node
+    heredocs: dict[int, Heredoc]
+
+    def expander(self, shell: Shell) -> Expander:
+        return Expander(self.text, shell.machine.variables, shell.functions, shell.output_of)
+
+
+@lru_cache(maxsize=256)
+def _parsed(document: Document) -> _Script:
+    if len(document.text) > MOST_BYTES:
+        raise Unreadable(f"it is larger than {MOST_BYTES:,} bytes")
+    marked = document.text.startswith(b"\xef\xbb\xbf")
+    text = Text(Text(document).part(3) if marked else document)
+    plain = outline(text.data)
+    return _Script(text, Parser(Language(tree_sitter_bash.language())).parse(plain.text).root_node, plain.heredocs)
+
+
+def run_script(machine: Machine, script: Document, branch: Branch = CERTAIN) -> None:
+    """Changes the machine as the script would. What cannot be followed is noted in the machine, and never raised."""
+    _guarded(machine, script, branch, lambda shell: shell.source(script, (), Streams()))
+
+
+def run_command(machine: Machine, words: Sequence[Document]) -> None:
+    """As `run_script`, for a command that is already split into words, as a container's is."""
+    if words:
+        _guarded(machine, words[0], CERTAIN, lambda shell: carry_out(shell, Call(list(words), Streams())))
+
+
+def _guarded(machine: Machine, script: Document, branch: Branch, action: Callable[[Shell], None]) -> None:
+    shell = Shell(machine, branch)
+    try:
+        action(shell)
+        shell.call_the_uncalled()
+    except Unreadable as error:
+        shell.give_up(script, f"a shell script in it cannot be followed: {error}")
+
+
+class Shell:
+    def __init__(self, machine: Machine, branch: Branch) -> None:
+        self.machine, self.branch = machine, branch
+        self.functions: dict[str, tuple[_Script, Node]] = {}
+        self._called: set[str] = set()
+        self._running: list[object] = []  # the functions and scripts that have not returned
+        self._names: dict[str, Document] = {}  # where each variable was last assigned
+        self._exports_all = False
+        self._steps = self._depth = 0
+
+    def give_up(self, script: Document, why: str) -> None:
+        self.machine.missing.append(Gap("what a script writes", why, Text(script).origin(0)))
+        self.machine.states.append(FileState(script.file, Coverage.PARTLY, why))
+
+    def source(self, script: Document, arguments: Sequence[Document], streams: Streams) -> None:
+        if script in self._running:
+            return
+        parsed = _parsed(script)
+        if parsed.root.has_error:
+            self.give_up(script, "a shell script in it has syntax that condor-lint cannot follow")
+        self._exports_all |= re.search(rb"(?m)^\s*set\s+-(\w*a|o allexport)", script.text) is not None
+        with self._called_with(script, arguments):
+            self._run(parsed, parsed.root, streams)
+
+    def call(self, name: str, arguments: Sequence[Document], streams: Streams) -> None:
+        script, definition = self.functions[name]
+        self._called.add(name)
+        if name not in self._running and (body := definition.child_by_field_name("body")):
+            with self._called_with(name, arguments):
+                self._run(script, body, streams, definition.children_by_field_name("redirect"))
+
+    def call_the_uncalled(self) -> None:
+        """Another script may call them, so what they write is checked too."""
+        for name, (script, definition) in list(self.functions.items()):
+            if name not in self._called:
+                self._choose(script, definition, [partial(self.call, name, (), Streams())], 2)
+
+    def output_of(self, script: Document) -> Document | None:
+        """What `$(script)` gives, if all of it comes from the script's own file."""
+        output: list[Document] = []
+        with self.subshell():
+            parsed = _parsed(script)
+            self._run(parsed, parsed.root, Streams(None, output, len(self.branch.arms)))
+        whole = all(each.file == script.file for each in output)
+        return rebuilt(script, (piece for each in output for piece in slices_of(each))) if whole else None
+
+    @contextmanager
+    def subshell(self) -> Iterator[None]:
+        variables, folder = dict(self.machine.variables), self.machine.folder
+        yield
+        self.machine.variables.clear()
+        self.machine.variables.update(variables)
+        self.machine.folder = folder
+
+    @contextmanager
+    def within(self, arm: Arm, doubt: str) -> Iterator[None]:
+        outer, self.branch = self.branch, Branch((*self.branch.arms, arm), doubt)
+        yield
+        self.branch = outer
+
+    @contextmanager
+    def _called_with(self, callee: object, arguments: Sequence[Document]) -> Iterator[None]:
+        variables = self.machine.variables
+        outer = {name: variables.pop(name) for name in list(variables) if name.isdigit() or name in ("@", "*")}
+        variables.update((str(number), each) for number, each in enumerate(arguments, 1))
+        if len(arguments) == 1:
+            variables["@"] = variables["*"] = arguments[0]
+        self._running.append(callee)
+        yield
+        self._running.pop()
+        self.forget_arguments()
+        variables.update(outer)
+
+    def forget_arguments(self) -> None:
+        for name in [name for name in self.machine.variables if name.isdigit() or name in ("@", "*")]:
+            del self.machine.variables[name]
+
+    def _run(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node] = ()) -> None:
+        """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the last command."""
+        self._steps, self._depth = self._steps + 1, self._depth + 1
+        if self._steps > MOST_STEPS or self._depth > MOST_DEPTH:
+            raise Unreadable(f"it takes over {MOST_STEPS:,} steps, or is nested more than {MOST_DEPTH} deep")
+        if node.type == "redirected_statement":
+            own = [each for each in node.named_children if each.type.endswith("_redirect")]
+            if body := node.child_by_field_name("body"):
+                self._run(script, body, streams, [*own, *redirects])
+            else:
+                with self._redirected(script, own, streams):
+                    pass
+        elif node.type == "list":
+            self._list(script, node, streams, redirects)
+        elif node.type == "pipeline":
+            self._pipeline(script, node, streams, redirects)
+        elif node.type == "command":
+            self._command(script, node, streams, redirects)
+        else:
+            with self._redirected(script, redirects, streams) as inner:
+                self._compound(script, node, inner)
+        self._depth -= 1
+
+    def _all(self, script: _Script, nodes: Sequence[Node], streams: Streams) -> None:
+        for node in nodes:
+            self._run(script, node, streams)
+
+    def _compound(self, script: _Script, node: Node, streams: Streams) -> None:
+        children = node.named_children
+        if node.type in _BLOCKS:
+            self._all(script, children, streams)
+        elif node.type == "subshell":
+            with self.subshell():
+                self._all(script, children, streams)
+        elif node.type == "if_statement":
+            clauses = [each for each in children if each.type in ("elif_clause", "else_clause")]
+            bodies = [[each for each in children if each not in clauses], *(each.named_children for each in clauses)]
+            has_else = any(each.type == "else_clause" for each in clauses)
+            arms = [partial(self._all, script, body, streams) for body in bodies]
+            self._choose(script, node, arms, len(arms) + (not has_else))
+        elif node.type == "case_statement":
+            items = [each.named_children for each in children if each.type == "case_item"]
+            self._choose(script, node, [partial(self._all, script, item, streams) for item in items], len(items) + 1)
+        elif node.type in ("for_statement", "while_statement"):
+            self._loop(script, node, streams)
+        elif node.type == "function_definition" and children:
+            self.functions[script.text.shown(*children[0].byte_range)] = script, node
+        elif node.type == "variable_assignment":
+            self._assign(script, node, exports=False)
+        elif node.type == "declaration_command":
+            exports = re.match(rb"export\s(?!-n)|\w+\s+-\w*x", script.text.data[node.start_byte : node.start_byte + 20])
+            self._declare(script, node, exports is not None)
+        elif node.type == "unset_command":
+            for name in (script.text.shown(*each.byte_range) for each in children):
+                self.machine.variables.pop(name, None)
+        elif node.type == "ERROR":  # the commands in it are sound, but not what leads to them
+            self._choose(script, node, [partial(self._all, script, children, streams)], 2)
+
+    def _choose(self, script: _Script, node: Node, arms: Sequence[Callable[[], None]], of: int) -> None:
+        """Follows every arm. Afterwards a variable is known only if they all agree on it."""
+        machine, line = self.machine, script.text.origin(node.start_byte).line
+        head = script.text.data[node.start_byte : node.start_byte + 200].partition(b"\n")[0]
+        doubt = f"it depends on `{script.text.shown(node.start_byte, node.start_byte + len(head))}` at line {line}"
+        choice, before, folder = f"{script.text.document.file}:{line}:{self._steps}", dict(machine.variables), machine.folder
+        outcomes = [before] if of > len(arms) else []
+        for number, arm in enumerate(arms):
+            with self.within(Arm(choice, number, of), doubt), self.subshell():
+                arm()
+                outcomes.append(dict(machine.variables))
+                folder = folder if machine.folder == folder else UNKNOWN_PART
+        machine.folder = folder
+        machine.variables.clear()
+        for name, value in outcomes[0].items():
+            if all(name in each and each[name].text == value.text for each in outcomes):
+                machine.variables[name] = value
+            elif all(name in each for each in outcomes) and name in before and b"\n" in before[name].text:
+                machine.variables[name] = _grown(before[name], [each[name] for each in outcomes], doubt)
+
+    def _loop(self, script: _Script, node: Node, streams: Streams) -> None:
+        variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        name = script.text.shown(*variable.byte_range) if variable else ""
+        values = node.children_by_field_name("value")
+        items = [script.expander(self).word(*each.byte_range) for each in values]
+        spelt = b" ".join(script.text.data[slice(*each.byte_range)] for each in values)
+        listed = not re.search(rb"[$`*?{\[]", re.sub(rb"'[^']*'|\"[^\"$`]*\"", b"", spelt))
+        if body and listed and 0 < len(items) <= MOST_ROUNDS and all(map(is_known, items)):
+            for item in items:
+                self.machine.variables[name] = item
+                self._run(script, body, streams)
+            return
+        changed = re.findall(rb"(?<![\w$])(\w+)\+?=", script.text.data[slice(*node.byte_range)])
+        for each in (name, *(each.decode() for each in changed)):  # an earlier round may have changed them
+            self.machine.variables.pop(each, None)
+        self._choose(script, node, [partial(self._all, script, node.named_children, streams)], 2)
+
+    def _list(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+        """After `&&` a command is taken to run, unless a test stands before it."""
+        links: list[tuple[Node, Sequence[Node], bool]] = []
+        first = node
+        while True:  # a long chain leans to the left, and would nest as deep as it is long
+            body = first.child_by_field_name("body") if first.type == "redirected_statement" else None
+            if body and body.type == "list":
+                first, redirects = body, [*first.children_by_field_name("redirect"), *redirects]
+            if first.type != "list" or len(first.named_children) < 2:
+                break
+            links.append((first.named_children[-1], redirects, any(each.type == "||" for each in first.children)))
+            first, redirects = first.named_children[0], ()
+        if not links:
+            return
+        self._run(script, first, streams)
+        previous, tested = first, False
+        for link, own, is_fallback in reversed(links):
+            stages = script.text.data[slice(*previous.byte_range)].split(b"|")
+            tested = tested or bool(_TEST.match(stages[0]) or _TEST.match(stages[-1]))
+            action = partial(self._run, script, link, streams, own)
+            self._choose(script, previous, [action], 2) if tested or is_fallback else action()
+            previous = link
+
+    def _pipeline(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+        *early, last = node.named_children
+        given = streams.input
+        for stage in early:
+            output: list[Document] = []
+            self._run(script, stage, Streams(given, output, len(self.branch.arms)))
+            given = output
+        self._run(script, last, streams._replace(input=given), redirects)
+
+    def _command(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+        redirects = [*node.children_by_field_name("redirect"), *redirects]
+        nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        nodes += [word for each in redirects for word in each.children_by_field_name("destination")[1:]]
+        expander = script.expander(self)
+        words = [expander.word(*each.byte_range) for each in nodes]
+        prefixes = [expander.word(*each.byte_range) for each in node.children if each.type == "variable_assignment"]
+        with self._redirected(script, redirects, streams) as inner:
+            if words:
+                carry_out(self, Call(prefixes + words, inner))
+
+    @contextmanager
+    def _redirected(self, script: _Script, redirects: Sequence[Node], streams: Streams) -> Iterator[Streams]:
+        text, expander = script.text, script.expander(self)
+        targets: list[tuple[str, list[Document], int, bool]] = []
+        for redirect in redirects:
+            destinations = redirect.children_by_field_name("destination")
+            start = redirect.start_byte
+            operator = re.match(rb"(\d*)(<<<|<<|&?>>|>&|&?>|<)", text.data[start : start + 8])
+            if not (operator and destinations) or operator[1] not in (b"", b"0", b"1"):
+                continue
+            if operator[2] == b"<<":
+                body = script.heredocs.get(start + len(operator[1]))
+                streams = streams._replace(input=[expander.heredoc(body)] if body else [])
+                continue
+            word = expander.word(*destinations[0].byte_range)
+            path = self.machine.path(spelled(word))
+            if operator[2] == b"<<<":
+                streams = streams._replace(input=[rebuilt(word, (*word.slices, after(word.slices[-1], b"\n")))])
+            elif operator[2] == b"<":
+                streams = streams._replace(input=[each.document for each in self.machine.content(path)] or None)
+            elif operator[2] == b">&" or path.startswith("/dev/"):
+                streams = streams._replace(output=None)
+            else:
+                targets.append((path, [], start, operator[2].endswith(b">>")))
+                streams = Streams(streams.input, targets[-1][1], len(self.branch.arms))
+        yield streams
+        for path, output, start, appends in targets:
+            place = text.instead(start, start, b"")  # it may stand in an undecided branch of a template
+            branch = Branch(self.branch.arms + place.arms, self.branch.doubt or place.doubt)
+            self.machine.write(path, output, text.origin(start), appends, branch)
+
+    def _assign(self, script: _Script, node: Node, exports: bool) -> None:
+        text = script.text
+        found = re.compile(rb"(\w+)(\+?)=").match(text.data, node.start_byte, node.end_byte)
+        if not found:
+            return
+        name, variables = found[1].decode(), self.machine.variables
+        value = script.expander(self).word(found.end(), node.end_byte)
+        if text.data.startswith(b"(", found.end()):
+            value = text.of([text.hole(found.end(), node.end_byte, f"{name} is an array")])
+        if found[2]:
+            old = variables.get(name)
+            known = old and old.file == value.file and len(old.text) < MOST_BYTES
+            head = slices_of(old) if old and known else [text.hole(*found.span(1), f"${name} is not known")]
+            value = text.of((*head, *value.slices))
+        variables[name], self._names[name] = value, text.part(*found.span(1))
+        if exports or self._exports_all or (is_setting(name) and name[8:] in self.machine.settings):
+            self.machine.export(self._names[name], value, self.branch)
+
+    def _declare(self, script: _Script, node: Node, exports: bool) -> None:
+        for child in node.named_children:
+            pair = script.expander(self).word(*child.byte_range)
+            name = spelled(pair)
+            if re.match(rb"\w+\+?=", script.text.data[slice(*child.byte_range)]):
+                self._assign(script, child, exports)
+            elif exports and name in self._names and name in self.machine.variables:
+                self.machine.export(self._names[name], self.machine.variables[name], self.branch)
+            elif exports:
+                self.machine.export_pair(pair, self.branch)
+
+
+def _grown(before: Document, outcomes: Sequence[Document], doubt: str) -> Document:
+    """Lines of text to which a branch may have added more: the first lines stand, and the added ones are in doubt."""
+    if not all(each.file == before.file and each.text.startswith(before.text) for each in outcomes):
+        return rebuilt(before, [Text(before).hole(0, len(before.text), doubt)])
+    return rebuilt(before, (*slices_of(before), Text(before).hole(len(before.text), len(before.text), doubt)))

@@ -1,0 +1,166 @@
+"""The files and the environment of a machine, as an image, a manifest or a script builds them up."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from condor_lint.language.document import Arm, Document, Slice
+from condor_lint.language.records import UNKNOWN_PART, Gap, Origin
+from condor_lint.sources.extract.results import FileState, Placed
+from condor_lint.sources.extract.shell.quoting import Unreadable
+from condor_lint.sources.extract.shell.text import Text, after, rebuilt, slices_of, spelled
+
+MOST_SLICES = 50_000  # in one file
+
+_PREFIX = "_CONDOR_"
+# The starter sets these for a job, and a wrapper may do the same. They are no settings.
+_FOR_JOBS = re.compile(
+    r"SCRATCH_DIR|(JOB|MACHINE)_AD|JOB_(IWD|PIDS)|SLOT(_NAME)?|WRAPPER_ERROR_FILE|CHIRP_CONFIG|PROCNO|NPROCS|CREDS|BIN"
+    r"|REMOTE_SPOOL_DIR|ANCESTOR_.*|Assigned.*"
+)
+
+
+class Branch(NamedTuple):
+    """The undecided conditions under which something happens."""
+
+    arms: tuple[Arm, ...] = ()
+    doubt: str = ""
+
+    def around(self, document: Document) -> Document:
+        if not self.doubt:
+            return document
+        return rebuilt(document, map(self._around, slices_of(document)))
+
+    def _around(self, piece: Slice) -> Slice:
+        return piece._replace(doubt=piece.doubt or self.doubt, arms=tuple(dict.fromkeys(self.arms + piece.arms)))
+
+    def replaces(self, piece: Slice) -> bool:
+        """Whether this branch is taken whenever the piece was written."""
+        return set(self.arms) <= set(piece.arms)
+
+
+CERTAIN = Branch()
+
+
+@dataclass
+class Machine:
+    read: Callable[[str], bytes | None] = lambda _: None  # a file of the repository
+    folder: str = UNKNOWN_PART  # the working directory
+    written: dict[str, tuple[Placed, ...]] = field(default_factory=dict)  # by the path on the machine
+    copied: dict[str, tuple[str, Origin]] = field(default_factory=dict)  # files of the repository, not yet read
+    variables: dict[str, Document] = field(default_factory=dict)
+    settings: dict[str, tuple[Document, ...]] = field(default_factory=dict)  # of the `_CONDOR_` variables
+    mentioned: set[str] = field(default_factory=set)  # the arguments of the commands whose effect is not known
+    followed: set[str] = field(default_factory=set)  # the scripts whose effect is known
+    root: str = ""  # CONDOR_CONFIG
+    missing: list[Gap] = field(default_factory=list)
+    states: list[FileState] = field(default_factory=list)
+
+    def fork(self) -> Machine:
+        parts = ("written", "copied", "variables", "settings", "mentioned", "followed", "missing", "states")
+        return replace(self, **{name: getattr(self, name).copy() for name in parts})
+
+    def path(self, name: str) -> str:
+        if name.startswith("~"):
+            name = UNKNOWN_PART + name[1:]
+        whole = name if name.startswith(UNKNOWN_PART) else posixpath.join(self.folder, name)
+        return re.sub("^//", "/", posixpath.normpath(whole))
+
+    def paths(self) -> Iterator[str]:
+        yield from self.copied
+        yield from self.written
+
+    def below(self, path: str) -> list[str]:
+        """The file itself, or every file in the folder."""
+        return [each for each in self.paths() if each == path or each.startswith(path.rstrip("/") + "/")]
+
+    def is_folder(self, path: str) -> bool:
+        return bool(re.search(r"(\.d|^/etc/condor(-ce)?|^/(tmp|opt|etc|root|usr/(local/)?s?bin)?)$", path)) or any(
+            each != path for each in self.below(path)
+        )
+
+    def content(self, path: str) -> tuple[Placed, ...]:
+        if path in self.copied:
+            file, origin = self.copied[path]
+            data = self.read(file)
+            return () if data is None else (Placed(Document.plain(file, data), path, origin),)
+        return self.written.get(path, ())
+
+    def copy_in(self, file: str, path: str, origin: Origin) -> None:
+        self.written.pop(path, None)
+        self.copied[path] = file, origin
+
+    def put(self, path: str, parts: Iterable[Placed]) -> None:
+        placed = tuple(each._replace(destination=path, appends=bool(index)) for index, each in enumerate(parts))
+        self.remove(path)
+        self.written[path] = placed
+
+    def remove(self, path: str) -> None:
+        self.copied.pop(path, None)
+        self.written.pop(path, None)
+
+    def write(
+        self, path: str, pieces: Sequence[Document], origin: Origin, appends: bool = False, branch: Branch = CERTAIN
+    ) -> None:
+        """Text from one file is kept as one document, since a statement may be written by several commands."""
+        existed = path in self.written or path in self.copied
+        parts = list(self.content(path) if appends else _surviving(self.content(path), branch))
+        for piece in pieces:
+            last = parts[-1].document if parts else None
+            if not piece.slices:
+                parts.append(Placed(piece, path, origin, doubt=branch.doubt, arms=branch.arms))
+            elif last and last.slices and last.file == piece.file:
+                if len(last.slices) > MOST_SLICES:
+                    raise Unreadable(f"it writes too much into {path}")
+                slices = last.slices + branch.around(piece).slices
+                parts[-1] = parts[-1]._replace(document=last._replace(text=last.text + piece.text, slices=slices))
+            else:
+                parts.append(Placed(branch.around(piece), path, origin))
+        extends = self.written[path][0].appends and appends if self.written.get(path) else appends and not existed
+        self.put(path, parts)
+        if parts and extends:  # it adds to a file that a package or the base image may have brought
+            self.written[path] = (self.written[path][0]._replace(appends=True), *self.written[path][1:])
+
+    def export(self, name: Document, value: Document, branch: Branch = CERTAIN) -> None:
+        """Sets a variable of the environment."""
+        variable = spelled(name)
+        self.variables[variable] = value
+        if variable == "CONDOR_CONFIG":
+            self.root = spelled(value)
+        knob = variable[len(_PREFIX) :]
+        if not is_setting(variable) or name.file != value.file:
+            return
+        text = Text(value)
+        lines = [text.cut(*line.span()) for line in re.finditer(rb"[^\r\n]+", value.text.rstrip(b"\\"))]
+        statement = Text(name).cut(len(_PREFIX))
+        if statement:
+            statement.append(after(statement[-1], b" ="))
+            for line in lines:
+                statement += [after(statement[-1], b" "), *line]
+            document = rebuilt(name, (*statement, after(statement[-1], b"\n")))
+            earlier = (each for each in self.settings.get(knob, ()) if not branch.replaces(each.slices[0]))
+            self.settings[knob] = (*earlier, branch.around(document))
+
+    def export_pair(self, pair: Document, branch: Branch = CERTAIN) -> None:
+        """As `export`, for the text `NAME=value`."""
+        if (sign := pair.text.find(b"=")) > 0:
+            self.export(Text(pair).part(0, sign), Text(pair).part(sign + 1), branch)
+
+
+def is_setting(variable: str) -> bool:
+    return re.fullmatch(rf"(?i:{_PREFIX})[\w.]+", variable) is not None and not _FOR_JOBS.fullmatch(variable[8:])
+
+
+def _surviving(parts: Sequence[Placed], branch: Branch) -> Iterator[Placed]:
+    """What a file may still hold after it is overwritten in a branch that may not be taken."""
+    for part in parts if branch.doubt else ():
+        if not part.document.slices:
+            yield part._replace(doubt=part.doubt or branch.doubt)
+        elif kept := [each for each in part.document.slices if not branch.replaces(each)]:
+            spared = (branch.arms[-1]._replace(number=0 if branch.arms[-1].number else 1),) if branch.arms else ()
+            doubted = (each if each.doubt else each._replace(doubt=branch.doubt, arms=spared) for each in kept)
+            yield part._replace(document=rebuilt(part.document, doubted))

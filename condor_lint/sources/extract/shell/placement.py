@@ -1,0 +1,144 @@
+"""Which of a machine's files are HTCondor's configuration, and the mistakes of quoting in them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from condor_lint.findings import CarrierFault, Edit, Fix, Location
+from condor_lint.language.document import Document, Slice
+from condor_lint.language.records import UNKNOWN_PART, Gap
+from condor_lint.sources.classify import naming
+from condor_lint.sources.classify.content import Kind, inspect
+from condor_lint.sources.extract.results import Extraction, Placed, StatedHost
+from condor_lint.sources.extract.shell.machine import Machine
+from condor_lint.sources.extract.shell.text import spelled, with_line_end
+from condor_lint.sources.extract.shell.words import TAKEN_BY_SHELL
+
+_READ_BY_DEFAULT = re.compile(r"/etc/condor(-ce)?/(config\.d/[^/]+|condor_config(\.local)?)|.*/\.condor/user_config")
+_OWN_FOLDER = re.compile(r"/etc/condor(-ce)?/")
+# Other programs read these, though they may look like configuration.
+_FOR_OTHERS = re.compile(r"/(etc/(sysconfig|default|profile\.d|environment)|(mapfiles|passwords|tokens)\.d|dev)\b|/\.\w+$")
+_POINTER = re.compile(r"(?im)^\s*(?:LOCAL_CONFIG_(?:DIR|FILE)\s*=|include\b[^:\n]*:)(.*)")
+
+
+def is_read_by_default(path: str) -> bool:
+    return _READ_BY_DEFAULT.fullmatch(path) is not None
+
+
+def as_host(machine: Machine, name: str, file: str) -> Extraction:
+    """A host of the files in HTCondor's folders, and of those that they point at.
+
+    Other configuration that was written on the machine is checked on its own. Other files that were only copied are
+    left to discovery, since `COPY . /app` says nothing about them.
+    """
+    environment = _environment(machine)
+    paths = [path for path in machine.paths() if _OWN_FOLDER.match(path) or path == machine.root]
+    placed = {path: parts for path in paths if (parts := _configuration(machine, path))}
+    pending = [*environment, *(part.document for parts in placed.values() for part in parts)]
+    while pending:
+        for path in _pointed_at(machine, pending.pop()):
+            if path not in placed:
+                placed[path] = _finished(machine.content(path))
+                pending += [part.document for part in placed[path]]
+    loose = [part for path in machine.written if path not in placed for part in _configuration(machine, path)]
+    loose = [part for part in loose if part.document.slices]
+    ours = tuple(part for parts in placed.values() for part in parts)
+    faults = _faults([*environment, *(part.document for part in (*ours, *loose))])
+    if not (ours or environment):
+        return Extraction((), tuple(loose), tuple(machine.states) if loose else (), faults)
+    role = naming.named_role(name)
+    host = StatedHost(
+        name,
+        file,
+        ours,
+        environment,
+        machine.root if machine.root.startswith(("/", UNKNOWN_PART)) else "",
+        frozenset([role] if role else []),
+        missing=tuple(dict.fromkeys((*machine.missing, *_moves(machine, placed)))),
+    )
+    return Extraction((host,), tuple(loose), tuple(machine.states), faults)
+
+
+def as_loose(machine: Machine) -> Extraction:
+    """For a script alone, which says nothing of what else its host reads."""
+    placed = [part for path in machine.paths() for part in _configuration(machine, path)]
+    if environment := _environment(machine):
+        files = dict.fromkeys(each.file for each in environment)
+        placed += [Placed(_joined([each for each in environment if each.file == file])) for file in files]
+    return Extraction(loose=tuple(placed), files=tuple(machine.states), faults=_faults(each.document for each in placed))
+
+
+def _joined(documents: Sequence[Document]) -> Document:
+    first = documents[0]
+    return Document.extracted(first.file, first.source, tuple(piece for each in documents for piece in each.slices))
+
+
+def _environment(machine: Machine) -> tuple[Document, ...]:
+    return tuple(document for documents in machine.settings.values() for document in documents)
+
+
+def _finished(parts: Iterable[Placed]) -> list[Placed]:
+    return [part._replace(document=with_line_end(part.document)) for part in parts]
+
+
+def _configuration(machine: Machine, path: str) -> list[Placed]:
+    parts = machine.content(path)
+    wanted = is_read_by_default(path) or path == machine.root
+    return _finished(parts) if wanted or looks_like_configuration(path, [part.document for part in parts]) else []
+
+
+def looks_like_configuration(path: str, documents: Sequence[Document]) -> bool:
+    if _FOR_OTHERS.search(path):
+        return False
+    lines = b"".join(each.text for each in documents).split(b"\n")
+    text = b"\n".join(line for line in lines if line.strip() != UNKNOWN_PART.encode())
+    name = posixpath.basename(path).replace(UNKNOWN_PART, "50-any.conf")
+    in_its_folder = re.search(r"condor.*/|condor_config|/config\.d/", path) is not None
+    kind = inspect(f"/{name}", text, allow_misspelling=True).kind
+    if kind is Kind.MACROS:
+        return in_its_folder and naming.suggests_configuration(name)
+    return kind is Kind.CONFIGURATION
+
+
+def _pointed_at(machine: Machine, document: Document) -> Iterator[str]:
+    """A path that starts with a macro is matched by its end."""
+    for pointer in _POINTER.finditer(spelled(document)):
+        for item in re.findall(r"[^\s,]+", pointer[1]):
+            macro, _, tail = item.rpartition(")")
+            if (tail := tail.rstrip("/")) and "|" not in pointer[1]:
+                for path in machine.paths():
+                    places = (path, posixpath.dirname(path))
+                    if tail in places or (macro and any(each.endswith(tail) for each in places)):
+                        yield path
+
+
+def _moves(machine: Machine, placed: Iterable[str]) -> Iterator[Gap]:
+    """A file that HTCondor does not read where it lies may yet be moved by a command that names it."""
+    for path in placed:
+        named = (each for each in machine.mentioned if each.startswith("/etc/condor"))
+        if not is_read_by_default(path) and any(path.startswith(each.partition("*")[0]) for each in named):
+            yield Gap(f"what becomes of {path}", "a command that condor-lint does not follow names it")
+
+
+def _faults(documents: Iterable[Document]) -> tuple[CarrierFault, ...]:
+    """A macro in a comment is run too, but HTCondor misses nothing."""
+    found: dict[tuple[str, int], CarrierFault] = {}
+    for document in documents:
+        line = b""
+        for piece in document.slices:
+            if piece.hole == TAKEN_BY_SHELL and not line.startswith(b"#"):
+                found[document.file, piece.start] = _fault(document, piece)
+            line = (line[:1] + piece.text).rpartition(b"\n")[2].lstrip()
+    return tuple(found.values())
+
+
+def _fault(document: Document, piece: Slice) -> CarrierFault:
+    spelt = document.source[piece.start : piece.end]
+    (line, column), (end_line, end_column) = document.position(piece.start), document.position(piece.end)
+    statement = document.source.split(b"\n")[line - 1].decode(errors="replace").strip()
+    place = Location(document.file, line, statement=statement, column=column, end_line=end_line, end_column=end_column)
+    can_escape = re.match(rb"\$[A-Z_]*\(", spelt) and b"\\" not in piece.reserved
+    fix = Fix((Edit(document.file, piece.start, spelt, b"\\" + spelt),), safe=False) if can_escape else None
+    return CarrierFault("macro-run-by-shell", place, (("macro", spelt.decode(errors="replace").lstrip("\\")),), fix)
