@@ -89,7 +89,11 @@ class Builder:
         others = [each for each in self.dockerfiles if each != near and each not in self._building]
         for matches in (
             [each for each in others if _label(each) in (tag, repository) and ("condor" in name or not tag)],
-            [each for each in others if "condor" in name and repository.endswith(("-" + _label(each), "_" + _label(each)))],
+            [
+                each
+                for each in others
+                if "condor" in name and repository.endswith(("-" + _label(each), "_" + _label(each)))
+            ],
             [each for each in others if _is_plain_sibling(each, near) and re.search("condor.*base", repository)],
         ):
             if len(matches) == 1:

@@ -53,8 +53,8 @@ class Compose:
             self._mount(machine, volume, source, target)
         for section, folder in (("configs", "/"), ("secrets", "/run/secrets")):
             for use in service.elements(section):
-                name = use.string() or use.string("source")
-                self._place(machine, use, section, name, posixpath.join(folder, use.string("target") or name))
+                key = use.string() or use.string("source")
+                self._place(machine, use, section, key, posixpath.join(folder, use.string("target") or key))
         if entrypoint := service.get("entrypoint"):
             image.entrypoint, image.command = self._command(entrypoint), []
         if command := service.get("command"):

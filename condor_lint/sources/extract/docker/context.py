@@ -45,9 +45,9 @@ class Context:
         """Each file, with its path below the destination. Of a folder Docker copies the content, not the folder."""
         folder = match if self.is_folder(match) else os.path.dirname(match)
         for path in self.scene.survey.walk(match) if folder == match else [match]:
-            if not (self._ignored and self._ignored.match_file(path[len(self.folder) :].lstrip("/"))):
-                if not self.scene.survey.exclusions.cover(path):
-                    yield path, path[len(folder) :].lstrip("/")
+            ignored = self._ignored and self._ignored.match_file(path[len(self.folder) :].lstrip("/"))
+            if not (ignored or self.scene.survey.exclusions.cover(path)):
+                yield path, path[len(folder) :].lstrip("/")
 
     def _children(self, folder: str) -> list[str]:
         files, folders = self.scene.survey.children(folder)

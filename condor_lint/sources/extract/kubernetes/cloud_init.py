@@ -23,7 +23,11 @@ def read_user_data(manifest: Manifest, root: Node) -> Extraction:
     machine = Machine(folder="/")
     _run(machine, manifest, root.elements("bootcmd"))
     for entry in sorted(root.elements("write_files"), key=lambda each: _is_true(each, "defer")):
-        path, content, origin = machine.path(entry.string("path")), manifest.at(entry, "content"), manifest.origin(entry)
+        path, content, origin = (
+            machine.path(entry.string("path")),
+            manifest.at(entry, "content"),
+            manifest.origin(entry),
+        )
         if content and entry.string("encoding") in ("", "text/plain"):
             machine.write(path, [content], origin, _is_true(entry, "append"))
         elif is_read_by_default(path) and (entry.get("content") or entry.get("source")):

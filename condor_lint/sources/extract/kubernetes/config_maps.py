@@ -33,7 +33,9 @@ def config_maps_in(manifest: Manifest, root: Node, read: Callable[[str], bytes |
             items = {key.text: Item(manifest.document(key), manifest.document(value)) for key, value in entries}
             yield ConfigMap(volume, root.string("metadata", "name"), manifest.file, items)
     for generator in root.elements("configMapGenerator"):
-        yield ConfigMap("configMap", generator.string("name"), manifest.file, dict(_generated(manifest, generator, read)))
+        yield ConfigMap(
+            "configMap", generator.string("name"), manifest.file, dict(_generated(manifest, generator, read))
+        )
 
 
 def _generated(manifest: Manifest, generator: Node, read: Callable[[str], bytes | None]) -> Iterator[tuple[str, Item]]:

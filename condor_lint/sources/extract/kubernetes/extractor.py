@@ -34,7 +34,9 @@ def extract(scene: Scene) -> Extraction:
     paths = [path for path in beside if path.endswith((".yml", ".yaml")) and path not in scene.candidates]
     others = (Document.plain(path, scene.read(path) or b"") for path in paths)
     documents += [each for each in others if b"onfigMap" in each.text and b"{{" not in each.text]
-    return read_manifests([each for each in documents if not each.file.endswith((".j2", ".jinja", ".jinja2"))], scene.read)
+    return read_manifests(
+        [each for each in documents if not each.file.endswith((".j2", ".jinja", ".jinja2"))], scene.read
+    )
 
 
 def read_manifests(documents: Sequence[Document], read: Callable[[str], bytes | None] = lambda _: None) -> Extraction:

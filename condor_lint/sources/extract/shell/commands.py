@@ -125,8 +125,8 @@ def _matching(machine: Machine, operand: str) -> list[str]:
 def _input(shell: Shell, call: Call, operands: Sequence[str]) -> list[Document]:
     if not operands:
         return [_unknown_output(call)] if call.streams.input is None else list(call.streams.input)
-    contents = (shell.machine.content(path) for each in operands for path in _matching(shell.machine, each))
-    return [each for parts in contents for each in [part.document for part in parts] or [_unknown_output(call)]]
+    contents = (shell.machine.documents(path) for each in operands for path in _matching(shell.machine, each))
+    return [each for parts in contents for each in parts or [_unknown_output(call)]]
 
 
 def _cat(shell: Shell, call: Call) -> None:
@@ -167,7 +167,7 @@ def _copy_one(shell: Shell, call: Call, source: str, target: str) -> None:
         if is_read_by_default(target) or re.fullmatch(r"/etc/condor(-ce)?(/config\.d|/\*)?", target):
             machine.missing.append(Gap(target, f"it is copied from {source}, which was not seen", call.origin))
     for path in files if source != target else ():
-        pieces = [part.document for part in machine.content(path)]
+        pieces = machine.documents(path)
         if call.name == "mv" and not shell.branch.doubt:
             machine.remove(path)
         machine.mentioned.add(path)

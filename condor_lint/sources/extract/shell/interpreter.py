@@ -208,7 +208,11 @@ class Shell:
         machine, line = self.machine, script.text.origin(node.start_byte).line
         head = script.text.data[node.start_byte : node.start_byte + 200].partition(b"\n")[0]
         doubt = f"it depends on `{script.text.shown(node.start_byte, node.start_byte + len(head))}` at line {line}"
-        choice, before, folder = f"{script.text.document.file}:{line}:{self._steps}", dict(machine.variables), machine.folder
+        choice, before, folder = (
+            f"{script.text.document.file}:{line}:{self._steps}",
+            dict(machine.variables),
+            machine.folder,
+        )
         outcomes = [before] if of > len(arms) else []
         for number, arm in enumerate(arms):
             with self.within(Arm(choice, number, of), doubt), self.subshell():
@@ -302,7 +306,7 @@ class Shell:
             if operator[2] == b"<<<":
                 streams = streams._replace(input=[rebuilt(word, (*word.slices, after(word.slices[-1], b"\n")))])
             elif operator[2] == b"<":
-                streams = streams._replace(input=[each.document for each in self.machine.content(path)] or None)
+                streams = streams._replace(input=self.machine.documents(path) or None)
             elif operator[2] == b">&" or path.startswith("/dev/"):
                 streams = streams._replace(output=None)
             else:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from condor_lint.language.document import Arm, Document, Slice
 from condor_lint.language.records import UNKNOWN_PART, Gap, Origin
+from condor_lint.sources.extract.installing import installed
 from condor_lint.sources.extract.results import FileState, Placed
 from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.shell.text import Text, after, rebuilt, slices_of, spelled
+from condor_lint.sources.extract.shell.words import MOST_BYTES
 
-MOST_SLICES = 50_000  # in one file
+MOST_PARTS = 2_000  # of one file
 
 _PREFIX = "_CONDOR_"
 # The starter sets these for a job, and a wrapper may do the same. They are no settings.
@@ -94,8 +96,12 @@ class Machine:
         self.written.pop(path, None)
         self.copied[path] = file, origin
 
+    def documents(self, path: str) -> list[Document]:
+        """The content of a file, with the doubts about each part marked in its text."""
+        return [Branch(part.arms, part.doubt).around(part.document) for part in self.content(path)]
+
     def put(self, path: str, parts: Iterable[Placed]) -> None:
-        placed = tuple(each._replace(destination=path, appends=bool(index)) for index, each in enumerate(parts))
+        placed = tuple(each._replace(destination=path) for each in parts)
         self.remove(path)
         self.written[path] = placed
 
@@ -106,24 +112,17 @@ class Machine:
     def write(
         self, path: str, pieces: Sequence[Document], origin: Origin, appends: bool = False, branch: Branch = CERTAIN
     ) -> None:
-        """Text from one file is kept as one document, since a statement may be written by several commands."""
-        existed = path in self.written or path in self.copied
-        parts = list(self.content(path) if appends else _surviving(self.content(path), branch))
+        """If the first write appends, it adds to a file that a package or the base image may have brought."""
+        parts = list(self.content(path))
+        if not appends:
+            emptied = Placed(Document.plain("", b""), path, origin, False, branch.doubt, branch.arms)
+            parts = installed((path, each) for each in (*parts, emptied))[path][:-1]
         for piece in pieces:
-            last = parts[-1].document if parts else None
-            if not piece.slices:
-                parts.append(Placed(piece, path, origin, doubt=branch.doubt, arms=branch.arms))
-            elif last and last.slices and last.file == piece.file:
-                if len(last.slices) > MOST_SLICES:
-                    raise Unreadable(f"it writes too much into {path}")
-                slices = last.slices + branch.around(piece).slices
-                parts[-1] = parts[-1]._replace(document=last._replace(text=last.text + piece.text, slices=slices))
-            else:
-                parts.append(Placed(branch.around(piece), path, origin))
-        extends = self.written[path][0].appends and appends if self.written.get(path) else appends and not existed
-        self.put(path, parts)
-        if parts and extends:  # it adds to a file that a package or the base image may have brought
-            self.written[path] = (self.written[path][0]._replace(appends=True), *self.written[path][1:])
+            parts.append(Placed(piece, path, origin, appends or bool(parts), branch.doubt, branch.arms))
+        if len(parts) > MOST_PARTS or sum(len(each.document.text) for each in parts) > MOST_BYTES:
+            raise Unreadable(f"it writes too much into {path}")
+        self.copied.pop(path, None)
+        self.written[path] = tuple(parts)
 
     def export(self, name: Document, value: Document, branch: Branch = CERTAIN) -> None:
         """Sets a variable of the environment."""
@@ -153,14 +152,3 @@ class Machine:
 
 def is_setting(variable: str) -> bool:
     return re.fullmatch(rf"(?i:{_PREFIX})[\w.]+", variable) is not None and not _FOR_JOBS.fullmatch(variable[8:])
-
-
-def _surviving(parts: Sequence[Placed], branch: Branch) -> Iterator[Placed]:
-    """What a file may still hold after it is overwritten in a branch that may not be taken."""
-    for part in parts if branch.doubt else ():
-        if not part.document.slices:
-            yield part._replace(doubt=part.doubt or branch.doubt)
-        elif kept := [each for each in part.document.slices if not branch.replaces(each)]:
-            spared = (branch.arms[-1]._replace(number=0 if branch.arms[-1].number else 1),) if branch.arms else ()
-            doubted = (each if each.doubt else each._replace(doubt=branch.doubt, arms=spared) for each in kept)
-            yield part._replace(document=rebuilt(part.document, doubted))

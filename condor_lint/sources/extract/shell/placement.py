@@ -19,7 +19,9 @@ from condor_lint.sources.extract.shell.words import TAKEN_BY_SHELL
 _READ_BY_DEFAULT = re.compile(r"/etc/condor(-ce)?/(config\.d/[^/]+|condor_config(\.local)?)|.*/\.condor/user_config")
 _OWN_FOLDER = re.compile(r"/etc/condor(-ce)?/")
 # Other programs read these, though they may look like configuration.
-_FOR_OTHERS = re.compile(r"/(etc/(sysconfig|default|profile\.d|environment)|(mapfiles|passwords|tokens)\.d|dev)\b|/\.\w+$")
+_FOR_OTHERS = re.compile(
+    r"/(etc/(sysconfig|default|profile\.d|environment)|(mapfiles|passwords|tokens)\.d|dev)\b|/\.\w+$"
+)
 _POINTER = re.compile(r"(?im)^\s*(?:LOCAL_CONFIG_(?:DIR|FILE)\s*=|include\b[^:\n]*:)(.*)")
 
 
@@ -67,7 +69,9 @@ def as_loose(machine: Machine) -> Extraction:
     if environment := _environment(machine):
         files = dict.fromkeys(each.file for each in environment)
         placed += [Placed(_joined([each for each in environment if each.file == file])) for file in files]
-    return Extraction(loose=tuple(placed), files=tuple(machine.states), faults=_faults(each.document for each in placed))
+    return Extraction(
+        loose=tuple(placed), files=tuple(machine.states), faults=_faults(each.document for each in placed)
+    )
 
 
 def _joined(documents: Sequence[Document]) -> Document:
@@ -79,8 +83,8 @@ def _environment(machine: Machine) -> tuple[Document, ...]:
     return tuple(document for documents in machine.settings.values() for document in documents)
 
 
-def _finished(parts: Iterable[Placed]) -> list[Placed]:
-    return [part._replace(document=with_line_end(part.document)) for part in parts]
+def _finished(parts: Sequence[Placed]) -> list[Placed]:
+    return [*parts[:-1], *(part._replace(document=with_line_end(part.document)) for part in parts[-1:])]
 
 
 def _configuration(machine: Machine, path: str) -> list[Placed]:
