@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
 from typing import NamedTuple, Protocol
 
@@ -163,9 +163,10 @@ class Layout:
     files: tuple[FileCoverage, ...] = ()
     reasons: tuple[Reason, ...] = ()
     faults: tuple[CarrierFault, ...] = ()
+    commented: tuple[tuple[str, bytes], ...] = ()  # the carriers that may hold a suppression comment, with content
 
     def __add__(self, other: Layout) -> Layout:
-        return Layout(self.files + other.files, self.reasons + other.reasons, self.faults + other.faults)
+        return Layout(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
 
 class Undecided(NamedTuple):

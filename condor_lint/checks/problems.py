@@ -53,6 +53,10 @@ class _Place(Location):
     origin: Origin = field(default=Origin(), compare=False, repr=False)
 
 
+def origin_of(place: Location) -> Origin:
+    return place.origin if isinstance(place, _Place) else Origin(place.file, place.line)
+
+
 def risk(worse_than_defaults: bool) -> Severity:
     """A risk is a warning only where a line of the site's makes it worse than that version's defaults."""
     return Severity.WARNING if worse_than_defaults else Severity.NOTE

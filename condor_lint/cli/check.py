@@ -49,6 +49,9 @@ def check(
     unsafe_fixes: Annotated[
         bool, typer.Option("--unsafe-fixes", help="Include repairs that could change what a working pool does.")
     ] = False,
+    explain_layout: Annotated[
+        bool, typer.Option("--explain-layout", help="Also say which host reads each file, and why.")
+    ] = False,
 ) -> None:
     """Find what is wrong in a pool's configuration.
 
@@ -82,7 +85,9 @@ def check(
     )
     if result.baseline and (notice := baseline_notice(result.baseline)):
         print_message(notice)
-    report = Report("check", result, Severity(fail_on.value), fail_on_unchecked)
+    report = Report(
+        "check", result.with_reasons() if explain_layout else result, Severity(fail_on.value), fail_on_unchecked
+    )
     if diff:
         print_message(text.summary(result.outcome, result.pool))
     else:

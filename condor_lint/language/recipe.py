@@ -113,9 +113,7 @@ class Recipe:
     facts: Facts = Facts()
     rendered: bool = False  # the files are what HTCondor itself reads, so none is taken for a Jinja or ERB template
     missing: tuple[Gap, ...] = ()  # what the host is known to read besides the steps
-    documents: tuple[
-        tuple[str, Document], ...
-    ] = ()  # by their path on the host, which several may share
+    documents: tuple[tuple[str, Document], ...] = ()  # by their path on the host, which several may share
     taken: frozenset[Arm] = frozenset()  # undecided branches to read as if they were taken
 
     @cached_property

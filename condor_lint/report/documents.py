@@ -45,6 +45,10 @@ def findings_document(command: str, outcome: Outcome, pool: Pool) -> Document:
         "not_checked": not_checked_entries(outcome.not_checked),
         "silenced": outcome.silenced,
         "hosts": hosts,
+        "files": [
+            {"file": shown_path(file), "carrier": carrier, "state": state.value}
+            for file, carrier, state in pool.layout.files
+        ],
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
+from condor_lint.findings import Coverage, Finding, Location, NotChecked, Outcome, Severity
 from condor_lint.model.outage.survival import names
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.report.terminal import UNWRAPPED, Terminal, counted, printable, shorten, shown_place
@@ -125,7 +125,13 @@ def summary(outcome: Outcome, pool: Pool) -> str:
         for severity in reversed(Severity)
     ]
     counts += [f"{outcome.silenced} silenced"] if outcome.silenced else []
-    return f"{', '.join(counts)}; {scope(pool, len(outcome.not_checked))}"
+    return "; ".join(filter(None, (", ".join(counts), _coverage(pool), scope(pool, len(outcome.not_checked)))))
+
+
+def _coverage(pool: Pool) -> str:
+    states = [each.state for each in pool.layout.files]
+    counts = (f"{states.count(state)} {state.value.replace('-', ' ')}" for state in Coverage)
+    return f"{counted(len(states), 'file')} ({', '.join(counts)})" if states else ""
 
 
 def scope(pool: Pool, not_checked: int) -> str:

@@ -146,6 +146,7 @@ class Revision:
     name: str  # as it was given
     commit: str
     pool: Pool | None  # None if there was none yet
+    tree: RevisionTree
 
 
 @contextmanager
@@ -165,7 +166,7 @@ def open_revision(request: Request, name: str) -> Iterator[Revision]:
             pool = None
         except UsageError as error:
             raise UsageError(f"at {name}: {error}") from None
-        yield Revision(name, commit, pool)
+        yield Revision(name, commit, pool, tree)
 
 
 def require_files(request: Request) -> None:

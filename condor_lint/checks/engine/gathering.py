@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from condor_lint.checks.engine.holes import allowing_for_holes, as_written, definitions_behind
 from condor_lint.checks.engine.superseding import unsuperseded
 from condor_lint.checks.problems import Problem, with_span
 from condor_lint.checks.rule_book import RuleBook
@@ -22,6 +23,7 @@ class _Cause:
     severity: Severity
     fix: Fix | None
     places: dict[tuple[object, ...], Location] = field(default_factory=dict)
+    definitions: dict[tuple[object, ...], Location] = field(default_factory=dict)
     hosts: list[Host] = field(default_factory=list)  # with repeats: a set for each cause would not fit a large pool
 
     def finding(self) -> Finding:
@@ -30,7 +32,7 @@ class _Cause:
             rule=self.rule.id,
             severity=self.severity,
             message=self.message,
-            locations=tuple(with_span(place, self.hosts) for place in places),
+            locations=(*(as_written(with_span(place, self.hosts)) for place in places), *self.definitions.values()),
             knobs=tuple(dict.fromkeys(place.knob for place in places if place.knob)),
             hosts=tuple(sorted({host.name: None for host in self.hosts if host.extent is not stand_in})),
             detail=self.problem.detail,
@@ -52,6 +54,7 @@ class Tally:
     def add(self, rule_id: str, result: Problem | Unknown, hosts: Sequence[Host]) -> None:
         if isinstance(result, Problem):
             hosts = result.hosts or hosts
+            result = allowing_for_holes(rule_id, result)
         rule = self._book.rule(rule_id)
         if not any(rule.applies_to(host.version) for host in hosts):
             return
@@ -78,6 +81,9 @@ class Tally:
         cause.severity = max(cause.severity, severity, key=lambda level: level.rank)
         for place in places:
             cause.places.setdefault(_identity(place), place)
+        for place in definitions_behind(places):
+            if (place.file, place.line) not in ((each.file, each.line) for each in places):
+                cause.definitions.setdefault(_identity(place), place)
         cause.hosts += hosts
 
     @property

@@ -12,11 +12,12 @@ from typing import Union
 
 from condor_lint.checks import rules
 from condor_lint.checks.context import Run
+from condor_lint.checks.engine import sides as branch_sides
 from condor_lint.checks.engine.gathering import Tally
 from condor_lint.checks.engine.pairing import judge_pairings
 from condor_lint.checks.engine.placeholders import allowing_for_placeholders
 from condor_lint.checks.engine.silencing import RULE_IDS, silence
-from condor_lint.checks.lines import Line, parsed
+from condor_lint.checks.lines import Line, assignments_of, parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.rule_book import RuleBook, rule_book
@@ -70,6 +71,7 @@ def _runs(run: Run, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequenc
     line_checks = [check for check in checks if check.scope is Scope.LINE]
     for assignment, hosts in tracked(run.loaders.items(), "Checking lines"):
         yield from for_readers(partial(_run_line, line_checks, assignment), assignment.origin.file, hosts)
+    yield from _undecided_branches(run, [check for check in checks if check.rule_id in branch_sides.RULE_IDS])
     file_checks = [check for check in checks if check.scope is Scope.FILE]
     for path, hosts in tracked(run.file_readers.items(), "Checking files"):
         yield from for_readers(partial(_run_file, file_checks, path), path, hosts)
@@ -82,6 +84,16 @@ def _runs(run: Run, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequenc
         goals = (pool.goals,) if check.with_goals else ()
         for sides in _sides(check, everyone):
             yield from _shared(partial(_run_hosts, check, goals), *sides)
+
+
+def _undecided_branches(run: Run, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:
+    of_lines, of_hosts = ([each for each in checks if each.scope is scope] for scope in (Scope.LINE, Scope.HOST))
+    for host, hosts in branch_sides.sides_of(run):
+        results = [result for check in of_hosts for result in _run(check, host)]
+        for line in assignments_of(host):
+            if branch_sides.stands_in_side(line.origin, host):
+                results += _run_line(of_lines, line, host)
+        yield [(rule_id, each) for rule_id, each in results if branch_sides.is_about_side(each, host)], hosts
 
 
 def _sides(check: Check, everyone: list[HostClass]) -> Iterator[tuple[HostClass, ...]]:

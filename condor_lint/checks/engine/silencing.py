@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
 from condor_lint.checks.context import Run
 from condor_lint.checks.engine.gathering import Tally, worst_first
-from condor_lint.checks.engine.suppressions import FORM, MARK, Malformed, Suppression, read_suppressions
+from condor_lint.checks.engine.suppressions import (
+    FORM,
+    MARK,
+    Malformed,
+    Suppression,
+    read_carrier_suppressions,
+    read_suppressions,
+)
 from condor_lint.checks.lines import parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.rule_book import RuleBook, require_known
 from condor_lint.findings import Finding, Location, Outcome, UsageError
-from condor_lint.language.parsing.syntax import ParsedFile, parse
+from condor_lint.language.parsing.syntax import Kind, ParsedFile, parse
 from condor_lint.pool import Host, Pool, Role, RulePolicy
 
 BAD, EXPIRED, UNUSED = RULE_IDS = ("bad-suppression", "expired-suppression", "unused-suppression")
@@ -68,12 +75,27 @@ class _Comments:
             if MARK in data and path not in run.file_readers:
                 # Comments and continuations are as in a configuration.
                 self._take(parse(path, data), _side_readers(run.pool, path), book)
+        for path, data in run.pool.layout.commented:
+            self._take_from_carrier(path, data, run, book)
+
+    def _take_from_carrier(self, path: str, data: bytes, run: Run, book: RuleBook) -> None:
+        """A comment that is part of the extracted text has been taken already."""
+        readers = [(name, hosts) for name, hosts in run.file_readers.items() if name == path]
+        files = filter(None, (parsed(hosts[0], name) for name, hosts in readers))
+        statements = [file.origin(each) for file in files for each in file.statements if each.kind is not Kind.COMMENT]
+        taken = {each.origin for each in self._malformed} | {each.origin for each in self._by_file.get(path, ())}
+        comments = (
+            each for each in read_carrier_suppressions(path, data, statements, book.ids) if each.origin not in taken
+        )
+        self._note(path, data, comments, [host for _, hosts in readers for host in hosts] or list(run.pool.hosts))
 
     def _take(self, file: ParsedFile, hosts: list[Host], book: RuleBook) -> None:
-        path = file.path
+        self._note(file.path, file.document.source, read_suppressions(file, book.ids), hosts)
+
+    def _note(self, path: str, data: bytes, comments: Iterable[Suppression | Malformed], hosts: list[Host]) -> None:
         self._readers.setdefault(path, []).extend(hosts)
-        self._lines[path] = file.document.source.split(b"\n")
-        for comment in read_suppressions(file, book.ids):
+        self._lines[path] = data.split(b"\n")
+        for comment in comments:
             if isinstance(comment, Malformed):
                 self._malformed.append(comment)
             elif comment.rule_id in RULE_IDS:

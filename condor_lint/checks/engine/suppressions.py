@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
+from condor_lint.decoding import decode
 from condor_lint.language.parsing.syntax import Kind, ParsedFile
 from condor_lint.language.records import Origin
 from condor_lint.spelling import best_guess
@@ -15,6 +16,10 @@ MARK = b"condor-lint"
 FORM = "# condor-lint: ignore RULE: the reason"
 
 _START = re.compile(r"#+\s*condor-lint\s*:")
+# A line that is a comment in YAML, a script, Jinja, ERB or a Go template.
+_CARRIER_COMMENT = re.compile(
+    r"\s*(?:#+|//|\{#-?|<%-?#|\{\{-?\s*/\*)\s*condor-lint\s*:(?P<text>.*?)(?:-?#\}|-?%>|\*/\s*-?\}\})?\s*"
+)
 _DIRECTIVE = re.compile(
     r"\s*(?P<verb>ignore(?:-file)?)\s+(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)(?:\s+until\s+(?P<until>[^\s:]+))?"
     r"\s*(?:(?::|--\s)\s*(?P<reason>.*))?"
@@ -42,13 +47,30 @@ class Malformed:
 def read_suppressions(file: ParsedFile, known: tuple[str, ...]) -> Iterator[Suppression | Malformed]:
     below: Origin | None = None
     for statement in reversed(file.statements):
-        origin = file.origin(statement)
+        origin = replace(file.origin(statement), excerpt=None)  # equal for every rendering of a template
         if statement.kind is not Kind.COMMENT:
             below = origin
             if any(_START.search(line) for line in file.physical(statement)):
                 yield Malformed(origin, "it must stand on a line of its own, above the statement")
         elif start := _START.match(statement.value):
             yield from _directive(statement.value[start.end() :], origin, below, known)
+
+
+def read_carrier_suppressions(
+    path: str, data: bytes, statements: Sequence[Origin], known: tuple[str, ...]
+) -> Iterator[Suppression | Malformed]:
+    """A comment in the carrier's own language covers the lines down to the next statement of its paragraph."""
+    lines = decode(data).split("\n")
+    for number, line in enumerate(lines, 1):
+        if "condor-lint" in line and (found := _CARRIER_COMMENT.fullmatch(line[:2000])):
+            after = range(number + 1, len(lines) + 1)
+            first = next((each for each in after if lines[each - 1].strip()[:1] not in ("", "#")), None)
+            below = None
+            if first:
+                end = next((each for each in after if each > first and not lines[each - 1].strip()), len(lines) + 1)
+                ends = (each.last_line or first for each in statements if first <= (each.line or 0) < end)
+                below = Origin(path, first, min(ends, default=first))
+            yield from _directive(found["text"].rstrip(), Origin(path, number, number), below, known)
 
 
 def _directive(

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.checks.rule_book import rule_book
 from condor_lint.commands.arguments import Texts, selection, texts
-from condor_lint.findings import Finding, NotChecked, Outcome
+from condor_lint.findings import Finding, NotChecked, Outcome, Reason, Severity
+from condor_lint.language.records import BUILT_IN
 from condor_lint.pool import Pool
 from condor_lint.sources.request import Request, read_pool
 
@@ -23,6 +24,10 @@ class CheckResult:
     pool: Pool
     outcome: Outcome
     baseline: BaselineUse | None = None
+    reasons: tuple[Reason, ...] = ()  # for the layout, by path, if they were asked for
+
+    def with_reasons(self) -> CheckResult:
+        return replace(self, reasons=tuple(sorted(dict.fromkeys(self.pool.layout.reasons), key=lambda each: each.path)))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -38,7 +43,7 @@ def check(
 ) -> CheckResult:
     """Every finding that the site has not silenced by a comment, in condor-lint.toml or in the baseline named there."""
     book = rule_book(pool.policy, texts(rules))
-    outcome = check_pool(pool, selection(select, ignore, book), book)
+    outcome = _as_asked(check_pool(pool, selection(select, ignore, book), book), select)
     if pool.policy.baseline and not no_baseline:
         from condor_lint.commands.check import baseline
 
@@ -60,12 +65,22 @@ def check_site(
     pool = read_pool(request)
     book = rule_book(pool.policy, texts(rules))
     wanted = selection(select, ignore, book)
-    outcome = check_pool(pool, wanted, book)
+    outcome = _as_asked(check_pool(pool, wanted, book), select)
     if path := write_baseline or baseline or (None if no_baseline else pool.policy.baseline):
         from condor_lint.commands.check.accepting import against_baseline
 
         return CheckResult(pool, *against_baseline(outcome, path, request, pool, wanted, renew=bool(write_baseline)))
     return CheckResult(pool, outcome)
+
+
+def _as_asked(outcome: Outcome, select: Texts) -> Outcome:
+    """The risks of HTCondor's own defaults are for `outages` to tell, unless their rule was selected."""
+    kept = (each for each in outcome.findings if select or not _is_about_defaults_alone(each))
+    return replace(outcome, findings=tuple(kept))
+
+
+def _is_about_defaults_alone(finding: Finding) -> bool:
+    return finding.severity is Severity.NOTE and {place.source for place in finding.locations} == {BUILT_IN.label}
 
 
 def repair(request: Request, *, select: Texts, ignore: Texts, rules: Texts, unsafe: bool, write: bool) -> Repair:

@@ -10,7 +10,7 @@ from condor_lint.commands.check.fingerprints import NO_HOST, Sighting, fingerpri
 from condor_lint.commands.diff.giving_way import spans_roles, uncured_on
 from condor_lint.commands.diff.hosts import HostChanges, host_changes
 from condor_lint.commands.diff.value_changes import ValueChange, value_changes
-from condor_lint.findings import Finding, Outcome
+from condor_lint.findings import FileCoverage, Finding, Outcome
 from condor_lint.model.outage.survival import Outage, outages, outages_by_kind
 from condor_lint.pool import Pool
 from condor_lint.sources.roleless import for_figures
@@ -41,6 +41,7 @@ class Changes:
     values: tuple[ValueChange, ...]
     findings: FindingChanges
     outages: OutageChanges
+    unread: tuple[FileCoverage, ...] = ()  # the changed files that were not read whole
 
 
 def compare(before: Pool, after: Pool, check: Callable[[Pool], Outcome] = check_pool) -> Changes:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.checks.rule_book import BUILT_IN, rule_book
 from condor_lint.commands.arguments import Text, Texts, selection, texts
 from condor_lint.commands.diff.changes import NO_POOL, Changes, compare
+from condor_lint.commands.diff.unread_changes import unread_changes
 from condor_lint.commands.pools import request_for
 from condor_lint.findings import UsageError
 from condor_lint.pool import Pool
 from condor_lint.sources.request import Request, read_pool
 from condor_lint.sources.revision import Revision, open_revision, require_files
+from condor_lint.sources.tree.disk import DiskTree
 
 
 @dataclass(frozen=True)
@@ -45,4 +47,6 @@ def diff_site(request: Request, git_rev: str, *, select: Texts, ignore: Texts, r
             pool,
             lambda each: check_pool(each, wanted, book if each is pool else earlier_book),
         )
-    return DiffResult(pool, revision, changes)
+        disk = DiskTree([pool.policy.root])
+        unread = tuple(unread_changes(revision.pool or NO_POOL, revision.tree, pool, disk))
+    return DiffResult(pool, revision, replace(changes, unread=unread))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from condor_lint.commands.diff.changes import Changes
 from condor_lint.commands.diff.command import DiffResult
 from condor_lint.commands.diff.value_changes import Presence, ValueChange
-from condor_lint.findings import Finding, NotChecked, Severity
+from condor_lint.findings import Coverage, Finding, NotChecked, Severity
 from condor_lint.language.records import State, Value
 from condor_lint.pool import Pool
 from condor_lint.report import markdown
@@ -16,7 +16,7 @@ from condor_lint.report.documents import Document, envelope, finding_entry, not_
 from condor_lint.report.outages import changes as outage_changes
 from condor_lint.report.outages import table as outages
 from condor_lint.report.outages.table import Row
-from condor_lint.report.terminal import Terminal, counted, printable, shown_place
+from condor_lint.report.terminal import Terminal, counted, printable, shown_path, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
 from condor_lint.sources.revision import Revision
 
@@ -133,6 +133,9 @@ def _opening(changes: Changes, revision: Revision) -> list[str]:
     ):
         if names:
             sentences.append(f"The change {verb} {counted(len(names), 'host')}: {some(names)}.")
+    for state, how in ((Coverage.NOT_CHECKED, "could not be read"), (Coverage.PARTLY, "could be read only in part")):
+        if files := [shown_path(each.file) for each in changes.unread if each.state is state]:
+            sentences.append(f"{counted(len(files), 'changed file')} {how}, so the change may do more: {some(files)}.")
     if findings.new or findings.fixed:
         sentences.append(f"It brings {_severities(findings.new)} and fixes {_severities(findings.fixed)}.")
     return sentences

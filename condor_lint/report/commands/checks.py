@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os.path
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from condor_lint.commands.check.command import CheckResult
 from condor_lint.findings import Severity
 from condor_lint.report import text
 from condor_lint.report.documents import Document, findings_document
-from condor_lint.report.terminal import Terminal, counted
+from condor_lint.report.terminal import Terminal, counted, printable, shown_path
 
 if TYPE_CHECKING:
     from condor_lint.commands.check.accepting import BaselineUse
@@ -18,11 +19,20 @@ if TYPE_CHECKING:
 
 
 def document(result: CheckResult) -> Document:
-    return findings_document("check", result.outcome, result.pool)
+    layout = [{**each._asdict(), "path": shown_path(each.path)} for each in result.reasons]
+    return findings_document("check", result.outcome, result.pool) | ({"layout": layout} if layout else {})
 
 
 def render(result: CheckResult, terminal: Terminal) -> Iterable[str]:
-    return text.render(result.outcome, result.pool, terminal)
+    return text.render(result.outcome, result.pool, terminal, _layout_lines(result, terminal))
+
+
+def _layout_lines(result: CheckResult, terminal: Terminal) -> Iterator[str]:
+    for path, reasons in groupby(result.reasons, lambda each: each.path):
+        yield terminal.paint(printable(shown_path(path)), "bold")
+        for each in reasons:
+            yield from terminal.wrap(f"{each.decision}, because {each.because}", "  ", "    ")
+    yield from [""] if result.reasons else ()
 
 
 def keys(result: CheckResult) -> Document:

@@ -55,6 +55,11 @@ class CarriedHosts:
             self._place_loose(file, parts)
         self._place_unread()
 
+    def commented(self) -> tuple[tuple[str, bytes], ...]:
+        carriers = [path for path, carrier in self.carried.carrier_of.items() if carrier != "plain"]
+        paths = dict.fromkeys(filter(None, (*carriers, *(fault.location.file for fault in self.faults))))
+        return tuple((path, data) for path in paths if b"condor-lint" in (data := self.survey.read(path)))
+
     def _is_one_template(self, path: str) -> bool:
         """Whether the whole file becomes one configuration file, as a script or a manifest does not."""
         whole = self.survey.content(path).kind in PIECE_KINDS or naming.TEMPLATE_SUFFIX.search(path)

@@ -14,6 +14,7 @@ from condor_lint.sources.discovery.search import LOCAL_NAME, ROOT_NAME, is_root
 from condor_lint.sources.settings.reading import DeclaredHost
 from condor_lint.sources.system.files import SYSTEM_KINDS
 from condor_lint.sources.tree.disk import Entry
+from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, in_missing_submodule
 
 
 def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
@@ -22,6 +23,8 @@ def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
     own = host.paths[-1]  # the last path that holds configuration
     for path in host.paths:
         found = _layers(reader.survey, path)
+        if not found and in_missing_submodule(reader.survey.tree, path):
+            raise UsageError(f"{os.path.relpath(path)}: {NOT_CHECKED_OUT}")
         if not found and not _holds_system_files(reader.survey, path):
             raise UsageError(f"{os.path.relpath(path)} holds no HTCondor configuration")
         for layer in found:
@@ -31,7 +34,7 @@ def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
             elif root is None or layer.path not in reader.read(root).visited:
                 layers.append(File(layer.path) if isinstance(layer, RootFile) else layer)
             own = path
-    return Draft(root.path if root else own, tuple(layers), mappings=host.mappings)
+    return Draft(root.path if root else own, tuple(layers), mappings=host.mappings, because="its paths were listed")
 
 
 def _holds_system_files(survey: Survey, path: str) -> bool:

@@ -32,6 +32,7 @@ class Draft:
     has_strays: bool = False  # files lie beside its root that may belong in a folder which the tree lacks
     mappings: tuple[tuple[str, str], ...] = ()
     detected: tuple[tuple[str, str], ...] = ()  # the host's name, where the name of its own file gives it
+    because: str = ""  # why these files are taken for one host, or for a fragment
 
     @property
     def root(self) -> str | None:

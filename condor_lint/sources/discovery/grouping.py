@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from condor_lint.pool import Role
 from condor_lint.sources.classify import naming
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.tree.disk import lineage
+from condor_lint.spelling import best_guess
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,25 @@ def _by_folder(members: Sequence[_Member]) -> dict[str, str]:
     return {member.path: next((folder for folder in member.folders if folder in complete), "") for member in members}
 
 
+def _far_away(central: _Member, members: Sequence[_Member]) -> dict[str, str]:
+    """Hosts that agree on a manager which is nothing like this one, and are at least as many as its own."""
+    camps = Counter(member.collectors for member in members if member.collectors)
+    far = {
+        names
+        for names, count in camps.items()
+        if central.collectors
+        and count >= max(2, camps[central.collectors])
+        and not any(_may_be_one(ours, theirs) for ours in names for theirs in central.collectors)
+    }
+    return {member.path: min(member.collectors) for member in members if member.collectors in far}
+
+
+def _may_be_one(first: str, second: str) -> bool:
+    """An address may be any host's, and names with a word or most letters in common may be an alias or a slip."""
+    words = [set(re.findall(r"[a-z]+", name)) for name in (first, second)]
+    return not all(words) or not words[0].isdisjoint(words[1]) or best_guess(first, (second,)) is not None
+
+
 def _by_collector(members: Sequence[_Member]) -> dict[str, str]:
     """Central managers that name different collectors, and hosts that are a whole pool by themselves.
 
@@ -86,7 +107,7 @@ def _by_collector(members: Sequence[_Member]) -> dict[str, str]:
     """
     centrals = [member for member in members if Role.CENTRAL in member.roles]
     if len(centrals) < 2:
-        return {}
+        return _far_away(centrals[0], members) if centrals else {}
     label_of: dict[str, str] = {}
     for central in centrals:
         label = next((label_of[name] for name in sorted(central.collectors) if name in label_of), None)

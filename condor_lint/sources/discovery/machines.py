@@ -19,7 +19,9 @@ def machines_of(reader: Reader, root: Draft, files: Sequence[str]) -> list[Draft
     for fact, pattern in _patterns(reader, root):
         for path in files:
             if (match := pattern.match(path)) and (detected := ((fact, match[1]),)) not in found:
-                draft = replace(root, path=path[: match.end()], detected=detected)
+                draft = replace(
+                    root, path=path[: match.end()], detected=detected, because=f"the root file picks it by $({fact})"
+                )
                 if path in reader.read(draft).visited:
                     found[detected] = draft
     included = {

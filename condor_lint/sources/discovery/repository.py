@@ -14,7 +14,7 @@ from condor_lint.language.recipe import Absent, OutOfReach, Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
 from condor_lint.sources.classify import naming
-from condor_lint.sources.classify.content import Kind
+from condor_lint.sources.classify.content import Kind, is_other_by_name
 from condor_lint.sources.classify.mentions import settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
@@ -23,6 +23,7 @@ from condor_lint.sources.discovery.coverage import coverage_of, left_by_extracto
 from condor_lint.sources.discovery.declared import lay_out
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
+from condor_lint.sources.discovery.reasons import reasons_for
 from condor_lint.sources.discovery.search import discover
 from condor_lint.sources.dumps.hosts import listed_host
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
@@ -33,6 +34,7 @@ from condor_lint.sources.settings.schema import FILE_NAME
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
 from condor_lint.sources.tree.disk import Entry, is_within, lineage
+from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, missing_submodules
 from condor_lint.wording import first_few
 
 _MOST_FILES_TO_SPELL = 100
@@ -195,6 +197,7 @@ class Repository:
         self._visited |= reading.visited
         host = Host(name, roles, reading.recipe, draft.extent, stated.version is None, group, stated.sysctl)
         self._whereabouts[host] = Whereabouts(draft.path, stated=stated.system_files)
+        self._reasons += reasons_for(host, draft, reading)
         return host
 
     def _reader(self, stated: Stated) -> Reader:
@@ -222,11 +225,16 @@ class Repository:
         skipped = tuple(self.not_checked(hosts))
         dumps = (place.path for host, place in self._whereabouts.items() if host.source is Source.SAVED)
         files = coverage_of(self.survey, carried.carried, hosts, (*dict(side_files), *dumps), skipped)
+        passed = (
+            Reason(os.path.abspath(each.what), "is not checked", each.why) for each in skipped if " " not in each.what
+        )
         return Contribution(
             assumptions=tuple(self.system_files.assumptions),
             not_checked=skipped,
             side_files=side_files,
-            layout=Layout(tuple(files), (*carried.reasons, *self._reasons), tuple(carried.faults)),
+            layout=Layout(
+                tuple(files), (*carried.reasons, *self._reasons, *passed), tuple(carried.faults), carried.commented()
+            ),
         )
 
     def not_checked(self, hosts: Sequence[Host]) -> list[NotChecked]:
@@ -264,6 +272,8 @@ class Repository:
                     os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
                 )
         yield from self.system_files.not_checked.values()
+        yield from self._missing_submodules()
+        yield from self._skipped_among_pieces()
         for path in self._passed_over():
             yield NotChecked(
                 os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"
@@ -271,6 +281,33 @@ class Repository:
         for path, why in self.survey.refused.items():
             if path not in self._visited:
                 yield NotChecked(os.path.relpath(path), why)
+
+    def _missing_submodules(self) -> Iterator[NotChecked]:
+        """Those whose name speaks for them. One that a host reads is among that host's gaps."""
+        for folder in {each: None for path in self.given for each in missing_submodules(self.survey.tree, path)}:
+            name, in_scope = os.path.basename(folder), not set(self.given).isdisjoint(lineage(folder))
+            telling = naming.is_shared(name) or naming.named_role(name) or naming.is_config_folder(name)
+            if in_scope and folder not in self._visited and (telling or "condor" in self.name_of(folder).lower()):
+                yield NotChecked(os.path.relpath(folder), NOT_CHECKED_OUT)
+
+    def _skipped_among_pieces(self) -> Iterator[NotChecked]:
+        """Files that lie, and are named, as a host's configuration is, and look like something else."""
+        survey = self.survey
+        declared = {path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER}
+        for folder in sorted(declared | {os.path.dirname(path) for path in self._visited - self.carried.taken}):
+            files = (
+                survey.children(folder)[0]
+                if folder in declared or not set(self.given).isdisjoint(lineage(folder))
+                else ()
+            )
+            for path in (path for path in files if path not in self._visited):
+                name = os.path.basename(path)
+                named = naming.suggests_configuration(name) and not (is_other_by_name(name) or naming.is_backup(name))
+                if named and (folder in declared or naming.number_of(path)):
+                    kind = survey.content(path).kind
+                    if kind in (Kind.SCRIPT, Kind.BINARY, Kind.OTHER):
+                        why = f"it lies among a host's files, but looks like {kind.value}; mend it, or exclude it"
+                        yield NotChecked(os.path.relpath(path), why)
 
     def _passed_over(self) -> Iterator[str]:
         """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""

@@ -24,6 +24,7 @@ LOCAL_NAME = "condor_config.local"
 _EARLIER_ROOT = re.compile(
     rf"{ROOT_NAME}[._-](original|backup|bkp|previous|(.*[._-])?20[0-9]{{2}}([0-9]{{4}}|[._-].*)?)"
 )
+_IS_ROOT = "it is named condor_config, or names the files to read after it"
 _INSTALLED = re.compile(r"/etc/condor(-ce)?/config\.d$")
 
 
@@ -63,11 +64,11 @@ class _Discovery:
                 loose.setdefault(os.path.dirname(path), []).append(path)
         homes = {os.path.dirname(path) for path in roots}
         drafts = [draft for folder, paths in loose.items() for draft in self._folder(folder, paths, folder in homes)]
-        drafts += [Draft(path, (RootFile(path),), self._hints(path)) for path in roots]
+        drafts += [Draft(path, (RootFile(path),), self._hints(path), because=_IS_ROOT) for path in roots]
         drafts = with_shared_layers(self.reader, _with_local_files(drafts))
         drafts = self._with_machines(drafts, machines)
         if len(drafts) == 1 and drafts[0].fragment and self._stands_alone(drafts[0].path):
-            return [replace(drafts[0], fragment=False)]
+            return [replace(drafts[0], fragment=False, because="it is the only configuration that was found")]
         strays = {os.path.dirname(draft.path) for draft in drafts if draft.fragment}
         return [
             replace(draft, has_strays=True) if draft.root and os.path.dirname(draft.root) in strays else draft
@@ -164,7 +165,8 @@ class _Discovery:
         kept = {each.path for each in siblings} - {each.path for each in pieces}
         alternatives, unplaced = split([each for each in siblings if each.path in kept], share=not samples)
         for each in alternatives:
-            yield Draft(each.own.path, tuple(map(File, each.files)), each.own.roles)
+            because = "it stands for a role, and no host would read it with its rivals in the folder"
+            yield Draft(each.own.path, tuple(map(File, each.files)), each.own.roles, because=because)
         yield from map(self._fragment, pieces + unplaced)
 
     def _is_condors(self, folder: str, paths: Sequence[str]) -> bool:
@@ -198,7 +200,11 @@ class _Discovery:
             layers = (Folder(folder),)
         named = {each.named_as_host for each in siblings if each.named_as_host}
         hints = self._folder_hints(folder) or (named.pop() if len(named) == 1 else frozenset())
-        return Draft(folder if named_by_folder else first, layers, hints)
+        if naming.is_config_folder(folder):
+            because = "HTCondor reads such a folder whole"
+        else:
+            because = "the folder's name, or the numbers and roles of its files, fit a single host"
+        return Draft(folder if named_by_folder else first, layers, hints, because=because)
 
     def _unreadable_parts(self, folder: str) -> list[str]:
         """A host must know of its files that cannot be read, or what they set would seem to be missing."""
@@ -213,10 +219,13 @@ class _Discovery:
     def _template(self, sibling: Sibling) -> Draft:
         """Templates lie side by side whichever hosts they go to, so their folder says nothing."""
         is_whole = naming.rendered_name(sibling.name) in (ROOT_NAME, LOCAL_NAME)
-        return replace(self._fragment(sibling), fragment=not is_whole)
+        if not is_whole:
+            return self._fragment(sibling)
+        return replace(self._fragment(sibling), fragment=False, because="it is the template of a host's main file")
 
     def _fragment(self, sibling: Sibling) -> Draft:
-        return Draft(sibling.path, (File(sibling.path),), self._hints(sibling.path), fragment=True)
+        because = "nothing says which host reads it"
+        return Draft(sibling.path, (File(sibling.path),), self._hints(sibling.path), fragment=True, because=because)
 
     def _hints(self, path: str) -> frozenset[Role]:
         role = naming.named_role(os.path.basename(path))
@@ -248,7 +257,10 @@ def _goes_with_root(sibling: Sibling) -> bool:
 
 
 def _with_local_files(drafts: Sequence[Draft]) -> list[Draft]:
-    """A config.d and the condor_config.local beside it are one host, whose root file is the packaged one."""
+    """A config.d and the condor_config.local beside it are one host, whose root file is the packaged one.
+
+    Where the folder holds a file for each role, a local file that states none goes with each of them.
+    """
     local_files = {
         os.path.dirname(draft.layers[0].path): draft
         for draft in drafts
@@ -259,6 +271,10 @@ def _with_local_files(drafts: Sequence[Draft]) -> list[Draft]:
     joined, used = [], set()
     for draft in drafts:
         local = local_files.get(os.path.dirname(draft.path)) if draft.path.endswith("/config.d") else None
+        folder = os.path.dirname(draft.path)
+        if naming.is_config_folder(folder) and not (draft.fragment or draft.root):  # one of several role files
+            local = local_files.get(os.path.dirname(folder))
+            local = local if local and local.fragment else None
         if local:
             used.add(local.path)
         joined.append(replace(draft, layers=draft.layers + local.layers) if local else draft)

@@ -138,7 +138,15 @@ class _Reader:
             _goals(document.get("goals", {})),
             policy=self._policy(),
             baseline=self._inside(document["baseline"], ("baseline",)) if "baseline" in document else None,
+            templates=self._templates(document.get("templates", {})),
         )
+
+    def _templates(self, table: _Table) -> TemplateInputs:
+        inventories, values_files = (
+            tuple(self._place(path, ("templates", key)) for path in table.get(key, ()))
+            for key in ("inventories", "values_files")
+        )
+        return TemplateInputs(table.get("variables", {}), inventories, values_files)
 
     def _policy(self) -> RulePolicy:
         severities, ignores = (self.document.get(key, {}).items() for key in ("severity", "ignore"))

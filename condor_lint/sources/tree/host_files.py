@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from condor_lint.language.recipe import Absent, OutOfReach
 from condor_lint.sources.tree.disk import Entry, Tree, is_within
 from condor_lint.sources.tree.globs import Exclusions
+from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, in_missing_submodule
 
 _CONFIGURATION_HOME = re.compile(r"/etc/condor(?:-ce)?(?=/|$)")
 _USUAL_NAME = re.compile(r"config(\.d)?|condor_config.*")
@@ -51,6 +52,7 @@ class HostFiles:
                 return self._admit(place)
             if place in self._templates:
                 return self._admit(self._templates[place])
+            self._require_checked_out(place)
         if not (stated or _CONFIGURATION_HOME.match(path) or self._tree.holds(path)):
             raise OutOfReach("it lies outside the tree")
         if self.probing:
@@ -64,7 +66,14 @@ class HostFiles:
             place = os.path.normpath(os.path.join(folder, written))
             if self._tree.entry(place) is not Entry.MISSING:
                 return self._admit(place)
+            if place in self._templates:
+                return self._admit(self._templates[place])
+            self._require_checked_out(place)
         raise Absent(written)
+
+    def _require_checked_out(self, place: str) -> None:
+        if in_missing_submodule(self._tree, place):
+            raise OutOfReach(NOT_CHECKED_OUT)
 
     def _admit(self, place: str) -> str:
         self.visited.add(place)
@@ -101,6 +110,8 @@ class HostFiles:
         return self._tree.read(path)
 
     def names(self, path: str) -> list[str]:
+        if not self._tree.names(path):
+            self._require_checked_out(path)
         names = []
         for name in self._tree.names(path):
             inside = os.path.join(path, name)

@@ -24,6 +24,8 @@ from condor_lint.pool.readers import configurations, reader_of, subsystems_of
 
 # More lines than this for one role are no slip of a single line: they are judged, and reported, together.
 _STRAY_LINES = 3
+# Sites write these beside UID_DOMAIN on every host. Where no starter runs they do no harm.
+_SET_WITH_UID_DOMAIN = ("SOFT_UID_DOMAIN", "TRUST_UID_DOMAIN")
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ def _is_mistaken(stray: _Stray) -> bool:
     """Whether the author must have expected an effect."""
     line = stray.line
     if not all(map(_daemons_are_known, stray.hosts)):
+        return False
+    if line.name in _SET_WITH_UID_DOMAIN:
         return False
     if line.name == "START" and line.value.sketch.lower() == "false":
         return False  # it asks for no jobs here, and gets none
