@@ -19,7 +19,12 @@ class Repair:
 
     before: dict[str, bytes] = field(default_factory=dict)
     after: dict[str, bytes] = field(default_factory=dict)
-    fixed: int = 0
+    touched: list[set[str]] = field(default_factory=list)  # the files of each fix
+    left: dict[str, str] = field(default_factory=dict)  # the files that could not be replaced without a loss, and why
+
+    @property
+    def fixed(self) -> int:
+        return sum(files.isdisjoint(self.left) for files in self.touched)
 
 
 def plan(examine: Callable[[Mapping[str, bytes]], Outcome], *, unsafe: bool) -> Repair:
@@ -52,7 +57,7 @@ def _choose(findings: Iterable[Finding], repair: Repair, unsafe: bool) -> list[E
             if repair.after.get(edit.file, repair.before[edit.file])[edit.start : edit.end] != edit.old:
                 raise _changed(edit.file)
             chosen.setdefault(edit.file, []).append(edit)
-        repair.fixed += 1
+        repair.touched.append({edit.file for edit in edits})
     return [edit for edits in chosen.values() for edit in edits]
 
 
@@ -60,7 +65,7 @@ def write(repair: Repair) -> None:
     for path in repair.after:
         if _read(path) != repair.before[path]:
             raise _changed(path)
-    write_files(repair.after)
+    repair.left = write_files(repair.after, faithfully=True)
 
 
 def _read(path: str) -> bytes:

@@ -22,7 +22,11 @@ def patch(repair: Repair) -> Iterator[bytes]:
 
 def summary(repair: Repair, *, written: bool) -> str:
     verb = "repaired" if written else "would repair"
-    return f"{verb} {counted(repair.fixed, 'finding')} in {counted(len(repair.after), 'file')}"
+    lines = [
+        f"left {os.path.relpath(path)} as it was: {why}. --diff prints its repairs" for path, why in repair.left.items()
+    ]
+    files = counted(len(repair.after) - len(repair.left), "file")
+    return "\n".join([*lines, f"{verb} {counted(repair.fixed, 'finding')} in {files}"])
 
 
 def _lines(content: bytes) -> list[bytes]:
