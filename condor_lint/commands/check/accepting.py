@@ -31,14 +31,19 @@ def against_baseline(
     if renew:
         require_passed_over(path, pool)
     accepted = baseline.existing(path) if renew else baseline.read(path)
-    remaining, unmatched = baseline.subtract(outcome, accepted, pool.policy.root)
+    remaining, unmatched = baseline.subtract(outcome, accepted, pool)
     partial = _reaches_further(unmatched, request, pool)
+    # An entry whose finding got worse is not stale, and renewing replaces it.
+    outgrown = {fingerprint(finding, pool.policy.root) for finding in remaining.findings}
+    replaced = {id(each) for each in unmatched if each.fingerprint in outgrown}
+    unmatched = [each for each in unmatched if id(each) not in replaced]
     if renew:
-        # An entry that a worse finding outgrew is replaced by it.
-        outgrown = {fingerprint(finding, pool.policy.root) for finding in remaining.findings}
-        kept = [each for each in unmatched if (partial or not wanted(each.rule)) and each.fingerprint not in outgrown]
-        accepted = baseline.write(path, outcome, pool.policy.root, kept)
-        return baseline.subtract(outcome, accepted, pool.policy.root)[0], BaselineUse(path, partial, written=accepted)
+        if partial:  # the entries know more hosts than this run does, and under other names
+            kept = [each for each in accepted if id(each) not in replaced]
+            accepted = baseline.write(path, remaining, pool, kept, with_hosts=False)
+        else:
+            accepted = baseline.write(path, outcome, pool, [each for each in unmatched if not wanted(each.rule)])
+        return baseline.subtract(outcome, accepted, pool)[0], BaselineUse(path, partial, written=accepted)
     return remaining, BaselineUse(path, partial, 0 if partial else sum(wanted(entry.rule) for entry in unmatched))
 
 

@@ -47,7 +47,7 @@ def check(
     if pool.policy.baseline and not no_baseline:
         from condor_lint.commands.check import baseline
 
-        outcome, _ = baseline.subtract(outcome, baseline.read(pool.policy.baseline), pool.policy.root)
+        outcome, _ = baseline.subtract(outcome, baseline.read(pool.policy.baseline), pool)
     return CheckResult(pool, outcome)
 
 
