@@ -16,8 +16,8 @@ _PLACES = 8
 _PLAIN = re.compile(r"(?!.*(?:www\.|GH-))[(\"']*[A-Z0-9]+(?:[_'/.,=-][A-Z0-9]+)*%?[)\"'.,;:?]*|[=+/-]", re.I | re.A)
 
 
-def code(text: str) -> str:
-    text = shorten(printable(text).strip(), _LONGEST)
+def code(text: str, longest: int = _LONGEST) -> str:
+    text = shorten(printable(text).strip(), longest)
     fence = _fence(text, 1)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}" if text else ""
@@ -60,9 +60,16 @@ def _finding(finding: Finding, name_hosts: bool) -> Iterator[str]:
     if name_hosts and finding.hosts:
         points.append(f"Hosts: {code(some(finding.hosts))}")
     if finding.remedy:
-        points.append(f"Fix: {prose(finding.remedy)}")
+        points.append(f"Fix: {_remedy(finding.remedy)}")
     if items := [f"- {point.strip()}" for point in points if point.strip()]:
         yield "\n".join(items)
+
+
+def _remedy(text: str) -> str:
+    """In one piece, so that what is to be pasted is not cut into code and prose."""
+    return (
+        prose(text) if all(map(_PLAIN.fullmatch, text.split())) and len(text) < _LONGEST else code(text, 8 * _LONGEST)
+    )
 
 
 def caveats(not_checked: Iterable[NotChecked], assumptions: Iterable[str]) -> list[str]:

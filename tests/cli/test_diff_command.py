@@ -257,3 +257,16 @@ def test_output_takes_the_report_and_leaves_the_text_on_the_terminal(tmp_path):
     assert (result.status, result.out) == (1, run("diff", "HEAD").out)
     assert (tmp_path / "comment.md").read_text() == run("diff", "HEAD", "--format", "markdown").out
     assert "part of the configuration" in refusal("HEAD", "--output", "submit/condor_config")
+
+
+def test_lost_retirement_comes_first():
+    write(".", execute="MAXJOBRETIREMENTTIME = 86400")
+    commit()
+    write(".", execute="MAXJOBRETIREMENTTIME = 0")
+    assert diff()["summary"][0].startswith("This change cuts the time that a job runs undisturbed by graceful drain")
+    assert "from 23 h 50 min to 0 s" in diff()["summary"][0]
+
+
+def test_new_error_comes_before_everything_else():
+    write(".", submit=SHORT_LEASE, execute="START = (true")
+    assert diff()["summary"][0].startswith("This change brings an error: ")

@@ -13,6 +13,8 @@ from cmarkgfm import github_flavored_markdown_to_html
 from cmarkgfm.cmark import Options
 from support import run, write
 
+from condor_lint.report import markdown
+
 WHAT_IF = ("--set", "submit:JOB_DEFAULT_LEASE_DURATION=0")
 DUMP = """\
 # Configuration from machine: ap.example.org
@@ -218,3 +220,16 @@ def test_markdown_renders_no_element_that_a_configuration_wrote(marked_up):
     assert "&lt;img src=e&gt; &amp;amp;" in html
     assert "**g** `h` | @i https://example.org é" in html
     assert "@i" not in re.sub("<code>.*?</code>", "", html)
+
+
+@pytest.mark.parametrize(("count", "said"), [(10, False), (11, True)])
+def test_github_says_when_a_step_cannot_show_every_annotation(tmp_path, count, said):
+    write(tmp_path, execute="\n".join(f"SITE_{number} == 1" for number in range(count)))
+    out = run("check", tmp_path, "--format", "github", "--select", "doubled-operator").out
+    assert (f"GitHub shows only 10 of these {count} " in out) is said
+
+
+def test_remedy_in_markdown_is_the_terminal_text_in_one_piece(tmp_path):
+    write(tmp_path, execute="STARTD_ATTRS = Rack\nRack = 1\nSTARTD_ATTRS = Hall\nHall = 2")
+    [remedy] = [each["remedy"] for each in run("check", tmp_path, "--format", "json").json["findings"]]
+    assert "$(" in remedy and f"- Fix: {markdown.code(remedy)}\n" in run("check", tmp_path, "--format", "markdown").out

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.commands.check.fingerprints import NO_HOST, Sighting, fingerprint, subject, unmatched
+from condor_lint.commands.diff.evictions import EvictionChange, eviction_changes
 from condor_lint.commands.diff.giving_way import spans_roles, uncured_on
 from condor_lint.commands.diff.hosts import HostChanges, host_changes
 from condor_lint.commands.diff.value_changes import ValueChange, value_changes
@@ -41,6 +42,7 @@ class Changes:
     values: tuple[ValueChange, ...]
     findings: FindingChanges
     outages: OutageChanges
+    evictions: tuple[EvictionChange, ...]
     unread: tuple[FileCoverage, ...] = ()  # the changed files that were not read whole
 
 
@@ -49,7 +51,8 @@ def compare(before: Pool, after: Pool, check: Callable[[Pool], Outcome] = check_
     hosts = host_changes(before, after)
     earlier = check(before) if before.hosts else Outcome((), ())
     findings = finding_changes(earlier, check(after), hosts.renamed)
-    return Changes(hosts, value_changes(hosts), findings, outage_changes(before, after, hosts.renamed))
+    moved = outage_changes(before, after, hosts.renamed), eviction_changes(before, after, hosts.renamed)
+    return Changes(hosts, value_changes(hosts), findings, *moved)
 
 
 def finding_changes(before: Outcome, after: Outcome, renamed: Mapping[str, str] | None = None) -> FindingChanges:

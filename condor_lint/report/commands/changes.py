@@ -7,9 +7,12 @@ from dataclasses import replace
 
 from condor_lint.commands.diff.changes import Changes
 from condor_lint.commands.diff.command import DiffResult
+from condor_lint.commands.diff.evictions import EvictionChange
 from condor_lint.commands.diff.value_changes import Presence, ValueChange
+from condor_lint.durations import spoken
 from condor_lint.findings import Coverage, Finding, NotChecked, Severity
 from condor_lint.language.records import State, Value
+from condor_lint.model.bounds import NEVER
 from condor_lint.pool import Pool
 from condor_lint.report import markdown
 from condor_lint.report.documents import Document, envelope, finding_entry, not_checked_entries, place_entry
@@ -19,8 +22,10 @@ from condor_lint.report.outages.table import Row
 from condor_lint.report.terminal import Terminal, counted, printable, shown_path, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
 from condor_lint.sources.revision import Revision
+from condor_lint.wording import listed
 
 _COLOURS = {"-": "red", "+": "green", "#": "dim"}
+_EVICTIONS_SAID = 4
 _CONTEXT = 60  # the characters of a long value that Markdown keeps ahead of the first difference
 
 
@@ -116,16 +121,12 @@ def _markdown_table(caption: str, rows: Sequence[Row]) -> str:
 
 
 def _opening(changes: Changes, revision: Revision) -> list[str]:
+    """What matters most comes first: new errors, then what running jobs lose, then the rest."""
     hosts, findings = changes.hosts, changes.findings
     if revision.pool is None:
         sentences = [f"There was no pool at {revision.name}, so everything is new."]
     else:
-        unknown = any(outage.bounds is None for outage in changes.outages.after)
-        sentences = list(outage_changes.sentences(changes.outages)) or [
-            "This change moves no known survivable outage; some cannot be worked out."
-            if unknown
-            else "This change leaves every survivable outage as it was."
-        ]
+        sentences = [*_new_errors(findings.new), *_consequences(changes)]
     for verb, names in (
         ("adds", [host.name for host in hosts.added]),
         ("removes", [host.name for host in hosts.removed]),
@@ -139,6 +140,34 @@ def _opening(changes: Changes, revision: Revision) -> list[str]:
     if findings.new or findings.fixed:
         sentences.append(f"It brings {_severities(findings.new)} and fixes {_severities(findings.fixed)}.")
     return sentences
+
+
+def _new_errors(new: Sequence[Finding]) -> Iterator[str]:
+    if errors := [finding for finding in new if finding.severity is Severity.ERROR]:
+        which = "an error" if len(errors) == 1 else f"{len(errors)} errors, the first of which is"
+        yield f"This change brings {which}: {errors[0].message}."
+
+
+def _consequences(changes: Changes) -> Iterator[str]:
+    moved = list(outage_changes.sentences(changes.outages))
+    evictions = changes.evictions[:_EVICTIONS_SAID]
+    losses = [_eviction(each) for each in evictions if each.is_loss]
+    shortens_outage = any(new.safe < old.safe for old, new in changes.outages.pairs)
+    yield from (*moved, *losses) if shortens_outage else (*losses, *moved)
+    yield from (_eviction(each) for each in evictions if not each.is_loss)
+    if not moved and any(outage.bounds is None for outage in changes.outages.after):
+        yield "This change moves no known survivable outage; some cannot be worked out."
+    elif not moved:
+        yield "This change leaves every survivable outage as it was."
+
+
+def _eviction(change: EvictionChange) -> str:
+    before, after = ("no limit" if each == NEVER else spoken(int(each)) for each in (change.before, change.after))
+    return (
+        f"This change {'cuts' if change.is_loss else 'raises'} the time that a job runs undisturbed by "
+        f"{listed((trigger.label for trigger in change.triggers), 'or')} from {before} to {after}, "
+        f"on {some(change.hosts)}."
+    )
 
 
 def _severities(findings: Sequence[Finding]) -> str:

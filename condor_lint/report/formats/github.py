@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from condor_lint.findings import Outcome, Severity
@@ -11,6 +12,7 @@ from condor_lint.report.formats.anchors import Anchor, Checkout
 from condor_lint.report.terminal import UNWRAPPED, inert, printable
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_SHOWN = 10  # GitHub shows so many annotations of each kind for a step
 
 
 def render(outcome: Outcome, pool: Pool, supplement: Iterable[str] = ()) -> Iterator[str]:
@@ -19,6 +21,11 @@ def render(outcome: Outcome, pool: Pool, supplement: Iterable[str] = ()) -> Iter
         yield _command(_COMMANDS[finding.severity], finding.rule, checkout.anchor(finding), text.description(finding))
     for gap in outcome.not_checked:
         yield _command("notice", "not checked", checkout.place(gap.file, gap.line), text.gap_line(gap))
+    counts = Counter(_COMMANDS[finding.severity] for finding in outcome.findings)
+    counts["notice"] += len(outcome.not_checked)
+    for kind, count in counts.items():
+        if count > _SHOWN:
+            yield f"GitHub shows only {_SHOWN} of these {count} {kind} annotations; this log has them all."
     yield from map(inert, (*supplement, *text.caveats(pool, (), UNWRAPPED), text.summary(outcome, pool)))
 
 
