@@ -49,6 +49,7 @@ class Location:
     end_line: int | None = None
     end_column: int | None = None  # of the first character after the span
     fault: tuple[int, int] | None = None  # the range of `statement` that is wrong, if not all of it
+    concealed: str = field(default="", repr=False)  # the statement, where a report hides it; fingerprints need it
 
 
 class Edit(NamedTuple):

@@ -65,6 +65,7 @@ _SOURCE_OPTIONS = {
     "timeout": (Optional[int], _seconds("--timeout", "each daemon", DAEMON_SECONDS)),
     "total_timeout": (Optional[int], _seconds("--total-timeout", "all daemons", TOTAL_SECONDS)),
     "jobs": (Strings, _source("--jobs", "FILE", "Saved condor_q or condor_history output; - is a pipe. Repeatable.")),
+    "show_secrets": (bool, _source("--show-secrets", None, "Print values that look secret or are git-ignored, too.")),
     "condor_version": (Strings, _assumed("--condor-version", "[ROLE=]X.Y[.Z]", "The version of HTCondor.")),
     "set": (Strings, _assumed("--set", "ROLE:KNOB=VALUE", "A line to try out, appended to a role's configuration.")),
     "fact": (Strings, _assumed("--fact", "KEY=VALUE", "A fact about the hosts, such as DETECTED_MEMORY=64000.")),

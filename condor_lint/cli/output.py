@@ -11,6 +11,7 @@ from typing import TextIO
 
 from condor_lint.findings import UsageError
 from condor_lint.report.formats.table import FORMATS, Report
+from condor_lint.report.secrets import without_secrets
 from condor_lint.report.terminal import Terminal, inert, printable
 
 
@@ -63,6 +64,8 @@ def _abandon(stream: TextIO) -> None:
 
 def print_result(report: Report, format_name: str, output: str | None = None) -> None:
     """With `output`, the format goes to that file and the text to the terminal."""
+    result, hid = without_secrets(report.result)
+    report = replace(report, result=result)
     if output not in (None, "-"):
         from condor_lint.commands.destinations import save_report
 
@@ -73,6 +76,10 @@ def print_result(report: Report, format_name: str, output: str | None = None) ->
     _write(_joined(lines), errors="backslashreplace", encoding=None if wanted.for_people else "utf-8")
     for line in wanted.aside(report):
         print_message(line)
+    if hid:
+        print_message(
+            "Values that look secret, or come from a git-ignored file, are hidden; --show-secrets prints them."
+        )
 
 
 def _joined(lines: Iterable[str]) -> str:

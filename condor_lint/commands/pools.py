@@ -31,6 +31,7 @@ def request_for(
     condor_version: Texts = None,
     set: Texts = None,
     fact: Texts = None,
+    show_secrets: bool = False,
     allow_empty: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Request:
@@ -58,4 +59,5 @@ def request_for(
         facts=texts(fact),
         allow_empty=allow_empty,
         workload=workload,
+        show_secrets=show_secrets,
     )

@@ -35,3 +35,4 @@ class RulePolicy:
     rule_files: RuleFiles = ()  # the site's own rules travel with its pool, so that whatever checks it knows them
     baseline: str | None = None  # the absolute path of the file of accepted findings
     root: str = ""  # the top of the tree, to which a baseline's names of files are relative
+    show_secrets: bool = False

@@ -44,6 +44,7 @@ class Request:
     edited: tuple[tuple[str, bytes], ...] = ()  # real path and content: read these files so, whether or not they exist
     tree: Tree | None = None  # read this in place of the disk
     workload: Workload | None = None  # already read, since a command may read its pool several times
+    show_secrets: bool = False
 
 
 def read_pool(request: Request) -> Pool:
@@ -59,7 +60,9 @@ def read_pool(request: Request) -> Pool:
     statements = Statements(settings, versions, facts)
     pool = assemble(_gather(request, inputs, Survey(tree, settings.exclusions), statements), statements, what_ifs)
     root = boundary(settings.path or (*inputs.on_disk, os.getcwd())[0])
-    return replace(pool, policy=replace(pool.policy, baseline=settings.baseline, root=root))
+    return replace(
+        pool, policy=replace(pool.policy, baseline=settings.baseline, root=root, show_secrets=request.show_secrets)
+    )
 
 
 @dataclass(frozen=True)

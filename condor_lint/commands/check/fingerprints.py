@@ -44,7 +44,7 @@ def subject(finding: Finding) -> tuple[str, str, str]:
     place = finding.locations[0]
     if place.file is None and place.role:
         return finding.rule, place.knob, place.role  # a default's text changes with the version
-    return finding.rule, place.knob, "".join(place.statement.split()).upper()
+    return finding.rule, place.knob, "".join((place.concealed or place.statement).split()).upper()
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,10 @@ class Git:
             "first (a remote's branch is written origin/NAME)"
         )
 
+    def tracked(self) -> list[str]:
+        """The files in the index, relative to the folder. The list is empty if git refuses the repository."""
+        return os.fsdecode(self._run("ls-files", "-z").stdout).split("\0")[:-1]
+
     def has(self, commit: str) -> bool:
         return self._verified(f"{commit}^{{commit}}") is not None
 

@@ -1,0 +1,166 @@
+"""Keeps secrets out of reports, which end up in CI logs and pull requests.
+
+Values are hidden in a command's result before any format lays it out, so no format can forget to, and no line that is
+wrapped or shortened can give half of one away.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import is_dataclass, replace
+from enum import Enum
+from typing import Any, TypeVar
+
+from condor_lint.findings import Finding, HostPath, Location
+from condor_lint.language.document import Document, Excerpt
+from condor_lint.language.records import Assignment, Value
+from condor_lint.pool import Daemon, Host, Pool, Workload
+from condor_lint.sources.tree.ignored import ignored_by_git
+
+T = TypeVar("T")
+HIDDEN = "<hidden>"
+
+_WORD = r"(?:PASS(?:WORD|WD|PHRASE)|(?<![A-Z])(?:PASS|PW)|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE|AUTH)[_-]?KEY)"
+_SECRET_NAME = re.compile(rf"{_WORD}$")
+_NO_SECRET = re.compile(r"[/~$].*|true|false|yes|no|on|off|auto|undefined|[-+0-9.]{0,5}|.{0,3}", re.I | re.S)
+# The secret is the group that matched.
+_SHAPES = re.compile(
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*)"
+    r"|\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"  # a JSON web token, such as an IDTOKEN
+    r"|\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,})"
+    r"|://[^\s/:@]*:([^\s/@$]+)@"
+    r"|hooks\.slack\.com/services/(\S+)"
+    r"|\bBearer +([\w.~+/=-]{8,})"
+    rf"""|(?i:{_WORD}(?:=| = (?=["']))|(?<!\w)--?[\w-]{{0,20}}{_WORD} +)["']?([^\s"'/$=?!&;,`(-][^\s"'&;,`]{{3,}})"""
+    # A long run of digits and letters of both cases. One case alone would be a checksum or a commit.
+    r"|(?<![\w/.+-])((?=(?:[A-Za-z+]*[0-9]){3})(?=[0-9A-Z+]*[a-z])(?=[0-9a-z+]*[A-Z])[A-Za-z0-9+]{32,}=*)(?![\w/.])"
+)
+_MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|://|[\w+-]{20}", re.I)
+_NAMES = frozenset({"file", "path", "rule", "name", "spelling", "knob", "knobs", "hosts", "role", "mode", "definition"})
+_OPAQUE = (Pool, Host, Daemon, Workload, Document, Excerpt, Enum, HostPath, type)
+
+
+def without_secrets(result: T) -> tuple[T, bool]:
+    """The result with HIDDEN for what looks secret or comes from a git-ignored file, and whether there was any."""
+    pools = list(_pools(result, depth=2))
+    if any(pool.policy.show_secrets for pool in pools):
+        return result, False
+    hidden = _Censor(pools).hide(result)
+    return hidden, hidden is not result
+
+
+def _pools(value: object, depth: int) -> Iterator[Pool]:
+    if isinstance(value, Pool):
+        yield value
+    elif depth and is_dataclass(value):
+        for part in vars(value).values():
+            yield from _pools(part, depth - 1)
+
+
+class _Censor:
+    def __init__(self, pools: list[Pool]) -> None:
+        lines = {id(each): each for pool in pools for host in pool.hosts for each in _assignments(host)}.values()
+        files = {file for line in lines if (file := line.origin.file) and not isinstance(file, HostPath)}
+        self._ignored = ignored_by_git(files, pools[0].policy.root) if pools else set()
+        secrets = {text for line in lines for text in self._secrets_of(line)}
+        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._done: dict[int, tuple[object, object]] = {}  # the original is kept, so that its id is not used again
+
+    def _secrets_of(self, line: Assignment) -> Iterator[str]:
+        """What to hide wherever it turns up. A number or a switch is hidden only at its line: it turns up by chance."""
+        value = line.written.strip("\"' ")
+        if line.origin.use_template:
+            return
+        if (line.origin.file in self._ignored or _SECRET_NAME.search(line.name)) and not _NO_SECRET.fullmatch(value):
+            yield value
+        yield from (found[found.lastindex or 0] for found in _shapes(value))
+
+    def hide(self, value: T) -> T:
+        """Returns the very same object if it holds nothing to hide."""
+        if value is None or isinstance(value, (int, float, bytes, *_OPAQUE)):
+            return value
+        if id(value) not in self._done:
+            self._done[id(value)] = value, value  # a cycle ends here
+            self._done[id(value)] = value, self._hidden(value)
+        return self._done[id(value)][1]  # type: ignore[return-value]
+
+    def _hidden(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, dict):
+            parts = {key: self.hide(part) for key, part in value.items()}
+            return value if all(parts[key] is value[key] for key in value) else parts
+        if isinstance(value, (tuple, list)):
+            names = getattr(value, "_fields", None) or [""] * len(value)
+            items = [part if name in _NAMES else self.hide(part) for name, part in zip(names, value)]
+            same = all(new is old for new, old in zip(items, value))
+            return value if same else getattr(value, "_make", type(value))(items)
+        if not (is_dataclass(value) and hasattr(value, "__dict__")):
+            return value
+        hidden = self._at_its_line(value)
+        changed = {
+            name: new for name, old in vars(hidden).items() if name not in _NAMES and (new := self.hide(old)) is not old
+        }
+        if changed:
+            hidden = copy(hidden)
+            vars(hidden).update(changed)
+        if isinstance(value, Location) and hidden is not value:
+            return replace(hidden, fault=None, concealed=value.statement)
+        return hidden
+
+    def _at_its_line(self, value: Any) -> Any:
+        """Hides the whole of a value that stands in a git-ignored file, or is made from one that does."""
+        if isinstance(value, Location) and value.file in self._ignored and value.statement:
+            name = re.match(r"[\w.]+ *[@+]?=", value.statement)
+            return replace(value, statement=f"{name[0]} {HIDDEN}" if name else HIDDEN)
+        if isinstance(value, Finding) and any(place.file in self._ignored for place in value.locations):
+            quoting = {name: getattr(value, name) for name in ("message", "detail", "remedy")}
+            return replace(value, **{name: self._unquoted(text, value) for name, text in quoting.items()})
+        if isinstance(value, Assignment) and value.origin.file in self._ignored:
+            return replace(value, written=HIDDEN, raw=HIDDEN)
+        if isinstance(value, Value) and value.raw:
+            own = value.origin.file in self._ignored
+            if own or any(ref.target and ref.target.origin.file in self._ignored for ref in value.references):
+                return replace(value, text=value.text and HIDDEN, sketch=HIDDEN, raw=HIDDEN if own else value.raw)
+        return value
+
+    def _unquoted(self, text: str, finding: Finding) -> str:
+        """A finding may quote any piece of its lines."""
+        lines = " ".join(place.statement for place in finding.locations if place.file in self._ignored)
+        values = " ".join(re.sub(r"^[\w.]+ *[@+]?=", "", lines).split())
+
+        def quotation(found: re.Match[str]) -> str:
+            pieces = (piece.strip() for piece in found[0][1:-1].split("..."))
+            return HIDDEN if any(len(piece) > 2 and piece in values for piece in pieces) else found[0]
+
+        return re.sub(r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'""", quotation, text)
+
+    def _text(self, original: str) -> str:
+        text = original
+        for secret in self._secrets:
+            if secret in text:
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN, text)
+            if "..." in text:
+                text = _without_ends(text, secret)
+        for found in reversed(list(_shapes(text))):
+            start, end = found.span(found.lastindex or 0)
+            text = text[:start] + HIDDEN + text[end:]
+        return original if text == original else text
+
+
+def _assignments(host: Host) -> tuple[Assignment, ...]:
+    return host.master.configuration.assignments
+
+
+def _shapes(text: str) -> Iterator[re.Match[str]]:
+    found = _SHAPES.finditer(text) if _MAY_HOLD_A_SHAPE.search(text) else ()
+    return (each for each in found if not _NO_SECRET.fullmatch(each[each.lastindex or 0]))
+
+
+def _without_ends(text: str, secret: str) -> str:
+    """A message shortens a long text to `start...end`, and the cut may fall inside a secret."""
+    for length in range(min(len(secret), 80), 3, -1):
+        text = text.replace(f"{secret[:length]}...", f"{HIDDEN}...").replace(f"...{secret[-length:]}", f"...{HIDDEN}")
+    return text
