@@ -33,7 +33,8 @@ log = job.log
 output = result.$(Process)
 request_disk = 1
 """
-PARALLEL = ("universe = parallel", "output = result.$(Process).$(Node)")
+# By default a parallel job ends with its first node, which would hide the loss of the others.
+PARALLEL = ("universe = parallel", "output = result.$(Process).$(Node)", '+ParallelShutdownPolicy = "WAIT_FOR_ALL"')
 _SHADOW_ENDS = re.compile(r'EXITING WITH STATUS|ERROR "')
 _IDLE, _HELD = "1", "5"
 
@@ -74,15 +75,16 @@ class Job:
             return _IDLE in statuses or _HELD in statuses
         return False
 
-    def has_result(self, process: int) -> bool:
-        """Whether the job's output file is in its initial directory, with what its first run printed.
+    def has_result(self, process: int, nodes: int = 1) -> bool:
+        """Whether each node's output file is in the initial directory, with what its first run printed.
 
         Only a first run is ever told to end. A job that transfers no files writes to the execute host's copy of
         that directory, which stands for a shared file system.
         """
         folders = (self.pool.submit.folder, self.pool.execute.folder)
-        files = [folder / f"job/result.{process}{node}" for folder in folders for node in ("", ".0")]
-        return any(file.exists() and file.read_text().startswith("result of ") for file in files)
+        files = [file for folder in folders for file in folder.glob("job/result.*")]
+        own = [file for file in files if file.name.split(".")[1] == str(process)]
+        return len({file.name for file in own if file.read_text().startswith("result of ")}) == nodes
 
 
 def submit_job(pool: LabPool, commands: Sequence[str] = (), count: int = 1) -> None:

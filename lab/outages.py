@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from lab import LabError
@@ -21,24 +23,26 @@ STRAGGLER_SECONDS = 60
 def inflict_outage(job: Job, trial: Trial) -> Trial:
     began = time.time()
     end = job.started + trial.job_age + trial.seconds
-    ending = _Ending(job, job.started + trial.ending_age)
-    try:
-        _OUTAGES[trial.scenario](job.pool, trial, end)
+    with ExitStack() as stack:
+        ending = stack.enter_context(closing(_Scheduled(job.started + trial.ending_age, job.end)))
+        steps = [ending]
         if trial.action:
-            job.pool.sleep_until(end + (trial.action_delay or 0))
-            job.pool.submit.run("condor_restart", "-daemon", "schedd")
+            restart = _Scheduled(end + (trial.action_delay or 0), lambda: _restart_schedd(job.pool))
+            steps.append(stack.enter_context(closing(restart)))
+        _OUTAGES[trial.scenario](job.pool, trial, end)
         _await_fates(job, trial.jobs or 1, ending)
-    finally:
-        ending.cancel()
+    for step in steps:
+        if step.error:
+            raise step.error
     job.pool.sleep_until(time.monotonic() + 3)  # the daemons log why just after the deed
     runs = job.first_runs()
-    delivered = sum(ended and job.has_result(process) for process, ended in runs.fates.items())
+    delivered = sum(ended and job.has_result(process, trial.nodes) for process, ended in runs.fates.items())
     return replace(
         trial,
-        survived=ending.whole and delivered == (trial.jobs or 1),
+        survived=ending.succeeded and delivered == (trial.jobs or 1),
         survival=RESULT_DELIVERED,
         delivered=delivered if trial.jobs else None,
-        disconnected_seconds=None if runs.disconnected is None else round(runs.disconnected - began),
+        disconnected_seconds=None if runs.disconnected is None else max(0, round(runs.disconnected - began)),
     )
 
 
@@ -52,22 +56,30 @@ def kill_execute_host(job: Job, trial: Trial) -> Trial:
     return replace(trial, survived=False, rerun_seconds=round(time.monotonic() - died))
 
 
-class _Ending:
-    """Ends the job at a given moment, whatever the outage is doing then."""
+class _Scheduled:
+    """A step that is taken at a given moment, whatever the outage is doing then."""
 
-    def __init__(self, job: Job, moment: float) -> None:
+    def __init__(self, moment: float, step: Callable[[], bool]) -> None:
         self.moment = moment
-        self.whole = False
-        """Whether the moment has come, and every process lived to see it."""
-        self._timer = threading.Timer(moment - time.monotonic(), self._end, [job])
+        self.succeeded = False
+        self.error: LabError | None = None
+        self._timer = threading.Timer(moment - time.monotonic(), self._take, [step])
         self._timer.start()
 
-    def _end(self, job: Job) -> None:
-        self.whole = job.end()
+    def _take(self, step: Callable[[], bool]) -> None:
+        try:
+            self.succeeded = step()
+        except LabError as error:
+            self.error = error
 
-    def cancel(self) -> None:
+    def close(self) -> None:
         self._timer.cancel()
         self._timer.join()
+
+
+def _restart_schedd(pool: LabPool) -> bool:
+    pool.submit.run("condor_restart", "-daemon", "schedd")
+    return True
 
 
 def _restart(pool: LabPool, trial: Trial, end: float) -> None:
@@ -119,7 +131,7 @@ _OUTAGES = {
 }
 
 
-def _await_fates(job: Job, count: int, ending: _Ending) -> None:
+def _await_fates(job: Job, count: int, ending: _Scheduled) -> None:
     """Watch until every first run is over, or one is lost and the others have had their time."""
     quiet_from = max(time.monotonic(), ending.moment)
     next_poll = time.monotonic() + QUEUE_POLL_SECONDS
@@ -128,7 +140,7 @@ def _await_fates(job: Job, count: int, ending: _Ending) -> None:
         now = time.monotonic()
         if now >= next_poll:
             lost, next_poll = lost or job.requeued(), now + QUEUE_POLL_SECONDS
-        died_early = now > ending.moment + QUEUE_POLL_SECONDS and not ending.whole and not job.living()
+        died_early = now > ending.moment + QUEUE_POLL_SECONDS and not ending.succeeded and not job.living()
         lost = lost or runs.any_lost or died_early
         if lost and (count == 1 or now > quiet_from + STRAGGLER_SECONDS):
             return

@@ -125,7 +125,10 @@ def running_pool(
 
 
 def _needs_broker(submit: Sequence[str], execute: Sequence[str]) -> bool:
-    """Whether the execute host is set up as behind a firewall: with CCB, on another network than the submit host."""
+    """Whether the execute host is set up as behind a firewall: it alone uses CCB, on a network of its own.
+
+    Where both ends use CCB, versions without a relay connect directly, so no job would start through a firewall.
+    """
     network = setting(execute, "PRIVATE_NETWORK_NAME")
     same_network = network is not None and network == setting(submit, "PRIVATE_NETWORK_NAME")
-    return bool(setting(execute, "CCB_ADDRESS")) and not same_network
+    return bool(setting(execute, "CCB_ADDRESS")) and not setting(submit, "CCB_ADDRESS") and not same_network

@@ -115,7 +115,7 @@ class _Run:
             submit_job(pool, (*(PARALLEL if parallel else ()), *trial.job), trial.jobs or 1)
             job = await_job(pool, count)
             if job is None:
-                return replace(trial, survived=False, survival=RESULT_DELIVERED if trial.scenario in OUTAGES else None)
+                return replace(trial, survived=False, survival=RESULT_DELIVERED, started=False)
             pool.sleep_until(job.started + trial.job_age)
             if trial.scenario == DEAD_EXECUTE:
                 return kill_execute_host(job, trial)

@@ -58,13 +58,15 @@ class Trial:
     action: str | None = None
     """RESTART_SCHEDD runs `condor_restart -daemon schedd` after the outage."""
     action_delay: int | None = None
-    """Seconds from the end of the outage to the action."""
+    """Seconds from the end of the outage to the action. If negative, it is taken during the outage."""
     name: str | None = None
     """A label for people. It is no part of the id."""
 
     survived: bool | None = None
     survival: str | None = None
     """What `survived` is about: RESULT_DELIVERED, or only KEPT_RUNNING."""
+    started: bool | None = None
+    """False if the job never got to run, so that the outage was not inflicted."""
     delivered: int | None = None
     """Of several jobs, how many had delivered their result when the lab stopped watching."""
     disconnected_seconds: int | None = None
@@ -99,7 +101,7 @@ class Trial:
         """The age at which the lab makes the job end."""
         if self.job_ends is not None:
             return self.job_ends
-        return self.job_age + self.seconds + (self.action_delay or 0) + RUNS_ON_SECONDS
+        return self.job_age + self.seconds + max(0, self.action_delay or 0) + RUNS_ON_SECONDS
 
     @property
     def nodes(self) -> int:
@@ -123,7 +125,7 @@ class Trial:
 
 
 _RESULT_SECONDS = ("disconnected_seconds", "rerun_seconds", "undisturbed_seconds", "killed_seconds")
-_RESULT_KEYS = ("survived", "survival", "delivered", *_RESULT_SECONDS)
+_RESULT_KEYS = ("survived", "survival", "started", "delivered", *_RESULT_SECONDS)
 _NOT_IN_ID = ("name", *_RESULT_KEYS)
 _CHOICES = {
     "how": WAYS_TO_STOP,
@@ -167,9 +169,11 @@ def _parse(row: object) -> Trial:
     for key, choices in _CHOICES.items():
         if row.get(key) not in (None, *choices):
             raise ValueError(f"{key} must be one of {', '.join(choices)}")
-    times = (row.get("seconds"), *(row.get(key, 0) for key in ("job_age", "job_ends", "action_delay")))
+    times = (row.get("seconds"), *(row.get(key, 0) for key in ("job_age", "job_ends")))
     if not all(type(seconds) is int and seconds >= 0 for seconds in times):
-        raise ValueError("seconds, job_age, job_ends and action_delay must be whole numbers, not negative")
+        raise ValueError("seconds, job_age and job_ends must be whole numbers, not negative")
+    if type(row.get("action_delay", 0)) is not int:
+        raise ValueError("action_delay must be a whole number")
     if type(row.get("jobs", 1)) is not int or row.get("jobs", 1) < 1:
         raise ValueError("jobs must be a whole number, at least 1")
     if not re.fullmatch(r"\d+\.\d+\.\d+,\d+\.\d+\.\d+", str(row.get("versions", DEFAULT_VERSIONS))):
