@@ -42,6 +42,15 @@ class Ends:
     submit: SubmitTimers
     execute: ExecuteTimers
 
+    @classmethod
+    def plain(cls, submit: SubmitTimers, execute: ExecuteTimers) -> Ends:
+        """For one job, connected directly, that has only to keep running.
+
+        The throttle and the broker have rules of their own, and no setting of the lease's is to blame for them.
+        """
+        lone = replace(submit, file_transfer=False, running_jobs=1, job_start_delay=0, behind_ccb=False)
+        return cls(lone, replace(execute, behind_ccb=False))
+
     def safe(self, scenario: Scenario) -> float:
         seconds = predict(scenario, self.submit, self.execute).safe_seconds
         return math.inf if seconds is None else seconds
@@ -124,7 +133,7 @@ def tolerance(seconds: float) -> str:
 
 @cache
 def stock_ends(submit: Version, execute: Version) -> Ends:
-    return Ends(
+    return Ends.plain(
         read_submit(stock_host(Role.SUBMIT, submit)).timers[0],
         read_execute(stock_host(Role.EXECUTE, execute)).timers[0],
     )

@@ -7,7 +7,7 @@ import typer
 
 from condor_lint.cli.completion import complete_knobs, complete_scenarios
 from condor_lint.cli.options import Strings, format_option, paths_and_knobs, reads_pool
-from condor_lint.cli.outages import JobLeaseOption, UniverseOption
+from condor_lint.cli.outages import FileTransferOption, JobLeaseOption, UniverseOption
 from condor_lint.cli.output import print_result
 from condor_lint.commands.advise import command
 from condor_lint.model.bounds import Scenario
@@ -39,6 +39,7 @@ def advise(
     ] = None,
     job_lease: JobLeaseOption = None,
     universe: UniverseOption = "vanilla",
+    file_transfer: FileTransferOption = True,
     output_format: Annotated[str, format_option("advise")] = "text",
 ) -> None:
     """Say whether changing a knob helps running jobs, or what to change to survive an outage.
@@ -50,5 +51,13 @@ def advise(
     """
     request, knobs = paths_and_knobs(request, knobs)
     pool = read_pool(replace(request, allow_empty=True))
-    result = command.advise(pool, *knobs, survive=survive, scenario=scenario, job_lease=job_lease, universe=universe)
+    result = command.advise(
+        pool,
+        *knobs,
+        survive=survive,
+        scenario=scenario,
+        job_lease=job_lease,
+        universe=universe,
+        file_transfer=file_transfer,
+    )
     print_result(Report("advise", result), output_format)

@@ -19,6 +19,13 @@ JobLeaseOption = Annotated[
 UniverseOption = Annotated[
     str, typer.Option(metavar="NAME", help=f"Ask about a job of this universe: {', '.join(UNIVERSES)}.")
 ]
+FileTransferOption = Annotated[
+    bool,
+    typer.Option(
+        "--file-transfer/--no-file-transfer",
+        help="Ask about a job whose output HTCondor transfers, or about one on a shared file system.",
+    ),
+]
 
 
 @reads_pool
@@ -27,6 +34,7 @@ def outages(
     paths: Paths = None,
     job_lease: JobLeaseOption = None,
     universe: UniverseOption = "vanilla",
+    file_transfer: FileTransferOption = True,
     output_format: Annotated[str, format_option("outages")] = "text",
 ) -> None:
     """Say how long an outage of each kind running jobs survive, and which setting is the limit.
@@ -37,4 +45,5 @@ def outages(
       condor-lint outages --set submit:JOB_DEFAULT_LEASE_DURATION=7200
     """
     pool = read_pool(replace(request, allow_empty=True))
-    print_result(Report("outages", command.outages(pool, job_lease=job_lease, universe=universe)), output_format)
+    result = command.outages(pool, job_lease=job_lease, universe=universe, file_transfer=file_transfer)
+    print_result(Report("outages", result), output_format)

@@ -31,17 +31,40 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Attended:
+    """What holds if somebody acts after the outage."""
+
+    action: str
+    bounds: Bounds
+
+    @property
+    def safe_seconds(self) -> int | None:
+        return self.bounds.safe_seconds
+
+
+@dataclass(frozen=True)
 class Bounds:
+    """A job has survived when the result of its first run is delivered."""
+
     safe_seconds: int | None
-    """Every running job survives an outage this long, whatever the timers' phase. None: any outage."""
+    """Every job that runs through an outage this long survives, with nobody acting. None: any outage."""
     lost_seconds: int | None
-    """No job survives one this long. None: some may survive any outage."""
+    """No job survives one this long, whatever is done. None: some may survive any outage."""
     limited_by: tuple[str, ...]
     """The knobs in the sum that gives `safe_seconds`, the chief one first."""
     mode: str | None
     """The failure mode that first loses jobs."""
     steps: tuple[Step, ...]
     """The terms of the safe bound, the bound itself, and then the same for the lost bound."""
+    ending_safe_seconds: int | None = None
+    """As `safe_seconds`, for a job that ends during the outage."""
+    attended: Attended | None = None
+    """None unless an action afterwards saves more."""
+
+    @property
+    def best(self) -> Bounds:
+        """The attended bounds where there are any. Goals are held against these."""
+        return self.attended.bounds if self.attended else self
 
 
 @dataclass(frozen=True)
@@ -114,4 +137,5 @@ def bounds(safe: Term, lost: Term) -> Bounds:
         limited_by=tuple(dict.fromkeys(safe.all_knobs())),
         mode=safe.mode,
         steps=tuple(dict.fromkeys((*safe.steps(), *lost.steps()))),
+        ending_safe_seconds=math.floor(safe.seconds),
     )

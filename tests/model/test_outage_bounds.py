@@ -12,7 +12,7 @@ from condor_lint.model.outage.prediction import Scenario, predict
 from condor_lint.model.outage.reconnect import reconnect_delays
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 
-SUBMIT = SubmitTimers(Version(23, 9, 6))
+SUBMIT = SubmitTimers(Version(23, 9, 6), file_transfer=False)
 EXECUTE = ExecuteTimers(Version(23, 9, 6))
 RESTART, POWER_LOSS, PARTITION, HANG, CENTRAL = Scenario
 

@@ -21,6 +21,7 @@ shared_fields = {
     "version": versions,
     "keepalive_interval": stock_or(360, -1, 3000),
     "timeout_multiplier": stock_or(0, 0, 10),
+    "behind_ccb": st.booleans(),
     "tcp_keepalive_time": stock_or(7200, 1, 7200),
     "tcp_keepalive_intvl": stock_or(75, 1, 200),
 }
@@ -37,6 +38,10 @@ submits = st.builds(
     schedd_not_responding_timeout=stock_or(3600, 1, 10_000),
     shadow_not_responding_timeout=stock_or(3600, 1, 10_000),
     not_responding_want_core=st.booleans(),
+    file_transfer=st.booleans(),
+    running_jobs=stock_or(100, 1, 5000),
+    job_start_delay=stock_or(0, 0, 10),
+    head_node=st.booleans(),
     master_backoff_constant=stock_or(9, 1, 1000),
     **shared_fields,
 )
@@ -54,7 +59,7 @@ thorough = settings(max_examples=300, deadline=None)
 
 
 def safe(scenario, submit, execute):
-    seconds = predict(scenario, submit, execute).safe_seconds
+    seconds = predict(scenario, submit, execute).best.safe_seconds
     return float("inf") if seconds is None else seconds
 
 
@@ -72,10 +77,14 @@ def test_safe_lies_below_lost_and_a_limit_is_explained(submit, execute):
     for scenario in Scenario:
         bounds = predict(scenario, submit, execute)
         if bounds.lost_seconds is not None:
-            assert 0 <= bounds.safe_seconds < bounds.lost_seconds
+            assert (
+                0 <= bounds.ending_safe_seconds <= bounds.safe_seconds <= bounds.best.safe_seconds < bounds.lost_seconds
+            )
         if bounds.safe_seconds is not None:
             assert bounds.mode
-            assert bounds.limited_by or submit.parallel  # whose limit can be the kernel's alone
+            assert (
+                bounds.best.limited_by or submit.parallel or submit.file_transfer
+            )  # the kernel alone may be the limit
             assert bounds.safe_seconds in [step.seconds for step in bounds.steps]
 
 

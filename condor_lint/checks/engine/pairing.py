@@ -154,6 +154,6 @@ def _paired(near: _Member, far: _Member) -> Pairing:
     """A lease of 0, or none, is a fault of its own, and hides no short lease that other jobs get."""
     submit, execute = near.side, far.side
     index = next((index for index, timers in enumerate(submit.timers) if timers.job_lease), 0)
-    now = Ends(submit.timers[index], execute.timers[0])
+    now = Ends.plain(submit.timers[index], execute.timers[0])
     lease = submit.lease.leases[index] if submit.lease else None
     return Pairing(submit, execute, now, stock_ends(submit.host.version, execute.host.version), lease)

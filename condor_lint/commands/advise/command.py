@@ -12,6 +12,7 @@ from condor_lint.commands.outages.command import job_of
 from condor_lint.commands.show import unread
 from condor_lint.findings import NotChecked, UsageError
 from condor_lint.model.bounds import Scenario
+from condor_lint.model.outage.headcount import with_assumption
 from condor_lint.pool import Pool
 from condor_lint.sources.roleless import for_figures
 
@@ -30,17 +31,18 @@ def advise(
     scenario: Texts = None,
     job_lease: str | int | None = None,
     universe: str = "vanilla",
+    file_transfer: bool = True,
 ) -> AdviseResult:
     """Give either knobs, each as `[ROLE:]KNOB[=VALUE]`, or the length of an outage to survive."""
     if bool(knobs) == (survive is not None):
         raise UsageError("give either knobs (advise MAX_CLAIM_ALIVES_MISSED=20) or a goal (advise --survive 2h)")
     if scenario and survive is None:
         raise UsageError("--scenario goes with --survive")
-    pool, job = for_figures(pool), job_of(job_lease, universe)
+    pool, job = for_figures(pool), job_of(job_lease, universe, file_transfer)
     if survive is None:
         return AdviseResult(pool, what_if(pool, knobs, job), unread(pool))
     known = [each.value for each in Scenario]
     scenarios = [Scenario(one_of("--scenario", "scenario", name, known)) for name in names(scenario) or known]
     if not (seconds := seconds_of("--survive", survive)):
         raise UsageError("--survive: give an outage of at least a second, such as 2h")
-    return AdviseResult(pool, seek(pool, seconds, scenarios, job), unread(pool))
+    return AdviseResult(with_assumption(pool), seek(pool, seconds, scenarios, job), unread(pool))

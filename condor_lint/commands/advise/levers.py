@@ -12,10 +12,11 @@ from condor_lint.model.job.lease import LONGEST
 from condor_lint.model.outage.knobs import LEASE, knob_for
 from condor_lint.model.outage.readings import Side, Timers
 from condor_lint.model.outage.survival import KERNEL_KEEPALIVE, kernel_times_keepalive
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 from condor_lint.pool import Role
 
 _SUBMIT, _EXECUTE = Role.SUBMIT, Role.EXECUTE
+_TIMERS = {_SUBMIT: SubmitTimers, _EXECUTE: ExecuteTimers, Role.CENTRAL: CentralTimers}
 _KERNEL_FIELD = "tcp_keepalive_time"
 _LAST_RESORT_COST = 10.0
 
@@ -35,7 +36,7 @@ class Lever:
 
     @property
     def default(self) -> int:
-        value: int = getattr(SubmitTimers if self.role is _SUBMIT else ExecuteTimers, self.field)
+        value: int = getattr(_TIMERS[self.role], self.field)
         return value
 
     def movable(self, side: Side[Any]) -> bool:
@@ -43,6 +44,8 @@ class Lever:
             return kernel_times_keepalive(side.timers[0]) and "keepalive_interval" not in side.by_field
         if self.field == LEASE.field:
             return bool(side.lease and side.lease.lever)
+        if self.role is _EXECUTE and self.field.startswith("ccb_") and not side.timers[0].behind_ccb:
+            return False
         return self.field in side.by_field
 
     def current(self, side: Side[Any]) -> int | None:
@@ -122,7 +125,17 @@ LEVERS = (
           price="The schedd then writes to its queue more often."),
     Lever(_SUBMIT, "reconnect_backoff_ceiling", False, 30, price="Shadows then try to reconnect more often."),
     Lever(_EXECUTE, "starter_update_interval", False, 60, price="Starters then send their shadows more updates."),
+    # From 25.4.0 a job that waits for its shadow is dropped after six of these intervals, whatever its lease.
+    Lever(_SUBMIT, "alive_interval", True, LONGEST // 10, 60,
+          price="The lease stamps in the queue are then older, which uses up more of every job's lease."),
+    Lever(Role.CENTRAL, "ccb_sweep_interval", True, LONGEST // 10, 60,
+          price="The broker then keeps its record of an execute host that is gone for longer."),
+    Lever(_EXECUTE, "ccb_reconnect_time", False, 10,
+          price="Execute hosts then call on a broker that is away more often."),
     # These can only be put back to their defaults.
+    Lever(_SUBMIT, "job_start_delay", False,
+          price="The schedd then starts new jobs, too, as fast as it can."),
+    Lever(_EXECUTE, "ccb_heartbeat_interval", False, zero_is_off=True),
     Lever(_SUBMIT, "startd_sends_alives", True),
     Lever(_SUBMIT, "starter_handles_alives", True),
     Lever(_SUBMIT, "not_responding_want_core", False),

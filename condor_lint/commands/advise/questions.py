@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from condor_lint.catalog import Kind, Knob
 from condor_lint.commands.advise.answer import Change
@@ -16,16 +18,19 @@ from condor_lint.model.capacity.arithmetic import DEFAULT_JOB_LIMIT_CAP
 from condor_lint.model.eviction.policy import varies
 from condor_lint.model.job.lease import Job
 from condor_lint.model.outage.knobs import LEASE
-from condor_lint.model.outage.readings import read_execute, read_submit
+from condor_lint.model.outage.readings import Side, read_central, read_execute, read_submit
 from condor_lint.pool import ROLE_OF_DAEMON, Host, Pool, Role, Unknown
 from condor_lint.pool.readers import configurations, knob_of, reader_of, split_prefix
 
 _QUESTION = re.compile(r"(?:(submit|central|execute):)?\s*([A-Za-z_][\w.]*)\s*(?:=(.*))?", re.ASCII | re.IGNORECASE)
 _SYSCTL = re.compile(r"(net|kernel|fs|vm)\.", re.IGNORECASE)
-_IN_SECONDS = re.compile(r"(INTERVAL|INTERVAL_MAX|TIMEOUT|DURATION|TIME|WORKLIFE|BACKOFF_CEILING|BACKOFF_CONSTANT)$")
+_IN_SECONDS = re.compile(
+    r"(INTERVAL|INTERVAL_MAX|TIMEOUT|DURATION|TIME|WORKLIFE|BACKOFF_CEILING|BACKOFF_CONSTANT|START_DELAY)$"
+)
 _RAISED_BY = (2, 10)  # the second, for a knob that does nothing until it passes another
 _FROM_NOTHING = {"MAX_JOBS_RUNNING": DEFAULT_JOB_LIMIT_CAP, "MAX_FILE_DESCRIPTORS": 32768}
 _HALF_AN_HOUR = 1800
+_READERS: dict[Role, Callable[[Host], Side[Any]]] = {Role.EXECUTE: read_execute, Role.CENTRAL: read_central}
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,7 @@ def _is_no_number(question: Question, host: Host) -> bool:
 def _current(question: Question, host: Host, job: Job) -> float | None:
     for use in question.uses:
         if use.topic is Topic.OUTAGE and use.knob and use.role in host.roles:
-            side = read_submit(host, job) if use.role is Role.SUBMIT else read_execute(host)
+            side = read_submit(host, job) if use.role is Role.SUBMIT else _READERS[use.role](host)
             value: float | None = getattr(side.timers[-1], use.knob.field)
             return value if value is not None or use.knob is not LEASE else 0
     daemon = reader_of(host, question.spelling)

@@ -23,8 +23,7 @@ class Search:
         self._asked = sorted(asked, key=lambda outage: outage.safe)  # a plan that fails does so early
         self._seconds = seconds
         self._sides: dict[Role, list[Side[Any]]] = {
-            Role.SUBMIT: list(dict.fromkeys(side for outage in asked for side in outage.submit)),
-            Role.EXECUTE: list(dict.fromkeys(side for outage in asked for side in outage.execute)),
+            role: list(dict.fromkeys(side for outage in asked for side in outage.sides(role))) for role in Role
         }
         self._values = {lever: values for lever in LEVERS if (values := lever.values(self._sides[lever.role]))}
 
@@ -89,8 +88,9 @@ class Search:
 
     def _survives(self, outage: Outage, plan: Plan, everywhere: bool) -> bool:
         [execute] = _moved(outage.execute[0], Role.EXECUTE, plan, everywhere)
+        [central] = _moved(outage.central[0], Role.CENTRAL, plan, everywhere) if outage.central else {None}
         safe = (
-            predict(outage.scenario, submit, execute).safe_seconds
+            predict(outage.scenario, submit, execute, central).best.safe_seconds
             for submit in _moved(outage.submit[0], Role.SUBMIT, plan, everywhere)
         )
         return all(seconds is None or seconds >= self._seconds for seconds in safe)

@@ -18,7 +18,7 @@ from condor_lint.commands.comparison import paired
 from condor_lint.findings import Severity
 from condor_lint.model.job.lease import ORDINARY_JOB, Job
 from condor_lint.model.outage.survival import Outage, load_failure, outages
-from condor_lint.pool import Extent, Pool, Role
+from condor_lint.pool import Extent, Pool
 
 _KEEP_RETIREMENT = "Some jobs would lose retirement; with max({$(MAXJOBRETIREMENTTIME), VALUE}) none would."
 _MOST_SPOKEN = 3
@@ -183,10 +183,10 @@ def _prices(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator[str]:
     """Those of the levers that the change moves in their helpful direction."""
     for old, new in paired(before, after):
         for lever in LEVERS:
-            first, second = (each.submit[0] if lever.role is Role.SUBMIT else each.execute[0] for each in (old, new))
-            value = lever.current(second)
-            if lever.price and value is not None and not second.doubts and lever.moves(first, value):
-                yield lever.price
+            for first, second in zip(old.sides(lever.role)[:1], new.sides(lever.role)):
+                value = lever.current(second)
+                if lever.price and value is not None and not second.doubts and lever.moves(first, value):
+                    yield lever.price
 
 
 def _joined(changes: Iterable[Change]) -> list[Change]:

@@ -53,6 +53,10 @@ class Job:
     lease_attribute: str | None = None  # +JobLeaseDuration
     line: Assignment | None = None  # where the one of those two that counts was written
     queued: bool = False  # `lease_attribute` is what the job's ad holds, after every default and transform
+    running: bool = (
+        False  # a queued job that may have started, so that its starter may know another lease than the queue's
+    )
+    file_transfer: bool = True
 
 
 ORDINARY_JOB = Job()
@@ -100,6 +104,7 @@ class JobLease:
     leases: tuple[Lease, ...]  # shortest first, and no lease before any
     lever: LeaseLever | None  # None where the job's own submit file decides, or its universe has no use for a lease
     is_range: bool = False  # values between those listed are possible too
+    may_be_edited: bool = False  # the queue holds the longest, and a running job may have started with another
 
     @property
     def depends_on_job(self) -> bool:
@@ -129,11 +134,25 @@ def job_lease(host: Host, job: Job = ORDINARY_JOB) -> JobLease:
     if not job.queued:
         stored = _through_schedd(host, stored, universe)
         stored += _routed(host, stored, universe)
+    elif job.running:
+        stored += _before_an_edit(host, job, submitted)
     values = [value for each in stored for value in _evaluated(each, universe)]
     leases = {(lease.seconds, lease.setting.name): lease for lease in map(_lease, values)}
     ordered = tuple(sorted(leases.values(), key=lambda lease: -1 if lease.seconds is None else lease.seconds))
     lever = _lever(host, ordered) if universe in _RECONNECTING else None
-    return JobLease(ordered, lever, any(value.is_range for value in values))
+    return JobLease(ordered, lever, any(value.is_range for value in values), job.running and len(stored) > 1)
+
+
+def _before_an_edit(host: Host, job: Job, queued: _Stored) -> list[_Stored]:
+    """The host's own leases, where they are shorter than the one in the queue.
+
+    condor_qedit changes the queue and leaves no trace, but a starter keeps the lease that its job started with, even
+    after a schedd restart (jic_shadow.cpp: syscall_sock_disconnect; 25.13.2, and a trial).
+    """
+    universe, seconds = UNIVERSES[job.universe], _literal(queued.text) or 0
+    given = _through_schedd(host, [_submitted(host.daemon("SUBMIT"), Job(universe=job.universe))], universe)
+    values = (value for each in given for value in _evaluated(each, universe))
+    return [value for value in values if (_literal(value.text) or 0) < seconds]
 
 
 def macro_gives_lease(host: Host, name: str) -> bool:

@@ -25,7 +25,7 @@ ALIVE_KNOBS_IGNORED_SINCE = Version(25, 4, 0)
 
 _SHORTEST_ALIVE_INTERVAL = 10
 _ALIVE_RETRY = 5  # claim.cpp: ALIVE_BAILOUT; 23.9.6
-_LONGEST_CONNECT_GAP = 64  # between two SYNs, with Linux's default tcp_syn_retries
+LONGEST_CONNECT_GAP = 64  # between two SYNs, with Linux's default tcp_syn_retries
 _EXPIRED = "claim-lease-expired"
 
 
@@ -45,10 +45,10 @@ def update_age(execute: ExecuteTimers) -> Term:
 
 def effective_alive_interval(submit: SubmitTimers) -> int:
     """ALIVE_INTERVAL, capped at a third of the lease (schedd.cpp: RecomputeAliveInterval; 23.9.6)."""
-    return int(_alive_interval(submit).seconds)
+    return int(alive_interval(submit).seconds)
 
 
-def _alive_interval(submit: SubmitTimers) -> Term:
+def alive_interval(submit: SubmitTimers) -> Term:
     # The third is left unrounded: two rounded ones in one sum would let a longer lease give a shorter bound.
     configured = setting("alive interval", "ALIVE_INTERVAL", submit.alive_interval)
     lease = usable_lease(submit)
@@ -110,7 +110,7 @@ def _alive_age(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     if _startd_sends_alives(submit):
         lease = claim_lease(submit, execute)
         return Term(label, lease / ALIVES_PER_LEASE, f"{lease} / {ALIVES_PER_LEASE}", _switches(submit))
-    interval = _alive_interval(submit)
+    interval = alive_interval(submit)
     return Term(label, interval.seconds, interval.formula, (*_switches(submit), *interval.knobs))
 
 
@@ -122,9 +122,9 @@ def stamp_age(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """
     label = "age of the lease stamp in the queue"
     if not _stamp_follows_alives(submit):
-        return total(label, update_age(execute), _alive_interval(submit))
+        return total(label, update_age(execute), alive_interval(submit))
     return shortest(
-        total(label, update_age(execute), _alive_age(submit, execute), _alive_interval(submit)),
+        total(label, update_age(execute), _alive_age(submit, execute), alive_interval(submit)),
         total(label, update_age(execute), _queue_update_interval(submit)),
     )
 
@@ -142,7 +142,7 @@ def claim_safe(submit: SubmitTimers, execute: ExecuteTimers, *, packets_lost: bo
     label = "safe: an alive renews the claim in time"
     age = _alive_age(submit, execute)
     if _startd_sends_alives(submit):
-        wait: float = _ALIVE_RETRY + (_LONGEST_CONNECT_GAP if packets_lost else 0)
+        wait: float = _ALIVE_RETRY + (LONGEST_CONNECT_GAP if packets_lost else 0)
     else:  # A schedd that wakes or starts sends within 10 s; one that was cut off keeps to its timer.
         wait = max(_SHORTEST_ALIVE_INTERVAL, age.seconds if packets_lost else 0)
     next_alive = Term("wait for the next alive", wait + SLACK)

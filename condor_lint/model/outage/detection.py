@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from condor_lint.catalog import Version
 from condor_lint.model.bounds import NEVER, Term, figure, remainder, setting, shortest, whole_seconds
 from condor_lint.model.outage.claim import STARTER_RENEWS_CLAIM_SINCE, update_age
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 
 KEEPALIVE_KNOB_SINCE = Version(8, 1, 4)
 WATCHDOG_SINCE = Version(9, 5, 4)
@@ -29,6 +29,7 @@ _PROBES = 5
 _USER_TIMEOUT_MARGIN = 25
 
 _KNOB = "TCP_KEEPALIVE_INTERVAL"
+_PROBERS = {SubmitTimers: "shadow", ExecuteTimers: "starter", CentralTimers: "broker"}
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class Keepalive:
     gives_up: Term
 
 
-def keepalive(host: SubmitTimers | ExecuteTimers) -> Keepalive:
-    label = f"{'shadow' if isinstance(host, SubmitTimers) else 'starter'}'s keepalive gives up"
+def keepalive(host: SubmitTimers | ExecuteTimers | CentralTimers) -> Keepalive:
+    label = f"{_PROBERS[type(host)]}'s keepalive gives up"
     interval = host.keepalive_interval if host.version >= KEEPALIVE_KNOB_SINCE else 0
     knobs = (_KNOB,) if host.version >= KEEPALIVE_KNOB_SINCE else ()
     spacing = max(1, host.tcp_keepalive_intvl)
@@ -98,7 +99,7 @@ def late(timer: Term) -> Term:
     return Term(f"{timer.label}, at the latest", timer.seconds * KERNEL_LATENESS, formula, timer.knobs)
 
 
-def retransmission_limit(execute: ExecuteTimers) -> Term:
+def retransmission_limit(execute: ExecuteTimers | CentralTimers) -> Term:
     """How long the kernel offers an unacknowledged update (Linux tcp_timer.c: retransmits_timed_out)."""
     label = "execute kernel stops retransmitting"
     if execute.version >= USER_TIMEOUT_SINCE and execute.keepalive_interval > 0:

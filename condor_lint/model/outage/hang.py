@@ -11,18 +11,19 @@ from condor_lint.model.bounds import (
     UNLIMITED,
     Bounds,
     Term,
-    bounds,
     figure,
     longest,
+    or_never,
     remainder,
     shortest,
     total,
 )
 from condor_lint.model.outage.claim import JOB_LEASE_KNOB, claim_lost, claim_safe, job_lease, update_age
+from condor_lint.model.outage.delivery import delivered
 from condor_lint.model.outage.detection import answer_timeout, update_overdue
 from condor_lint.model.outage.partition import reconnects
-from condor_lint.model.outage.restart import restart_lost, restart_safe
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.restart import restart_lost, schedd_restart_safe
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 
 # daemon_keep_alive.cpp: reconfig, KillHungChild; 23.9.6
 _SCAN_INTERVAL = 60
@@ -70,10 +71,10 @@ def restart_backoff(submit: SubmitTimers) -> int:
 
 def survives_hang_kill(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
     """Whether every job outlives the master's kill and restart of a hung schedd, however late it comes."""
-    return restart_safe(submit, execute).seconds >= hang_kill_window(submit).latest + restart_backoff(submit)
+    return schedd_restart_safe(submit, execute).seconds >= hang_kill_window(submit).latest + restart_backoff(submit)
 
 
-def hang(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
+def hang(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Bounds:
     latest_kill = hang_kill_window(submit).latest
     before_kill = (
         claim_safe(submit, execute, packets_lost=False),
@@ -82,7 +83,26 @@ def hang(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
     )
     # The kill ends the hang, so a limit beyond it is never reached.
     reached = (limit for limit in before_kill if limit.seconds < latest_kill)
-    return bounds(shortest(_kill_safe(submit, execute), *reached), _lost(submit, execute))
+    running = shortest(_kill_safe(submit, execute), *reached)
+    connected = _outlasts_stall(submit, execute)
+    if connected.seconds >= latest_kill:
+        connected = UNLIMITED
+    found = delivered(submit, execute, running, connected, _lost(submit, execute))
+    return replace(found, ending_safe_seconds=int(min(or_never(found.safe_seconds), _ending(submit, execute))))
+
+
+def _ending(submit: SubmitTimers, execute: ExecuteTimers) -> float:
+    """A shadow whose job ends updates the queue at every step, and stalls each time.
+
+    Nothing is promised once the starter or the shadow has given up a wait, or the master has killed a shadow that
+    holds an unrecorded result (remoteresource.cpp: resourceExit; baseshadow.cpp: terminateJob; 25.13.2).
+    """
+    patience = min(answer_timeout(execute).seconds, _stall(submit), hang_kill_window(submit).earliest)
+    return max(0, patience - SLACK)
+
+
+def _stall(submit: SubmitTimers) -> int:
+    return _QUEUE_TIMEOUT * max(1, submit.timeout_multiplier)
 
 
 def _earliest(label: str, timeout: int, knobs: tuple[str, ...], mode: str) -> Term:
@@ -101,7 +121,7 @@ def _latest(submit: SubmitTimers) -> Term:
 def _kill_safe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """The kill takes the shadows too (masterDaemon.cpp: Exited), and no stamp was written during the hang."""
     backoff = Term("master's pause before the restart", restart_backoff(submit))
-    restart = replace(restart_safe(submit, execute), label="restart that every job survives")
+    restart = replace(schedd_restart_safe(submit, execute), label="restart that every job survives")
     if survives_hang_kill(submit, execute):
         back = total("new schedd is up", _latest(submit), backoff)
         formula = f"{figure(back.seconds)} <= {figure(restart.seconds)}"
@@ -113,25 +133,29 @@ def _kill_safe(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     return longest(not_killed, replace(in_lease, knobs=knobs[::-1]))
 
 
-def _stalled_shadow(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+def _outlasts_stall(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     """A shadow that is updating the queue answers nobody, and either end may then drop the connection.
 
-    qmgr_job_updater.cpp: updateJob; 23.9.6. Each reconnect attempt and its success update the queue again.
+    qmgr_job_updater.cpp: updateJob; 23.9.6.
     """
-    stall = _QUEUE_TIMEOUT * max(1, submit.timeout_multiplier)
     patience = shortest(answer_timeout(execute), update_overdue(submit, execute))
-    if patience.seconds >= stall:
+    if patience.seconds >= _stall(submit):
         return UNLIMITED
     knobs = ("TIMEOUT_MULTIPLIER",) if submit.timeout_multiplier > 1 else ()
-    held = remainder("safe: the connection outlasts the stalled shadow", patience, SLACK_TERM, mode=_UNRESPONSIVE)
-    if not reconnects(submit):
-        return replace(held, knobs=knobs)
+    return replace(remainder("safe: the connection outlasts the stalled shadow", patience, SLACK_TERM), knobs=knobs)
+
+
+def _stalled_shadow(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """Each reconnect attempt and its success update the queue again."""
+    held = replace(_outlasts_stall(submit, execute), mode=_UNRESPONSIVE)
+    if held.seconds == NEVER or not reconnects(submit):
+        return held
     lease = job_lease(submit)
-    if lease.seconds > update_age(execute).seconds + _STALLS_PER_RECONNECT * stall + SLACK:
+    if lease.seconds > update_age(execute).seconds + _STALLS_PER_RECONNECT * _stall(submit) + SLACK:
         return UNLIMITED
     label = "safe: the stalled shadow reconnects within the lease"
     mended = remainder(label, lease, update_age(execute), SLACK_TERM, mode=_UNRESPONSIVE)
-    return replace(longest(held, mended), knobs=(JOB_LEASE_KNOB, *patience.all_knobs(), *knobs))
+    return replace(longest(held, mended), knobs=(JOB_LEASE_KNOB, *held.all_knobs()))
 
 
 def _shadow_taken_for_hung(submit: SubmitTimers) -> Term:

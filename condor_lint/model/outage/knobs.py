@@ -5,6 +5,7 @@ from __future__ import annotations
 from condor_lint.model.bounds import Scenario
 from condor_lint.model.job.lease import DEFAULT_KNOB, DEFAULT_KNOB_SINCE
 from condor_lint.model.knobs import Applies, ModelledKnob
+from condor_lint.model.outage.broker import RELAY_SINCE
 from condor_lint.model.outage.claim import ALIVE_KNOBS_IGNORED_SINCE, STARTER_RENEWS_CLAIM_SINCE
 from condor_lint.model.outage.detection import KEEPALIVE_KNOB_SINCE, WATCHDOG_SINCE
 from condor_lint.pool import Role
@@ -13,7 +14,9 @@ LOSING = frozenset(Scenario) - {Scenario.CENTRAL_OUTAGE}
 PARTITION = frozenset({Scenario.NETWORK_PARTITION})
 _HANG = frozenset({Scenario.SCHEDD_HANG})
 _RECONNECT = PARTITION | {Scenario.SUBMIT_POWER_LOSS}
-_SUBMIT, _EXECUTE = Role.SUBMIT, Role.EXECUTE
+_CENTRAL_OUTAGE = frozenset({Scenario.CENTRAL_OUTAGE})
+_BROKERED = frozenset(Scenario) - _HANG
+_SUBMIT, _EXECUTE, _CENTRAL = Role.SUBMIT, Role.EXECUTE, Role.CENTRAL
 _RECONFIG, _CLAIMS, _STARTS = Applies.RECONFIG, Applies.NEW_CLAIMS, Applies.NEW_STARTS
 
 LEASE = ModelledKnob(DEFAULT_KNOB, _SUBMIT, "SUBMIT", "job_lease", Applies.NEW_JOBS, LOSING, since=DEFAULT_KNOB_SINCE)
@@ -44,6 +47,10 @@ OUTAGE_KNOBS = (
                  "MASTER_SCHEDD_BACKOFF_CONSTANT"),
     ModelledKnob("MASTER_BACKOFF_CEILING", _SUBMIT, "MASTER", "master_backoff_ceiling", _RECONFIG, _HANG,
                  "MASTER_SCHEDD_BACKOFF_CEILING"),
+    ModelledKnob("JOB_START_DELAY", _SUBMIT, "SCHEDD", "job_start_delay", _RECONFIG, LOSING),
+    ModelledKnob("JOB_START_COUNT", _SUBMIT, "SCHEDD", "job_start_count", _RECONFIG, LOSING),
+    ModelledKnob("CCB_CLIENT_STREAMING", _SUBMIT, "SHADOW", "ccb_client_streaming", _STARTS,
+                 PARTITION | _CENTRAL_OUTAGE, since=RELAY_SINCE),
     ModelledKnob("STARTER_UPDATE_INTERVAL", _EXECUTE, "STARTER", "starter_update_interval", _STARTS, LOSING),
     ModelledKnob("STARTER_UPDATE_INTERVAL_MAX", _EXECUTE, "STARTER", "starter_update_interval_max", _STARTS,
                  PARTITION | _HANG, since=WATCHDOG_SINCE),
@@ -55,6 +62,14 @@ OUTAGE_KNOBS = (
     ModelledKnob("MAX_CLAIM_ALIVES_MISSED", _EXECUTE, "STARTD", "max_claim_alives_missed", _CLAIMS, PARTITION | _HANG),
     # The startd's, where there is no shared port daemon.
     ModelledKnob("TCP_KEEPALIVE_INTERVAL", _EXECUTE, "SHARED_PORT", "keepalive_interval", _STARTS, _RECONNECT,
+                 since=KEEPALIVE_KNOB_SINCE),
+    ModelledKnob("CCB_RECONNECT_TIME", _EXECUTE, "SHARED_PORT", "ccb_reconnect_time", _RECONFIG, _BROKERED),
+    ModelledKnob("CCB_HEARTBEAT_INTERVAL", _EXECUTE, "SHARED_PORT", "ccb_heartbeat_interval", _RECONFIG, _BROKERED),
+    ModelledKnob("CCB_SWEEP_INTERVAL", _CENTRAL, "COLLECTOR", "ccb_sweep_interval", _RECONFIG, _BROKERED),
+    ModelledKnob("CCB_POLLING_INTERVAL", _CENTRAL, "COLLECTOR", "ccb_polling_interval", _RECONFIG, PARTITION),
+    ModelledKnob("CCB_SERVER_STREAMING", _CENTRAL, "COLLECTOR", "ccb_server_streaming", _STARTS,
+                 PARTITION | _CENTRAL_OUTAGE, since=RELAY_SINCE),
+    ModelledKnob("TCP_KEEPALIVE_INTERVAL", _CENTRAL, "SHARED_PORT", "keepalive_interval", _STARTS, PARTITION,
                  since=KEEPALIVE_KNOB_SINCE),
 )
 # fmt: on

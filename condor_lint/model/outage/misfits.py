@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from condor_lint.catalog import Version
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 
 HANG_TIMEOUT_IN_TABLE_SINCE = Version(7, 9, 5)
 """Until then the table's NOT_RESPONDING_TIMEOUT is 0, and the daemons use the 3600 in the code."""
@@ -20,8 +20,10 @@ class Misfit:
     harm: str = ""  # what a lower one can do instead; with neither, that is not known
 
 
-def misfits(timers: SubmitTimers | ExecuteTimers, names: Collection[str] = ()) -> Iterator[Misfit]:
+def misfits(timers: SubmitTimers | ExecuteTimers | CentralTimers, names: Collection[str] = ()) -> Iterator[Misfit]:
     """`names` are the knobs that decide the fields. The catalog's ranges come on top of these."""
+    if isinstance(timers, CentralTimers):
+        return
     candidates = _of_submit(timers, names) if isinstance(timers, SubmitTimers) else _of_execute(timers)
     for each in candidates:
         value = getattr(timers, each.field)

@@ -5,12 +5,17 @@ A job comes through in one of three ways, and the safe bound is that of the best
 - unnoticed: the network is back before either end gives up, so no lease is consulted;
 - by a probe: the starter has given up, and a keepalive probe tells the shadow so within the lease;
 - by reconnect: the shadow gives up within the lease, and one of its attempts finds the network back.
+
+Only the first is sure to deliver the result of a job that transfers files: `delivery` says why.
 """
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from condor_lint.catalog import Version
-from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, bounds, longest, remainder, shortest, total
+from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, longest, remainder, shortest, total
+from condor_lint.model.outage.broker import execute_needs_broker, is_relayed, outlasts_sweep, registration_after_silence
 from condor_lint.model.outage.claim import (
     JOB_LEASE_KNOB,
     STARTER_RENEWS_CLAIM_SINCE,
@@ -20,6 +25,7 @@ from condor_lint.model.outage.claim import (
     update_age,
     usable_lease,
 )
+from condor_lint.model.outage.delivery import delivered
 from condor_lint.model.outage.detection import (
     KERNEL_LATENESS,
     LONGEST_RETRANSMISSION_GAP,
@@ -34,8 +40,8 @@ from condor_lint.model.outage.detection import (
     update_overdue,
     watchdog,
 )
-from condor_lint.model.outage.reconnect import longest_pause, unanswered_attempt
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.reconnect import longest_pause, pause_after_refusals, unanswered_attempt
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 
 LEASE_FROM_LAST_EXCHANGE_SINCE = Version(9, 10, 0)
 """Before it, the starter waits a whole lease from the moment it notices (jic_shadow.cpp: syscall_sock_disconnect)."""
@@ -44,21 +50,45 @@ _CLOCK_FIXED_IN_SERIES = (Version(24, 0, 21), Version(24, 12, 21), Version(25, 0
 _CLOCK_FIXED_SINCE = Version(25, 11, 0)
 
 _NOTHING = Term("not possible", -NEVER)
-# Linux goes on retransmitting for a closed socket until the gap reaches its maximum (tcp_timer.c: tcp_orphan_retries).
-_LINGERING_CLOSE = Term("starter's close is still retransmitted", 2 * LONGEST_RETRANSMISSION_GAP)
 _UNDETECTED = "undetected-disconnect"
 _EXPIRED = "job-lease-expired"
 
 
-def partition(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
-    safe = _unnoticed(submit, execute)
-    lost = _surely_noticed(submit, execute)
+def partition(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Bounds:
+    """The execute host is cut off from the central host too."""
+    if is_relayed(submit, execute, central):  # the collector answers the shadow's probes, and sends its own
+        submit = replace(submit, keepalive_interval=central.keepalive_interval)
+    running = _unnoticed(submit, execute)
+    connected = replace(running, knobs=(), mode=None)
     if reconnects(submit):
-        safe = longest(_by_reconnect(submit, execute), _by_probe(submit, execute), safe)
-        lost = longest(_last_reconnect(submit, execute), lost)
-    return bounds(
-        shortest(safe, claim_safe(submit, execute, packets_lost=True)), shortest(lost, claim_lost(submit, execute))
-    )
+        if execute_needs_broker(submit, execute):
+            running = longest(_through_broker(submit, execute, central), running)
+        else:
+            running = longest(_by_reconnect(submit, execute), _by_probe(submit, execute), running)
+    running = shortest(running, claim_safe(submit, execute, packets_lost=True))
+    lost = shortest(partition_lost(submit, execute), claim_lost(submit, execute))
+    return delivered(submit, execute, running, connected, lost)
+
+
+def partition_lost(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """Even a parallel job may reconnect: one that has a single node does."""
+    noticed = _surely_noticed(submit, execute)
+    return longest(_last_reconnect(submit, execute), noticed) if usable_lease(submit) else noticed
+
+
+def _through_broker(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Term:
+    """No attempt succeeds until the execute host has registered again, and under its old number."""
+    label = "safe: the shadow reconnects through the broker within the lease"
+    ways = [_NOTHING]
+    probed = _by_probe(submit, execute)
+    if probed is not _NOTHING:  # the shadow's first attempt fails too, so that pauses follow
+        pause = pause_after_refusals(submit, LONGEST_RETRANSMISSION_GAP + execute.ccb_reconnect_time)
+        ways.append(remainder(probed.label, probed, pause, unanswered_attempt(submit), mode=probed.mode))
+    direct = longest(_by_reconnect(submit, execute), *ways)
+    if direct is _NOTHING:
+        return direct
+    in_lease = remainder(label, direct, registration_after_silence(execute, direct.seconds), mode=direct.mode)
+    return shortest(in_lease, outlasts_sweep(execute, central))
 
 
 def reconnects(submit: SubmitTimers) -> bool:
@@ -105,7 +135,9 @@ def _starter_holds_on(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
 
 
 def _unnoticed(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
-    holds = shortest(_shadow_holds_on(submit, execute), _starter_holds_on(submit, execute))
+    # The starter's next update does for the shadow's keepalive what the answer to a probe would.
+    by_update = _before(remainder("shadow gives up", detection(submit, execute), update_age(execute)))
+    holds = shortest(longest(_shadow_holds_on(submit, execute), by_update), _starter_holds_on(submit, execute))
     safe = remainder("safe: neither end gives up the connection", holds, SLACK_TERM)
     knobs: tuple[str, ...] = (JOB_LEASE_KNOB,)
     if not reconnects(submit):
@@ -146,7 +178,7 @@ def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     lease = job_lease(submit)
     spent = [update_age(execute), unanswered_attempt(submit), SLACK_TERM]
     # The shadow cuts its last pause to fit its own count of the lease; a starter that counts the same is then gone.
-    if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE or _restarts_lease_clock(submit):
+    if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE or restarts_lease_clock(submit):
         spent.insert(1, longest_pause(submit, lease.seconds - detection(submit, execute).seconds))
     safe = remainder(label, lease, *spent, mode=_EXPIRED)
     if longest_block(execute).seconds > safe.seconds:  # The starter may still be blocked, waiting for an answer.
@@ -154,7 +186,7 @@ def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     return safe
 
 
-def _restarts_lease_clock(submit: SubmitTimers) -> bool:
+def restarts_lease_clock(submit: SubmitTimers) -> bool:
     """Whether the shadow counts the failed read as contact (remoteresource.cpp: handleSysCalls; 23.9.6, 25.0.13)."""
     version = submit.version
     fixed_in_series = any(version[:2] == fix[:2] and version >= fix for fix in _CLOCK_FIXED_IN_SERIES)
@@ -180,7 +212,7 @@ def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     lease = job_lease(submit)
     gives_up = _starter_gives_up(execute, longest_block(execute))
     by_shadow = total(label, lease, unanswered_attempt(submit), SLACK_TERM)
-    if _restarts_lease_clock(submit) and keepalive(submit).gives_up.seconds < lease.seconds:
+    if restarts_lease_clock(submit) and keepalive(submit).gives_up.seconds < lease.seconds:
         by_shadow = total(label, lease, late(keepalive(submit).gives_up), unanswered_attempt(submit), SLACK_TERM)
     limits = [by_shadow]
     if execute.version >= LEASE_FROM_LAST_EXCHANGE_SINCE:
@@ -188,7 +220,4 @@ def _last_reconnect(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
         limits.append(total(label, longest(lease, gives_up), SLACK_TERM))
     elif execute.version >= STARTER_RENEWS_CLAIM_SINCE:
         limits.append(total(label, lease, gives_up, SLACK_TERM))
-    first_sign = min(keepalive(submit).first_probe, watchdog(submit, execute).seconds)
-    if first_sign >= lease.seconds and gives_up.seconds != NEVER:
-        limits.append(total("lost: the shadow learns of the break too late", gives_up, _LINGERING_CLOSE))
     return shortest(*limits)

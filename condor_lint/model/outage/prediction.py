@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from condor_lint.model.bounds import NEVER, Bounds, Scenario, Term, bounds
+from condor_lint.model.bounds import Bounds, Scenario, Term, bounds
+from condor_lint.model.outage.central import central_outage
 from condor_lint.model.outage.claim import JOB_LEASE_KNOB, zero_claim_factors
 from condor_lint.model.outage.hang import hang
 from condor_lint.model.outage.partition import partition
 from condor_lint.model.outage.restart import power_loss, restart
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
 
 __all__ = ["Bounds", "Scenario", "predict"]
-
-
-def _central_outage(submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
-    """Neither lease involves the collector or the negotiator (claim.cpp: sendAlive; 23.9.6, and the trials)."""
-    untouched = Term("safe: a running job does not use the central manager", NEVER)
-    return bounds(untouched, untouched)
 
 
 _MODELS = {
@@ -25,13 +20,18 @@ _MODELS = {
     Scenario.SUBMIT_POWER_LOSS: power_loss,
     Scenario.NETWORK_PARTITION: partition,
     Scenario.SCHEDD_HANG: hang,
-    Scenario.CENTRAL_OUTAGE: _central_outage,
+    Scenario.CENTRAL_OUTAGE: central_outage,
 }
 
 
 @lru_cache(maxsize=4096)
-def predict(scenario: Scenario, submit: SubmitTimers, execute: ExecuteTimers) -> Bounds:
-    """The bounds for a job that is running, not transferring files or finishing, when the outage begins."""
+def predict(
+    scenario: Scenario, submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers | None = None
+) -> Bounds:
+    """The bounds for a job that is running, and not transferring files, when the outage begins.
+
+    Without `central`, the central host is a stock one of the submit host's version.
+    """
     if submit.job_lease == 0:  # The startd takes it as the claim's lease (claim.cpp: cacheJobInfo; 8.8.17 to 25.14).
         never_runs = Term("a lease of 0 ends the job as it starts", 0, knobs=(JOB_LEASE_KNOB,), mode="zero-lease")
         return bounds(never_runs, never_runs)
@@ -39,4 +39,4 @@ def predict(scenario: Scenario, submit: SubmitTimers, execute: ExecuteTimers) ->
         label = "a claim lease of 0 ends the claim before its job starts"
         never_starts = Term(label, 0, knobs=factors, mode="claim-lease-expired")
         return bounds(never_starts, never_starts)
-    return _MODELS[scenario](submit, execute)
+    return _MODELS[scenario](submit, execute, central or CentralTimers(submit.version))

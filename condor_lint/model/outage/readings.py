@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -13,15 +14,17 @@ from condor_lint.model.job.lease import ORDINARY_JOB, Job, JobLease, job_lease
 from condor_lint.model.knobs import ModelledKnob
 from condor_lint.model.outage.knobs import LEASE, LOSING, OUTAGE_KNOBS
 from condor_lint.model.outage.misfits import HANG_TIMEOUT_IN_TABLE_SINCE, Misfit, misfits
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.timers import ASSUMED_RUNNING_JOBS, CentralTimers, ExecuteTimers, SubmitTimers
 from condor_lint.pool import Daemon, Host, Role, Setting, Unknown
 
-Timers = TypeVar("Timers", SubmitTimers, ExecuteTimers)
+Timers = TypeVar("Timers", SubmitTimers, ExecuteTimers, CentralTimers)
+Ends = TypeVar("Ends", SubmitTimers, ExecuteTimers)
 
 OUTAGE_SYSCTLS = tuple(
     f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "retries2")
 )
 _UPDATE, _UPDATE_MAX = "starter_update_interval", "starter_update_interval_max"
+_OWN_NAMES = ("FULL_HOSTNAME", "HOSTNAME", "IP_ADDRESS")
 _SYSCTL_SCENARIOS = frozenset({Scenario.NETWORK_PARTITION, Scenario.SUBMIT_POWER_LOSS})
 
 
@@ -35,7 +38,7 @@ class Doubt:
 
 @dataclass(frozen=True, eq=False)
 class Side(Generic[Timers]):
-    """One end of a running job's connection."""
+    """One end of a running job's connection, or its broker."""
 
     host: Host
     timers: tuple[Timers, ...]  # one for each of `lease.leases`, in that order; otherwise just one
@@ -63,9 +66,16 @@ def execute_side(host: Host, scenario: Scenario | None = None) -> Side[ExecuteTi
     return _certain(read_execute(host), scenario)
 
 
-def read_submit(host: Host, job: Job = ORDINARY_JOB) -> Side[SubmitTimers]:
+def read_submit(host: Host, job: Job = ORDINARY_JOB, running_jobs: int = ASSUMED_RUNNING_JOBS) -> Side[SubmitTimers]:
     """As `submit_side`, but it raises nothing: ask `Side.doubt` before using the timers."""
-    side = _read(host, Role.SUBMIT, SubmitTimers(host.version, parallel=job.universe == "parallel"))
+    defaults = SubmitTimers(
+        host.version,
+        parallel=job.universe == "parallel",
+        file_transfer=job.file_transfer,
+        running_jobs=running_jobs,
+        head_node=host.roles_known and Role.CENTRAL in host.roles,
+    )
+    side = _with_broker(_read(host, Role.SUBMIT, defaults), "SCHEDD")
     try:
         lease = job_lease(host, job)
     except Unknown as unknown:
@@ -82,7 +92,33 @@ def read_submit(host: Host, job: Job = ORDINARY_JOB) -> Side[SubmitTimers]:
 
 def read_execute(host: Host) -> Side[ExecuteTimers]:
     """As `execute_side`, but it raises nothing: ask `Side.doubt` before using the timers."""
-    return _read(host, Role.EXECUTE, ExecuteTimers(host.version))
+    return _with_broker(_read(host, Role.EXECUTE, ExecuteTimers(host.version)), "STARTD")
+
+
+def read_central(host: Host) -> Side[CentralTimers]:
+    """It raises nothing: ask `Side.doubt` before using the timers."""
+    return _read(host, Role.CENTRAL, CentralTimers(host.version))
+
+
+def ccb_address(host: Host, subsystem: str) -> Setting[str] | None:
+    """The line that puts that daemon behind CCB, if one does. It counts even where CONDOR_HOST was not seen."""
+    daemon = _listener(host, subsystem)
+    value = daemon.value("CCB_ADDRESS")
+    names_collector = any(reference.name in ("COLLECTOR_HOST", "CONDOR_HOST") for reference in value.references)
+    return Setting(value.sketch, value, daemon) if value.assignment and (value.sketch or names_collector) else None
+
+
+def _with_broker(side: Side[Ends], subsystem: str) -> Side[Ends]:
+    address = ccb_address(side.host, subsystem)
+    name = side.host.daemon(subsystem).value("PRIVATE_NETWORK_NAME")
+    per_host = any(reference.name in _OWN_NAMES for reference in name.references)
+    shared = name.text if name.assignment and not per_host else None
+    return replace(
+        side,
+        timers=(replace(side.timers[0], behind_ccb=address is not None, network_name=shared or None),),
+        settings={**side.settings, "CCB_ADDRESS": address} if address else side.settings,
+        doubts=tuple(each for each in side.doubts if address or not each.unknown.what.startswith("CCB_")),
+    )
 
 
 def _certain(side: Side[Timers], scenario: Scenario | None) -> Side[Timers]:
@@ -130,9 +166,17 @@ def _doubt(misfit: Misfit, setting: Setting[Any]) -> Doubt:
 
 
 def _reader(host: Host, knob: ModelledKnob) -> Daemon:
-    if knob.reader == "SHARED_PORT" and not host.daemon("STARTD").boolean("USE_SHARED_PORT", False).value:
-        return host.daemon("STARTD")
+    if knob.reader == "SHARED_PORT":
+        return _listener(host, "COLLECTOR" if knob.role is Role.CENTRAL else "STARTD")
     return host.daemon(knob.reader)
+
+
+def _listener(host: Host, subsystem: str) -> Daemon:
+    """The daemon that accepts connections for that one, and registers with the broker."""
+    with suppress(Unknown):
+        if not host.daemon(subsystem).boolean("USE_SHARED_PORT", False).value:
+            return host.daemon(subsystem)
+    return host.daemon("SHARED_PORT")
 
 
 def _setting(daemon: Daemon, knob: ModelledKnob, default: float | None) -> Setting[Any]:

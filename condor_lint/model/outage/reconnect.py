@@ -48,6 +48,12 @@ def pause_after(submit: SubmitTimers, seconds: float) -> int:
     return pause
 
 
+def pause_after_refusals(submit: SubmitTimers, seconds: float) -> Term:
+    """The longest pause begun within `seconds`, when every attempt fails at once."""
+    pause = min(_ceiling(submit), seconds + FIRST_DELAY)
+    return Term("pause between reconnect attempts", pause, knobs=("RECONNECT_BACKOFF_CEILING",))
+
+
 def unanswered_attempt(submit: SubmitTimers) -> Term:
     """The cost of an attempt into a silent network (sock.cpp: timeout; 23.9.6)."""
     label = "an unanswered reconnect attempt"

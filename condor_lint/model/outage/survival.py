@@ -12,11 +12,15 @@ from condor_lint.model.bounds import Bounds, Scenario, or_never
 from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.job.kinds import job_of
 from condor_lint.model.job.lease import ORDINARY_JOB, WITHOUT_SHADOW, Job, Source
+from condor_lint.model.outage.broker import execute_needs_broker
 from condor_lint.model.outage.detection import keepalive
+from condor_lint.model.outage.headcount import running_jobs
 from condor_lint.model.outage.knobs import LEASE
+from condor_lint.model.outage.matching import never_match
 from condor_lint.model.outage.prediction import predict
-from condor_lint.model.outage.readings import Doubt, Side, Timers, read_execute, read_submit
-from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.readings import Doubt, Side, Timers, read_central, read_execute, read_submit
+from condor_lint.model.outage.restart import START_UP
+from condor_lint.model.outage.timers import FAST_SHADOWS_PER_SECOND, CentralTimers, ExecuteTimers, SubmitTimers
 from condor_lint.model.service import kernel_setting
 from condor_lint.pool import Extent, Host, JobKind, Pool, Role, Setting, Unknown
 from condor_lint.pool.readers import configurations
@@ -26,11 +30,12 @@ KERNEL_KEEPALIVE = "net.ipv4.tcp_keepalive_time"
 
 SubmitClass = tuple[Side[SubmitTimers], ...]
 ExecuteClass = tuple[Side[ExecuteTimers], ...]
+Brokers = tuple[Side[CentralTimers], ...]
 
 
 class Status(str, Enum):
     KNOWN = "known"
-    RANGE = "range"  # the lease depends on the job
+    RANGE = "range"  # it depends on the job's lease, or on the speed of the submit host
     UNKNOWN = "unknown"
 
 
@@ -54,17 +59,34 @@ class Outage:
     status: Status
     why: str = ""  # the reason that it is a range, or unknown
     bounds: Bounds | None = None  # None if unknown; of a range, the lowest safe and the highest lost figure
-    limits: tuple[Limit, ...] = ()  # the chief one first
+    limits: tuple[Limit, ...] = ()  # of `safe`, the chief one first
     kind: JobKind | None = None  # None for the ordinary job
+    central: Brokers = ()  # the most forgetful first; empty unless the shadow needs a broker
+    unattended_limits: tuple[Limit, ...] = ()  # of `unattended`
+    fast_host: Bounds | None = None  # where a submit host that starts shadows quickly does clearly better
 
     @property
     def safe(self) -> float:
-        """The safe bound for comparing: NEVER with no limit, and below any figure if unknown."""
+        """The safe bound for comparing, attended if that helps: NEVER with no limit, and below any if unknown."""
+        return -1 if self.bounds is None else or_never(self.bounds.best.safe_seconds)
+
+    @property
+    def unattended(self) -> float:
+        """As `safe`, with nobody acting."""
         return -1 if self.bounds is None else or_never(self.bounds.safe_seconds)
+
+    def action_for(self, seconds: float) -> str | None:
+        """What somebody must do after an outage that long, if anything helps."""
+        return (
+            self.bounds.attended.action if self.bounds and self.bounds.attended and seconds > self.unattended else None
+        )
 
     @property
     def hosts(self) -> tuple[Host, ...]:
         return (*(side.host for side in self.submit), *(side.host for side in self.execute))
+
+    def sides(self, role: Role) -> tuple[Side[Any], ...]:
+        return self.submit if role is Role.SUBMIT else self.execute if role is Role.EXECUTE else self.central
 
     def survives(self, seconds: int) -> bool:
         return self.safe >= seconds
@@ -73,33 +95,44 @@ class Outage:
 def outages(pool: Pool, job: Job = ORDINARY_JOB) -> tuple[Outage, ...]:
     """Class by class within each group, and for each the scenarios in their order."""
     return tuple(
-        _outage(scenario, submit, execute)
+        outage_of(scenario, submit, execute, brokers)
         for group in pool.groups()
+        for brokers in [_brokers(group)]
         for submit, execute in product(
-            _classes(_submit_side(host, job) for host in group.of(Role.SUBMIT)),
+            _classes(_submit_side(pool, host, job) for host in group.of(Role.SUBMIT)),
             _classes(_loading(read_execute(host)) for host in tracked(group.of(Role.EXECUTE), "Reading timers")),
         )
         for scenario in Scenario
     )
 
 
-def outages_by_kind(pool: Pool) -> tuple[Outage, ...]:
+def outages_by_kind(pool: Pool, *, file_transfer: bool = True) -> tuple[Outage, ...]:
     """The same for each of the pool's kinds of job."""
     return tuple(
-        replace(_outage(scenario, submit, execute), kind=kind)
+        replace(outage_of(scenario, submit, execute, brokers), kind=kind)
         for kind in pool.jobs
         for group in pool.groups()
+        for brokers in [_brokers(group)]
         for submit, execute in product(
-            _classes(_kind_side(host, kind) for host in group.of(Role.SUBMIT) if kind.queued_at in ("", host.name)),
+            _classes(
+                _kind_side(pool, host, kind, file_transfer)
+                for host in group.of(Role.SUBMIT)
+                if kind.queued_at in ("", host.name)
+            ),
             _classes(_loading(read_execute(host)) for host in group.of(Role.EXECUTE)),
         )
         for scenario in Scenario
     )
 
 
-def _kind_side(host: Host, kind: JobKind) -> Side[SubmitTimers]:
+def _brokers(group: Pool) -> Brokers:
+    return tuple(sorted(map(read_central, group.of(Role.CENTRAL)), key=lambda side: side.timers[0].ccb_sweep_interval))
+
+
+def _kind_side(pool: Pool, host: Host, kind: JobKind, file_transfer: bool) -> Side[SubmitTimers]:
     try:
-        return _submit_side(host, job_of(kind, host))
+        job = job_of(kind, host)
+        return _submit_side(pool, host, replace(job, running=job.queued, file_transfer=file_transfer))
     except Unknown as unknown:
         return _doubted(read_submit(host), unknown)
 
@@ -121,8 +154,8 @@ def load_failure(host: Host) -> Unknown | None:
     return Unknown("the configuration does not load", problem.message) if problem else None
 
 
-def _submit_side(host: Host, job: Job) -> Side[SubmitTimers]:
-    side = read_submit(host, job)
+def _submit_side(pool: Pool, host: Host, job: Job) -> Side[SubmitTimers]:
+    side = read_submit(host, job, running_jobs(pool, host))
     if job.universe in WITHOUT_SHADOW:
         side = _doubted(side, Unknown(f"the {job.universe} universe", "its jobs have no shadow, and are not modelled"))
     return _loading(side)
@@ -147,27 +180,68 @@ def _classes(sides: Iterable[Side[Timers]]) -> list[tuple[Side[Timers], ...]]:
     return [tuple(members) for members in grouped(sides, model_inputs)]
 
 
-def _outage(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass) -> Outage:
+def outage_of(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass, brokers: Brokers) -> Outage:
     near, far = submit[0], execute[0]
-    doubt = near.doubt(scenario) or far.doubt(scenario)
-    if doubt:
-        return Outage(scenario, submit, execute, Status.UNKNOWN, str(doubt))
-    predictions = [predict(scenario, timers, far.timers[0]) for timers in near.timers]
-    index, worst = min(enumerate(predictions), key=lambda pair: or_never(pair[1].safe_seconds))
+    brokers = brokers if execute_needs_broker(near.timers[0], far.timers[0]) else ()
+    unknown = Outage(scenario, submit, execute, Status.UNKNOWN, central=brokers)
+    sides: tuple[Side[Any], ...] = (near, far, *brokers[:1])
+    if doubt := next(filter(None, (side.doubt(scenario) for side in sides)), None):
+        return replace(unknown, why=str(doubt))
+    if apart := never_match(near.host.version, far.host.version):
+        return replace(unknown, why=apart)
+    central = brokers[0].timers[0] if brokers else None
+    predictions = [predict(scenario, timers, far.timers[0], central) for timers in near.timers]
+    index, worst = min(enumerate(predictions), key=lambda pair: _safety(pair[1]))
     lost = max((prediction.lost_seconds for prediction in predictions), key=or_never)
-    limits = tuple(_limits(worst, near, index, far))
-    named = {(limit.name, limit.role) for limit in limits}
-    limits += tuple(each for each in _tuned(scenario, near, index, far) if (each.name, each.role) not in named)
-    if len({(prediction.safe_seconds, prediction.lost_seconds) for prediction in predictions}) == 1:
-        return Outage(scenario, submit, execute, Status.KNOWN, "", worst, limits)
-    first, last = (
-        "none" if timers.job_lease is None else f"{timers.job_lease} s" for timers in (near.timers[0], near.timers[-1])
+    quick = replace(near.timers[index], shadows_per_second=FAST_SHADOWS_PER_SECOND)
+    fast = predict(scenario, quick, far.timers[0], central)
+    speed_matters = or_never(fast.safe_seconds) > or_never(worst.safe_seconds) + START_UP.seconds
+    reasons = [_speed_range(near.timers[index], worst, fast)] if speed_matters else []
+    if len({(_safety(prediction), prediction.lost_seconds) for prediction in predictions}) > 1:
+        reasons.insert(0, _lease_range(near))
+
+    def limits(of: Bounds) -> tuple[Limit, ...]:
+        named = tuple(_limits(of, near, index, far, brokers))
+        seen = {(limit.name, limit.role) for limit in named}
+        return named + tuple(each for each in _tuned(scenario, near, index, far) if (each.name, each.role) not in seen)
+
+    return replace(
+        unknown,
+        status=Status.RANGE if reasons else Status.KNOWN,
+        why="; ".join(reasons),
+        bounds=replace(worst, lost_seconds=lost),
+        limits=limits(worst.best),
+        unattended_limits=limits(worst),
+        fast_host=fast if speed_matters else None,
     )
-    why = f"the lease depends on the job, from {first} to {last}"
-    return Outage(scenario, submit, execute, Status.RANGE, why, replace(worst, lost_seconds=lost), limits)
 
 
-def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Side[ExecuteTimers]) -> Iterator[Limit]:
+def _safety(bounds: Bounds) -> tuple[float, float]:
+    return or_never(bounds.best.safe_seconds), or_never(bounds.safe_seconds)
+
+
+def _lease_range(submit: Side[SubmitTimers]) -> str:
+    leases = (submit.timers[0].job_lease, submit.timers[-1].job_lease)
+    first, last = ("none" if seconds is None else f"{seconds} s" for seconds in leases)
+    if submit.lease and submit.lease.may_be_edited:
+        return (
+            f"the queue shows a lease of {last}, but a running job keeps the one that it started with: if that was "
+            f"raised with condor_qedit, it may be this host's {first}"
+        )
+    return f"the lease depends on the job, from {first} to {last}"
+
+
+def _speed_range(submit: SubmitTimers, slow: Bounds, fast: Bounds) -> str:
+    best = "any length" if fast.safe_seconds is None else f"{fast.safe_seconds} s"
+    return (
+        f"it depends on how fast the submit host starts {submit.running_jobs} shadows: safe for {slow.safe_seconds} s "
+        f"at {submit.shadows_per_second} a second, and for {best} at {FAST_SHADOWS_PER_SECOND}"
+    )
+
+
+def _limits(
+    bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Side[ExecuteTimers], brokers: Brokers
+) -> Iterator[Limit]:
     """The formulas name a knob by its usual name; here it becomes the setting that decides on these hosts."""
     for name in bounds.limited_by:
         near, far = submit.settings.get(name), execute.settings.get(name)
@@ -178,6 +252,8 @@ def _limits(bounds: Bounds, submit: Side[SubmitTimers], lease: int, execute: Sid
             yield Limit(near.name, Role.SUBMIT, near)
         if far and (near is None or (far.from_site and far.value != near.value)):
             yield Limit(far.name, Role.EXECUTE, far)
+        if near is None and far is None and brokers and (broker := brokers[0].settings.get(name)):
+            yield Limit(broker.name, Role.CENTRAL, broker)
     if bounds.mode == "undetected-disconnect" and kernel_times_keepalive(submit.timers[lease]):
         yield _kernel_limit(KERNEL_KEEPALIVE, Role.SUBMIT, submit)
 
@@ -190,7 +266,7 @@ def _tuned(scenario: Scenario, submit: Side[SubmitTimers], lease: int, execute: 
             field = name.removeprefix("net.ipv4.")
             if hasattr(ends[role], field):
                 usual = {**ends, role: replace(ends[role], **{field: getattr(type(ends[role]), field)})}
-                if predict(scenario, *usual.values()).safe_seconds != predict(scenario, *ends.values()).safe_seconds:
+                if _safety(predict(scenario, *usual.values())) != _safety(predict(scenario, *ends.values())):
                     yield _kernel_limit(name, role, side)
 
 

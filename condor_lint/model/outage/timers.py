@@ -1,4 +1,4 @@
-"""The numbers that decide whether a running job outlives an outage, one set for each end of its connection.
+"""The numbers that decide whether a running job outlives an outage, one set for each role.
 
 Durations are seconds. The defaults are those of HTCondor since 8.3.7 on a stock Linux kernel.
 """
@@ -8,6 +8,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from condor_lint.catalog import Version
+
+SLOW_SHADOWS_PER_SECOND, FAST_SHADOWS_PER_SECOND = 10, 60
+"""Of 300 shadows, a loaded host started 122 in 10 s, and a quiet one all in 5 s (trials on 25.14.1)."""
+
+ASSUMED_RUNNING_JOBS = 100
+"""For a submit host of which nothing is known: as many as a slow one reconnects in its first 10 s."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,26 @@ class SubmitTimers:
     is the weakest). None if the job has no such attribute; 0 and negative values as they stand in the job."""
     parallel: bool = False
     """A parallel-universe job on several nodes, with the default shutdown policy."""
+    file_transfer: bool = True
+    """Whether the job's output comes back by HTCondor's file transfer, rather than through a shared file system."""
+
+    running_jobs: int = ASSUMED_RUNNING_JOBS
+    """How many jobs the schedd has to reconnect."""
+    shadows_per_second: int = SLOW_SHADOWS_PER_SECOND
+    """How fast the host can start shadows."""
+    job_start_delay: int = 0
+    """JOB_START_DELAY, schedd."""
+    job_start_count: int = 1
+    """JOB_START_COUNT, schedd."""
+
+    head_node: bool = False
+    """Whether the collector runs on this host too, and so shares its outages."""
+    behind_ccb: bool = False
+    """Whether CCB_ADDRESS is set."""
+    network_name: str | None = None
+    """PRIVATE_NETWORK_NAME. None where it is the host's own name, which no other host shares."""
+    ccb_client_streaming: bool = True
+    """CCB_CLIENT_STREAMING, shadow."""
 
     alive_interval: int = 300
     """ALIVE_INTERVAL, schedd. As configured: `claim.effective_alive_interval` applies the lease's cap."""
@@ -81,6 +107,15 @@ class ExecuteTimers:
     keepalive_interval: int = 360
     """TCP_KEEPALIVE_INTERVAL of the daemon that accepts the shadow's connection: shared_port, else the startd."""
 
+    behind_ccb: bool = False
+    """Whether CCB_ADDRESS is set."""
+    network_name: str | None = None
+    """As on the submit host."""
+    ccb_reconnect_time: int = 60
+    """CCB_RECONNECT_TIME of the daemon that registers with the broker: shared_port, else the startd."""
+    ccb_heartbeat_interval: int = 300
+    """CCB_HEARTBEAT_INTERVAL of the same. 0 is off."""
+
     tcp_keepalive_time: int = 7200
     """The sysctl net.ipv4.tcp_keepalive_time."""
     tcp_keepalive_intvl: int = 75
@@ -89,3 +124,25 @@ class ExecuteTimers:
     """The sysctl net.ipv4.tcp_keepalive_probes."""
     tcp_retries2: int = 15
     """The sysctl net.ipv4.tcp_retries2. Only this end's counts, as only the starter sends unasked."""
+
+
+@dataclass(frozen=True)
+class CentralTimers:
+    """The central host, which matters only as the connection broker (CCB) of the other two."""
+
+    version: Version
+
+    ccb_sweep_interval: int = 1200
+    """CCB_SWEEP_INTERVAL, collector."""
+    ccb_polling_interval: int = 20
+    """CCB_POLLING_INTERVAL, collector."""
+    ccb_server_streaming: bool = True
+    """CCB_SERVER_STREAMING, collector."""
+    keepalive_interval: int = 360
+    """TCP_KEEPALIVE_INTERVAL of the daemon that accepts a registration: shared_port, else the collector."""
+
+    # The sysctls of these names under net.ipv4.
+    tcp_keepalive_time: int = 7200
+    tcp_keepalive_intvl: int = 75
+    tcp_keepalive_probes: int = 9
+    tcp_retries2: int = 15

@@ -32,7 +32,14 @@ class _Sum:
 
 def render(outages: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
     earlier: dict[str, _Sum] = {}
-    blocks = {each.scenario.value: list(_rows(each, each.bounds, earlier)) for each in outages if each.bounds}
+    blocks: dict[str, list[_Row]] = {}
+    for outage in outages:
+        if outage.bounds:
+            name = outage.scenario.value
+            blocks[name] = list(_rows(outage, outage.bounds, earlier))
+            if outage.bounds.attended:
+                blocks[name] = [row for row in blocks[name] if not row.label.startswith("lost")]
+                blocks[f"{name}, attended"] = list(_rows(outage, outage.bounds.best, earlier))
     width = max(len(_figure(row)) for rows in blocks.values() for row in rows)
     for scenario, rows in blocks.items():
         yield f"  {scenario}"

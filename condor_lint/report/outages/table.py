@@ -18,8 +18,9 @@ from condor_lint.report.documents import Document, envelope, location_entry, not
 from condor_lint.report.outages import evictions, sums
 from condor_lint.report.terminal import Terminal
 from condor_lint.report.text import caveats, hosts_of_role, location_lines, scope
+from condor_lint.wording import listed
 
-_SAFE, _LUCK, _LOST = "#", "~", "."
+_SAFE, _ATTENDED, _LUCK, _LOST = "#", "+", "~", "."
 _NAME_WIDTH = max(len(scenario.value) for scenario in Scenario)
 _BAR_WIDTH = 36
 _SHORTEST_BAR = 12
@@ -50,6 +51,7 @@ def entries(table: Iterable[Outage]) -> list[Document]:
 
 def _entry(outage: Outage) -> Document:
     bounds = outage.bounds or Bounds(None, None, (), None, ())
+    timers = outage.submit[0].timers[0]
     return {
         "scenario": outage.scenario.value,
         "submit": list(names(side.host for side in outage.submit)),
@@ -59,12 +61,37 @@ def _entry(outage: Outage) -> Document:
         "status": outage.status.value,
         "why": outage.why or None,
         "safe_seconds": bounds.safe_seconds,
+        "attended": _attended(outage),
+        "ending_safe_seconds": bounds.ending_safe_seconds,
         "lost_seconds": bounds.lost_seconds,
+        "running_jobs": timers.running_jobs,
+        "file_transfer": timers.file_transfer,
+        **({"fast_host": {"safe_seconds": outage.fast_host.safe_seconds}} if outage.fast_host else {}),
         "mode": bounds.mode,
-        "limited_by": list(dict.fromkeys(limit.name for limit in outage.limits)),
-        "locations": [location_entry(place) for place in dict.fromkeys(map(_place, outage.limits))],
-        "steps": [{"label": step.label, "formula": step.formula, "seconds": step.seconds} for step in bounds.steps],
+        "limited_by": list(dict.fromkeys(limit.name for limit in outage.unattended_limits)),
+        "locations": [location_entry(place) for place in _places([outage])],
+        "steps": _steps(bounds),
     }
+
+
+def _attended(outage: Outage) -> Document | None:
+    if not outage.bounds or not (attended := outage.bounds.attended):
+        return None
+    return {
+        "safe_seconds": attended.safe_seconds,
+        "action": attended.action,
+        "limited_by": list(dict.fromkeys(limit.name for limit in outage.limits)),
+        "steps": _steps(attended.bounds),
+    }
+
+
+def _steps(bounds: Bounds) -> list[Document]:
+    return [{"label": step.label, "formula": step.formula, "seconds": step.seconds} for step in bounds.steps]
+
+
+def _places(table: Iterable[Outage]) -> list[Location]:
+    limits = (limit for outage in table for limit in (*outage.unattended_limits, *outage.limits))
+    return list(dict.fromkeys(map(_place, limits)))
 
 
 def _place(limit: Limit) -> Location:
@@ -83,6 +110,7 @@ def render(
 ) -> Iterator[str]:
     yield from bars(table, terminal)
     yield ""
+    yield from _conditions(table, terminal)
     yield from _arithmetic(table, terminal)
     yield from evictions.render(classes, terminal)
     yield from caveats(pool, gaps, terminal)
@@ -92,7 +120,7 @@ def render(
 def bars(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
     """A bar for each scenario of each class, all on one scale."""
     bounds = [outage.bounds for outage in table if outage.bounds]
-    span = max((seconds or 0 for each in bounds for seconds in (each.safe_seconds, each.lost_seconds)), default=0)
+    span = max((seconds or 0 for each in bounds for seconds in (each.best.safe_seconds, each.lost_seconds)), default=0)
     span = (span + span // 6) // 300 * 300 + 300
     room = terminal.width - _NAME_WIDTH - 6
     longest = max(len(figures(outage)) for outage in table)
@@ -103,7 +131,10 @@ def bars(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
             yield from (terminal.paint(line, "bold") for line in terminal.wrap(_heading(outage), hanging="    "))
         line = f"  {outage.scenario.value:{_NAME_WIDTH}} [{_bar(outage, span, width, terminal)}]"
         yield from [f"{line}  {figures(outage)}"] if one_line else [line, *terminal.wrap(figures(outage), "    ")]
-    legend = f"{_SAFE} every job survives, {_LUCK} luck, {_LOST} every job is lost; a bar spans 0 to {spoken(span)}"
+    helped = f"{_ATTENDED} if somebody acts, " if any(each.attended for each in bounds) else ""
+    legend = (
+        f"{_SAFE} every job survives, {helped}{_LUCK} luck, {_LOST} every job is lost; a bar spans 0 to {spoken(span)}"
+    )
     yield from (terminal.paint(line, "dim") for line in terminal.wrap(legend, "  "))
 
 
@@ -124,7 +155,14 @@ def _bar(outage: Outage, span: int, width: int, terminal: Terminal) -> str:
     if safe is not None and lost is not None:
         luck_end = min(width - 1, max(luck_end, safe_end + (lost > safe + 1)))
         safe_end = min(safe_end, luck_end)
-    stretches = ((_SAFE, safe_end, "green"), (_LUCK, luck_end - safe_end, "yellow"), (_LOST, width - luck_end, "red"))
+    best = outage.bounds.best.safe_seconds
+    attended_end = max(safe_end, min(luck_end, width if best is None else best * width // span))
+    stretches = (
+        (_SAFE, safe_end, "green"),
+        (_ATTENDED, attended_end - safe_end, "green"),
+        (_LUCK, luck_end - attended_end, "yellow"),
+        (_LOST, width - luck_end, "red"),
+    )
     return "".join(terminal.paint(mark * cells, style) for mark, cells, style in stretches)
 
 
@@ -134,7 +172,10 @@ def figures(outage: Outage) -> str:
     safe, lost = outage.bounds.safe_seconds, outage.bounds.lost_seconds
     if safe is None:
         return "safe at any length"
-    text = f"safe {spoken(safe)}, " + ("then luck" if lost is None else f"lost {spoken(lost)}")
+    text = f"safe {spoken(safe)}, "
+    if attended := outage.bounds.attended:
+        text += f"attended {'any length' if attended.safe_seconds is None else spoken(attended.safe_seconds)}, "
+    text += "then luck" if lost is None else f"lost {spoken(lost)}"
     return text + (" (range)" if outage.status is Status.RANGE else "")
 
 
@@ -158,6 +199,32 @@ def side_by_side(rows: Iterable[Row], before_width: int, terminal: Terminal) -> 
         yield from [line] if fits else [f"    {scenario}", *terminal.wrap(f"{before} {then}".strip(), "      ")]
 
 
+def _conditions(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
+    """What the bars leave out: the action behind an attended figure, and the jobs that end during an outage."""
+    known = [(outage, outage.bounds) for outage in table if outage.bounds]
+    texts = [
+        f"Attended means: {bounds.attended.action}. Otherwise a job that transfers files reconnects and runs to its "
+        "end, and then its result is thrown away."
+        for _, bounds in known
+        if bounds.attended
+    ]
+    endings: dict[Scenario, int] = {}
+    for outage, bounds in known:
+        ending = bounds.ending_safe_seconds
+        if ending is not None and ending < outage.safe:
+            endings[outage.scenario] = min(ending, endings.get(outage.scenario, ending))
+    if endings:
+        each = listed(f"{spoken(seconds)} of {scenario.value}" for scenario, seconds in endings.items())
+        texts.append(f"A job that ends during the outage is safe for less: {each}.")
+    if any(outage.submit[0].timers[0].parallel for outage, _ in known):
+        texts.append(
+            "Nothing can be promised for a parallel job once its schedd restarts, or the connection to a node breaks."
+        )
+    for text in dict.fromkeys(texts):
+        yield from terminal.wrap(text)
+        yield ""
+
+
 def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
     reasons = dict.fromkeys(f"{outage.status.value}: {outage.why}" for outage in table if outage.why)
     for reason in reasons:
@@ -171,7 +238,7 @@ def _arithmetic(table: Sequence[Outage], terminal: Terminal) -> Iterator[str]:
     yield from (terminal.paint(line, "bold") for line in terminal.wrap(title))
     yield from sums.render(shown, terminal)
     yield ""
-    places = dict.fromkeys(_place(limit) for outage in shown for limit in outage.limits)
+    places = _places(shown)
     if places:
         yield terminal.paint("Settings in these sums", "bold")
         for role in dict.fromkeys(place.role for place in places):

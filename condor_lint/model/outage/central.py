@@ -1,0 +1,51 @@
+"""The collector and the negotiator go away and come back."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from condor_lint.model.bounds import NEVER, SLACK_TERM, Bounds, Term, bounds, longest, remainder
+from condor_lint.model.outage.broker import (
+    RELAY_LOST,
+    forgotten_by_new_broker,
+    is_relayed,
+    registration_after_silence,
+    submit_needs_broker,
+)
+from condor_lint.model.outage.claim import job_lease, update_age
+from condor_lint.model.outage.delivery import delivered
+from condor_lint.model.outage.partition import detects_within_lease, partition_lost, reconnects
+from condor_lint.model.outage.reconnect import longest_pause, unanswered_attempt
+from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
+
+_UNTOUCHED = Term("safe: a running job does not use the central manager", NEVER)
+_CUT = Term(
+    "safe: none, as the job's connection passes through the collector",
+    0,
+    knobs=("CCB_ADDRESS", "CCB_CLIENT_STREAMING"),
+    mode=RELAY_LOST,
+)
+
+
+def central_outage(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Bounds:
+    """Neither lease involves the collector or the negotiator (claim.cpp: sendAlive; 23.9.6, and the trials)."""
+    if is_relayed(submit, execute, central):
+        running = longest(_CUT, _by_reconnect(submit, execute, central))
+        return delivered(submit, execute, running, _CUT, partition_lost(submit, execute))
+    untouched = bounds(_UNTOUCHED, _UNTOUCHED)
+    if submit.file_transfer and submit_needs_broker(submit, execute):
+        # The upload cannot reach the shadow, and the starter then disconnects (jic_shadow.cpp: transferOutput).
+        return replace(untouched, ending_safe_seconds=0)
+    return untouched
+
+
+def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Term:
+    """The central host may vanish without closing its connections, so the worst case is a silence."""
+    if not reconnects(submit) or not detects_within_lease(submit, execute):
+        return _CUT
+    lease = job_lease(submit)
+    spent = (update_age(execute), longest_pause(submit, lease.seconds), unanswered_attempt(submit), SLACK_TERM)
+    registered = registration_after_silence(execute, remainder("", lease, *spent).seconds)
+    label = "safe: the shadow reconnects through the new broker within the lease"
+    in_lease = remainder(label, lease, *spent, registered, mode=RELAY_LOST)
+    return forgotten_by_new_broker(central, registration_after_silence(execute, NEVER)) or in_lease
