@@ -95,7 +95,7 @@ def _gather(request: Request, inputs: _Inputs, survey: Survey, statements: State
     repository = Repository(survey, statements, given, [path for host in inputs.flagged for path in host.paths])
 
     hosts = repository.hosts() if given else []
-    hosts += [repository.declared_host(host, add_stated_roles=True) for host in inputs.flagged]
+    hosts += [host for each in inputs.flagged for host in repository.declared_hosts(each, add_stated_roles=True)]
     # Unit and sysctl files that are named alone belong to the hosts that HTCondor reports.
     system_files_wait = inputs.reported and not hosts and _are_system_files(survey, given)
     if not system_files_wait:

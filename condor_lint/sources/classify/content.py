@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
+from condor_lint.compression import compression_of
 from condor_lint.decoding import decode
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.pool import Role
 from condor_lint.sources.classify import naming
-from condor_lint.sources.classify.dump_headers import is_dump
+from condor_lint.sources.classify.dump_headers import is_dump, is_packed_dump
 from condor_lint.sources.classify.tally import Tally, is_knob
 from condor_lint.spelling import best_guess
 
@@ -67,6 +68,8 @@ def is_other_by_name(name: str) -> bool:
 
 def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Content:
     name = os.path.basename(path)
+    if compression_of(data):
+        return Content(Kind.DUMP if is_packed_dump(data) else Kind.BINARY)
     text = _decode(data)
     if "\0" in text:
         return Content(Kind.BINARY)

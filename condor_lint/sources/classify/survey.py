@@ -17,6 +17,7 @@ from condor_lint.sources.tree.globs import Exclusions
 
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CVS", "passwords.d", "tokens.d"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_MAY_BE_SAVED_OUTPUT = re.compile(r"\.(out|log|ini)$|(?<!\.tar)\.(gz|xz|bz2)$")
 _STATEMENT = re.compile(rb"^[ \t]*[^#\s]", re.M)
 
 
@@ -55,7 +56,7 @@ class Survey:
 
     def _inspect(self, path: str) -> Content:
         name = os.path.basename(path)
-        if is_other_by_name(name) and not name.endswith((".out", ".log", ".ini")):  # saved output may be named so
+        if is_other_by_name(name) and not _MAY_BE_SAVED_OUTPUT.search(name):
             return Content(Kind.OTHER)
         likely = naming.suggests_configuration(name)
         try:

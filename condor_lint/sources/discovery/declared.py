@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 
+from condor_lint.compression import compression_of
+from condor_lint.decoding import decode
 from condor_lint.findings import UsageError
 from condor_lint.language.recipe import File, Folder, RootFile
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import PIECE_KINDS, Kind
+from condor_lint.sources.classify.dump_headers import failure_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.discovery.drafts import Draft, Layer, Reader
 from condor_lint.sources.discovery.search import LOCAL_NAME, ROOT_NAME, is_root
@@ -35,6 +38,23 @@ def lay_out(reader: Reader, host: DeclaredHost) -> Draft:
                 layers.append(File(layer.path) if isinstance(layer, RootFile) else layer)
             own = path
     return Draft(root.path if root else own, tuple(layers), mappings=host.mappings, because="its paths were listed")
+
+
+def require_configuration(survey: Survey, host: DeclaredHost) -> None:
+    """A host whose one file is a failed attempt to save its values must not pass for a host at the defaults."""
+    if len(host.paths) > 1 or survey.tree.entry(path := host.paths[0]) is not Entry.FILE:
+        return
+    kind, name, text = survey.content(path).kind, os.path.relpath(path), decode(survey.read(path))
+    if said := failure_in(text):
+        raise UsageError(f"{name} holds an error message and no configuration: {said[:100]!r}")
+    if kind is Kind.BINARY or compression_of(survey.read(path)):
+        raise UsageError(f"{name} is compressed or binary, and no saved output in gzip, xz or bzip2; unpack it first")
+    if naming.suggests_configuration(os.path.basename(path)) or path in survey.refused:
+        return
+    if not text.strip():
+        raise UsageError(f"{name} is empty; if it was to hold condor_config_val's output, that command failed")
+    if kind in (Kind.UNTOLD, Kind.OTHER) and ("CondorVersion: " in text or "# Configuration from " in text):
+        raise UsageError(f"{name} holds condor_config_val's output inside another format; save the plain output")
 
 
 def _holds_system_files(survey: Survey, path: str) -> bool:

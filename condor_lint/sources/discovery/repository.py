@@ -9,23 +9,26 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from condor_lint.catalog import DEFAULT_VERSION
-from condor_lint.findings import Layout, NotChecked, Reason, UsageError
+from condor_lint.decoding import decode
+from condor_lint.findings import Layout, NotChecked, Reason
 from condor_lint.language.recipe import Absent, OutOfReach, Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind, is_other_by_name
+from condor_lint.sources.classify.dump_headers import failure_in
 from condor_lint.sources.classify.mentions import settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.carried import CarriedHosts, beside
 from condor_lint.sources.discovery.coverage import coverage_of, left_by_extractors
-from condor_lint.sources.discovery.declared import lay_out
+from condor_lint.sources.discovery.declared import lay_out, require_configuration
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
 from condor_lint.sources.discovery.reasons import reasons_for
 from condor_lint.sources.discovery.search import discover
 from condor_lint.sources.dumps.hosts import listed_host
+from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
 from condor_lint.sources.extract.running import run_extractors
 from condor_lint.sources.settings.options import Stated
@@ -95,7 +98,8 @@ class Repository:
     def hosts(self) -> list[Host]:
         """The hosts of condor-lint.toml that read something under the given paths; without any, those discovered."""
         carried = self.carried.hosts
-        hosts = [self.declared_host(declared) for declared in tracked(list(self._declared_here()), "Reading hosts")]
+        declared = tracked(list(self._declared_here()), "Reading hosts")
+        hosts = [host for each in declared for host in self.declared_hosts(each)]
         if self.statements.settings.hosts and hosts:
             carried = [host for host in carried if self._visited.isdisjoint(host.master.configuration.files)]
         self._visited |= self.carried.taken
@@ -126,10 +130,13 @@ class Repository:
         files += [path for path in inside if survey.content(path).kind in (Kind.DUMP, Kind.CONFIGURATION, Kind.MACROS)]
         return files[0] if len(files) == 1 and survey.content(files[0]).kind is Kind.DUMP else None
 
-    def _declared_dump(self, declared: DeclaredHost, path: str, add_stated_roles: bool) -> Host:
-        (_, listing), *others = saved_listings(path, self.survey.tree.read(path), os.path.relpath(path))
-        if others:
-            raise UsageError(f"{os.path.relpath(path)} holds the output of {len(others) + 1} hosts, not of one")
+    def _declared_dumps(self, declared: DeclaredHost, path: str, add_stated_roles: bool) -> Iterator[Host]:
+        listings = list(saved_listings(path, self.survey.tree.read(path), os.path.relpath(path)))
+        for name, listing in listings:
+            named = replace(declared, name=name) if len(listings) > 1 else declared
+            yield self._declared_dump(named, path, listing, add_stated_roles)
+
+    def _declared_dump(self, declared: DeclaredHost, path: str, listing: Listing, add_stated_roles: bool) -> Host:
         roles = declared.roles or frozenset()
         host = listed_host(self.statements, declared.name, [listing], Source.SAVED, roles, declared.stated)
         host = replace(host, roles=roles if roles and not add_stated_roles else host.roles, group=declared.group)
@@ -152,9 +159,11 @@ class Repository:
             if any(not given.isdisjoint(lineage(path)) for path in reader.read(lay_out(reader, declared)).visited):
                 yield declared
 
-    def declared_host(self, declared: DeclaredHost, *, add_stated_roles: bool = False) -> Host:
+    def declared_hosts(self, declared: DeclaredHost, *, add_stated_roles: bool = False) -> list[Host]:
+        """One host, unless its path is the saved output of several."""
         if dump := self._dump_of(declared):
-            return self._declared_dump(declared, dump, add_stated_roles)
+            return list(self._declared_dumps(declared, dump, add_stated_roles))
+        require_configuration(self.survey, declared)
         roles = declared.roles or frozenset()
         reader = self._reader(self.statements.about(declared.name, roles, declared.stated))
         draft = lay_out(reader, declared)
@@ -165,7 +174,7 @@ class Repository:
         stated = self.statements.about(declared.name, declared.roles or roles, declared.stated)
         host = self._host(declared.name, draft, roles, declared.group, stated)
         self._whereabouts[host] = replace(self._whereabouts[host], layers=declared.paths)
-        return host
+        return [host]
 
     def _discovered(self) -> list[Host]:
         reader = self._reader(self.statements.about("", frozenset()))
@@ -241,9 +250,20 @@ class Repository:
         """Each file once, for the most telling reason."""
         left = left_by_extractors(self.carried.carried, hosts)
         first: dict[str, NotChecked] = {}
-        for each in (*left, *self._not_checked(), *self._embedded()):
+        for each in (*left, *self._beside_dumps(), *self._not_checked(), *self._embedded()):
             first.setdefault(each.what, each)
         return list(first.values())
+
+    def _beside_dumps(self) -> Iterator[NotChecked]:
+        """Among the saved outputs of other hosts, a file that is empty or holds an error is a host that was missed."""
+        dumps = [path for path in self.files if path in self._visited and self.survey.content(path).kind is Kind.DUMP]
+        endings = {(os.path.dirname(path), os.path.splitext(path)[1]) for path in dumps}
+        for path in self.files if dumps else ():
+            if path not in self._visited and (os.path.dirname(path), os.path.splitext(path)[1]) in endings:
+                text = decode(self.survey.read(path))
+                if (said := failure_in(text)) or not text.strip():
+                    why = f"holds {said[:100]!r}" if said else "is empty"
+                    yield NotChecked(os.path.relpath(path), f"it lies among saved outputs, and {why}", path)
 
     def _embedded(self) -> Iterator[NotChecked]:
         for path in self.survey.speaking_of_condor(self.files):

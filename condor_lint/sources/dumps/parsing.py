@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.language.records import Gap, Origin
 from condor_lint.sources.classify.dump_headers import HEADER
 from condor_lint.sources.dumps.defaults import looks_expanded
 from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter, item_at, version_in
+from condor_lint.sources.dumps.wrapping import streams
 
 _ENTRY = re.compile(r"([^\s=#\[\]]+) ?(?:=(.*)|@=(\w+)\s*)", re.S)
 _NOTE = re.compile(r" # (at|raw|expanded|default): ?(.*)", re.S)
@@ -34,16 +35,24 @@ class _Entry:
 
 def parse_dumps(path: str, text: str) -> list[Listing]:
     """One listing for each run of the tool. What precedes the first, such as a login banner, is passed over."""
-    starts = [found.start() for found in HEADER.finditer(text)] or [0]
-    listings, number, counted = [], 1, 0
-    for start, end in zip(starts, [*starts[1:], len(text)]):
-        number, counted = number + text.count("\n", counted, start), start
-        listings.append(_Parser(path, text[start:end], number).listing())
-    return listings
+    listings: list[Listing] = []
+    silent: list[Gap] = []
+    for host, printed, numbers in streams(text):
+        starts = [found.start() for found in HEADER.finditer(printed)]
+        if host and not starts:
+            said = printed.strip().partition("\n")[0][:100]
+            silent.append(Gap(f"the host {host}", f"it gave no configuration, but {said!r}", Origin(path, numbers[0])))
+            continue
+        before = counted = 0
+        for start, end in zip(starts or [0], [*starts[1:], len(printed)]):
+            before, counted = before + printed.count("\n", counted, start), start
+            listing = _Parser(path, printed[start:end], numbers[before:]).listing()
+            listings.append(replace(listing, machine=listing.machine or host))
+    return [replace(first, gaps=(*first.gaps, *silent)) for first in listings[:1]] + listings[1:]
 
 
 class _Parser:
-    def __init__(self, path: str, text: str, first: int) -> None:
+    def __init__(self, path: str, text: str, numbers: Sequence[int]) -> None:
         self.path = path
         header = HEADER.match(text)
         self.header = header.groupdict("") if header else {}
@@ -58,7 +67,7 @@ class _Parser:
         self.cut = not text.endswith("\n")  # in the middle of the last entry
         self.entries: list[_Entry] = []
         self.gaps: list[Gap] = []
-        self._read(enumerate((line.rstrip("\r") for line in text.split("\n")), first))
+        self._read(zip(numbers, (line.rstrip("\r") for line in text.split("\n"))))
 
     def _read(self, lines: Iterator[tuple[int, str]]) -> None:
         source, note = "", ""

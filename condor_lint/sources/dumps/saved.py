@@ -10,15 +10,16 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import IO, Any
 
+from condor_lint.compression import CompressionError, decompressed
 from condor_lint.decoding import decode
 from condor_lint.findings import HostPath, UsageError
-from condor_lint.language.limits import FILE_BYTES
 from condor_lint.pool import Host, Role
 from condor_lint.sources.classify.dump_headers import is_dump
 from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.dumps.parsing import parse_dumps
 
 STANDARD_INPUT = "<stdin>"
+_LARGEST_BYTES = 128 * 2**20  # piped or unpacked: the output of many hosts
 _EXAMPLE = "as in `ssh HOST condor_config_val -dump -verbose | condor-lint check -`"
 
 
@@ -29,7 +30,9 @@ def is_piped(path: str) -> bool:
 
 def saved_listings(path: str, data: bytes, name: str) -> Iterator[tuple[str, Listing]]:
     """Each listing, with a name for its host."""
-    listings = parse_dumps(path, decode(data))
+    listings = parse_dumps(path, _unpacked(data, name))
+    if not listings:
+        raise UsageError(f"{name}: no host in it printed a whole header of condor_config_val's output")
     for number, listing in enumerate(listings, 1):
         if not listing.items and listing.has_defaults and not listing.excerpt:
             raise UsageError(f"{name}: the condor_config_val output ends before its first value")
@@ -40,6 +43,13 @@ def saved_listings(path: str, data: bytes, name: str) -> Iterator[tuple[str, Lis
             yield f"{name}:{listing.machine if unique else number}", listing
 
 
+def _unpacked(data: bytes, name: str) -> str:
+    try:
+        return decode(decompressed(data, _LARGEST_BYTES))
+    except CompressionError as error:
+        raise UsageError(f"{name} cannot be read: {error}") from None
+
+
 def piped_listings(path: str) -> Iterator[tuple[str, Listing]]:
     name = "standard input" if path in ("-", "/dev/stdin") else path
     try:
@@ -48,10 +58,10 @@ def piped_listings(path: str) -> Iterator[tuple[str, Listing]]:
         raise UsageError(f"{name} cannot be read: {error.strerror}") from None
     if not data.strip():
         raise UsageError(f"{name} is empty; give it condor_config_val's output, {_EXAMPLE}")
-    if len(data) > FILE_BYTES:
-        raise UsageError(f"{name} is larger than the limit of {FILE_BYTES // 2**20} MiB")
-    if not is_dump(text := decode(data)):
-        start = text.strip().splitlines()[0][:100]
+    if len(data) > _LARGEST_BYTES:
+        raise UsageError(f"{name} is larger than the limit of {_LARGEST_BYTES // 2**20} MiB")
+    if not is_dump(text := _unpacked(data, name)):
+        start = text.strip().partition("\n")[0][:100]
         raise UsageError(f"{name} is not the output of condor_config_val -dump or -summary; it starts with {start!r}")
     return saved_listings(HostPath(STANDARD_INPUT if name != path else path), data, name)
 
@@ -61,7 +71,7 @@ def piped_listings(path: str) -> Iterator[tuple[str, Listing]]:
 def _drained(stream: IO[Any] | None) -> bytes:
     if stream is None or stream.isatty():
         raise UsageError(f"standard input is {'a terminal' if stream else 'closed'}; pipe the output in, {_EXAMPLE}")
-    data = getattr(stream, "buffer", stream).read(FILE_BYTES + 1)
+    data = getattr(stream, "buffer", stream).read(_LARGEST_BYTES + 1)
     return data if isinstance(data, bytes) else str(data).encode(errors="surrogateescape")
 
 
