@@ -18,14 +18,14 @@ _ENDIF = re.compile(r"\s*endif\b", re.I)
 
 def documents_of(pieces: Sequence[Piece]) -> list[Document]:
     """In reading order."""
-    units = [_in_one_file(_where_spelt(unit)) for unit in _units(pieces)]
+    units = [_in_one_file(_where_spelt(unit)) for unit in units_of(pieces)]
     return [
         Document.extracted(source.file, source.content, tuple(piece.as_slice() for piece in _merged(list(group))))
         for source, group in groupby((piece for unit in units for piece in unit), lambda piece: piece.source)
     ]
 
 
-def _units(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
+def units_of(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
     """What must stay in one document: a statement with its continuations, an `if` block, or an `@=` block."""
     unit: list[Piece] = []
     depth, closing = 0, ""

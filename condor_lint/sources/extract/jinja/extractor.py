@@ -45,10 +45,10 @@ def extract(scene: Scene) -> Extraction:
 
 def unfilled(document: Document) -> list[Piece]:
     """A template with every variable unknown. Raises NotRendered."""
-    return render(Template(pieces_of(document)), _nothing_known, Budget())
+    return render(Template(pieces_of(document)), nothing_known, Budget())
 
 
-def _nothing_known(name: str) -> tuple[Any, tuple[Definition, ...]]:
+def nothing_known(name: str) -> tuple[Any, tuple[Definition, ...]]:
     return _HEADING if name == "ansible_managed" else Unknown(f"nothing that was read gives {name} a value"), ()
 
 
