@@ -54,6 +54,8 @@ class CarriedHosts:
         for file, parts in loose.items():
             self._place_loose(file, parts)
         self._place_unread()
+        for document in found.spare:
+            self._fragment(readable(document))
 
     def commented(self) -> tuple[tuple[str, bytes], ...]:
         carriers = [path for path, carrier in self.carried.carrier_of.items() if carrier != "plain"]

@@ -54,6 +54,7 @@ class Extraction:
     files: tuple[FileState, ...] = ()  # the file of every returned document is counted without being listed
     faults: tuple[CarrierFault, ...] = ()
     reasons: tuple[Reason, ...] = ()
+    spare: tuple[Document, ...] = ()  # text that no known host gets, such as an untaken branch; each is a fragment
 
     def __add__(self, other: Extraction) -> Extraction:
         return Extraction(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))

@@ -36,8 +36,8 @@ def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs)
         carried.found += found
         for document in documents_of(found):
             carried.carrier_of.setdefault(document.file, carrier.name if document.slices else "plain")
-        for each in found.files:
-            carried.carrier_of.setdefault(each.file, carrier.name)
+        for file in (*(each.file for each in found.files), *(each.file for each in found.spare)):
+            carried.carrier_of.setdefault(file, carrier.name)
     return carried
 
 

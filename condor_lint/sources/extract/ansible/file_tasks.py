@@ -94,7 +94,11 @@ class FileTask:
     def _find(self, name: str, subfolder: str, *, folder: bool = False) -> str | None:
         project = self.variables.project
         paths = [posixpath.join(each, below, name) for each in self.folders for below in (subfolder, "")]
-        return next((posixpath.normpath(each) for each in paths if project.is_folder(each)), None) if folder else project.first(paths)
+        return (
+            next((posixpath.normpath(each) for each in paths if project.is_folder(each)), None)
+            if folder
+            else project.first(paths)
+        )
 
     def _pieces(self, node: Node | None) -> list[Piece]:
         if not isinstance(node, Scalar):
@@ -131,7 +135,9 @@ class FileTask:
             return
         project, given = self.variables.project, self.call.arguments
         options: Options = tuple((name, given[name].string()) for name in _DELIMITERS if name in given)
-        options += tuple((name, to_bool(self._text(name))) for name in ("trim_blocks", "lstrip_blocks") if name in given)
+        options += tuple(
+            (name, to_bool(self._text(name))) for name in ("trim_blocks", "lstrip_blocks") if name in given
+        )
 
         def load(name: str) -> Template | None:
             found = project.first([posixpath.join(posixpath.dirname(source), name)]) or self._find(name, "templates")

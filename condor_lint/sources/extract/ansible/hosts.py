@@ -56,7 +56,9 @@ class Playbook:
         self._shared_budget = Budget(_RUN_SCALE * 10)  # for hostvars, through which hosts can refer to each other
 
     def _pattern(self, play: Play) -> str:
-        value = Variables(self.project, [play.node.members("vars"), self.overrides], set()).guess(play.node.get("hosts"))
+        value = Variables(self.project, [play.node.members("vars"), self.overrides], set()).guess(
+            play.node.get("hosts")
+        )
         text = ",".join(map(known_text, value if isinstance(value, list) else [value]))
         return "all" if UNKNOWN_PART in text else text
 
@@ -70,7 +72,9 @@ class Playbook:
         if "all" in names:
             paths = self.project.children(f"{os.path.dirname(self.path)}/group_vars")
             names += [re.sub(r"\.(ya?ml|json)$", "", os.path.basename(path)) for path in paths]
-        leaves = [name for name in names if name != "all" and not any(inventory.is_parent(name, each) for each in names)]
+        leaves = [
+            name for name in names if name != "all" and not any(inventory.is_parent(name, each) for each in names)
+        ]
         names = list(dict.fromkeys(leaves)) or [name for name in names if name == "all"][:1]
         for name in names:
             inventory.add(name, name, {}, self.path)

@@ -170,7 +170,9 @@ class Inventory:
 
     def host_layer(self, host: str, playbook_folder: str) -> dict[str, Variable]:
         folders = [f"{each}/host_vars" for each in dict.fromkeys((*self.folders, playbook_folder))]
-        files = [path for each in folders if self.project.is_folder(each) for path in self.project.variable_files(each, host)]
+        files = [
+            path for each in folders if self.project.is_folder(each) for path in self.project.variable_files(each, host)
+        ]
         return {**self.hosts[host], **layer_of(self.project, files)}
 
 

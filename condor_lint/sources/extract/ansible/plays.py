@@ -256,7 +256,9 @@ class HostRun:
         variables = self._variables(context)
         if call.module == "set_fact":
             given = {name: node for name, node in call.arguments.items() if name != "cacheable"}
-            facts = {name: Known(variables.guess(node, name), (definition_at(node, name),)) for name, node in given.items()}
+            facts = {
+                name: Known(variables.guess(node, name), (definition_at(node, name),)) for name, node in given.items()
+            }
             self._facts.update(_weakened(facts, context.doubt))
         elif call.module == "include_vars":
             self._included.update(_weakened(self._include_vars(task, call, context), context.doubt))

@@ -129,7 +129,9 @@ class Project:
         paths = [os.path.join(folder, name) for folder in folders]
         if name.count(".") == 2:
             namespace, collection, short = name.split(".")
-            paths += [f"{each}/collections/ansible_collections/{namespace}/{collection}/roles/{short}" for each in above]
+            paths += [
+                f"{each}/collections/ansible_collections/{namespace}/{collection}/roles/{short}" for each in above
+            ]
             paths += [f"{each}/roles/{short}" for each in above if self.first([f"{each}/galaxy.yml"])]
         found = (self.first([path], Entry.FOLDER) for path in paths)
         return next((path for path in found if path and self.is_role(path)), None)

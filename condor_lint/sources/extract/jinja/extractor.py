@@ -22,11 +22,13 @@ from condor_lint.sources.extract.scene import Scene
 
 SUFFIX = re.compile(r"\.(j2|jinja2?)$")
 _CONFIGURATION_PATH = re.compile(r"condor[^/]*/(.*/)?config\.d/[^/]+$|/condor_config[^/]*$")
+_SHELL = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
+_MANIFEST = re.compile(rb"^(kind|write_files|runcmd|bootcmd):", re.M)
 _HEADING = "This file is managed by Ansible."
 
 
 def extract(scene: Scene) -> Extraction:
-    loose, files = [], []
+    found = Extraction()
     for path in scene.candidates:
         data = scene.read(path) or b""
         if not (SUFFIX.search(path) or template_language(path, data) == "Jinja"):
@@ -36,11 +38,27 @@ def extract(scene: Scene) -> Extraction:
             pieces = unfilled(Document.plain(path, data))
         except NotRendered as error:
             if kind in (Kind.TEMPLATE, Kind.CONFIGURATION):
-                files.append(FileState(path, Coverage.NOT_CHECKED, str(error)))
+                found += Extraction(files=(FileState(path, Coverage.NOT_CHECKED, str(error)),))
             continue
         if kind in (Kind.TEMPLATE, Kind.CONFIGURATION) or is_configuration(path, pieces):
-            loose += [Placed(document) for document in documents_of(pieces)]
-    return Extraction(loose=tuple(loose), files=tuple(files))
+            found += Extraction(loose=tuple(map(Placed, documents_of(pieces))))
+        else:
+            found = sum((_of_another_carrier(each) for each in documents_of(pieces)), found)
+    return found
+
+
+def _of_another_carrier(document: Document) -> Extraction:
+    """The template of a shell script, a manifest or cloud-init's user data."""
+    name = SUFFIX.sub("", document.file)
+    if _SHELL.match(document.text) or name.endswith((".sh", ".bash")):
+        from condor_lint.sources.extract.shell.extractor import read_script
+
+        return read_script(document)
+    if _MANIFEST.search(document.text):
+        from condor_lint.sources.extract.kubernetes.extractor import read_manifests
+
+        return read_manifests([document])
+    return Extraction()
 
 
 def unfilled(document: Document) -> list[Piece]:
