@@ -1,0 +1,1 @@
+"""Helm charts: Go templates, rendered with the values of the chart."""

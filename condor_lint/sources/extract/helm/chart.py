@@ -1,0 +1,102 @@
+"""A chart: its values, and the text that each of its templates gives."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from condor_lint.sources.extract.helm.renderer import ChartFiles, ChartRenderer
+from condor_lint.sources.extract.helm.syntax import GoParser
+from condor_lint.sources.extract.rendering.sources import Sources, supplied
+from condor_lint.sources.extract.rendering.values import (
+    FAILURES,
+    Budget,
+    Table,
+    Text,
+    Unknown,
+    Unrenderable,
+    Value,
+    cause,
+)
+from condor_lint.sources.tree.disk import Entry
+
+
+class Chart:
+    """Without values that can be read, every value is a hole."""
+
+    def __init__(self, folder: str, sources: Sources) -> None:
+        self.folder, self._sources = folder, sources
+        self.failures: dict[str, str] = {}  # the files that cannot be read, and why
+        scene = sources.scene
+        own = [path for path in [f"{folder}/values.yaml"] if scene.tree.entry(path) is Entry.FILE]
+        parent = os.path.dirname(os.path.dirname(folder))
+        is_subchart = folder.startswith(f"{parent}/charts/") and scene.tree.entry(f"{parent}/Chart.yaml") is Entry.FILE
+        self.values_files = own if is_subchart else [*own, *scene.inputs.values_files]
+        self.values: Value = Table() if self.values_files else Unknown("the chart has no values.yaml")
+        for path in self.values_files:
+            try:
+                self.values = _overlaid(self.values, sources.table(path, float))
+            except Unrenderable as error:
+                self.values, self.failures[path] = Unknown(str(error)), str(error)
+                break
+        if is_subchart:
+            outer = Chart(parent, sources)
+            self.values_files += outer.values_files
+            if isinstance(outer.values, dict):
+                self.values = _overlaid(self.values, outer.values.get(os.path.basename(folder)) or {})
+                self.values = _overlaid(self.values, {"global": outer.values.get("global") or {}})
+        elif scene.inputs.variables and isinstance(self.values, dict):
+            self.values = _overlaid(self.values, supplied(scene.inputs.variables))
+        self.templates = [
+            path for path in scene.survey.walk(f"{folder}/templates") if path.endswith((".yaml", ".yml", ".tpl"))
+        ]
+        self._renderer = ChartRenderer(sources, Budget())
+        for path in self.templates:
+            try:
+                self._renderer.define(self._name(path), GoParser(path, sources[path]).template())
+            except FAILURES as error:
+                self.failures[path] = cause(error)
+
+    def _name(self, path: str) -> str:
+        return f"{os.path.basename(self.folder)}/{os.path.relpath(path, self.folder)}"
+
+    def render(self, path: str, *, decides: bool = True) -> Text:
+        if path in self.failures:
+            raise Unrenderable(self.failures[path])
+        renderer = self._renderer
+        renderer.decides, renderer.budget = decides, Budget()
+        top = {
+            "Values": self.values,
+            "Files": ChartFiles(self.folder),
+            "Chart": self._metadata(),
+            "Template": {"Name": self._name(path), "BasePath": self._name(f"{self.folder}/templates")},
+            **{name: Unknown(f".{name} is set at installation") for name in ("Release", "Capabilities", "Subcharts")},
+        }
+        return renderer.include(renderer.definitions[self._name(path)], top)
+
+    def _metadata(self) -> Value:
+        if self._sources.scene.tree.entry(path := f"{self.folder}/Chart.yaml") is not Entry.FILE:
+            return Unknown("the chart has no Chart.yaml")
+        written = self._sources.table(path).items()
+        return {
+            key[:1].upper() + key[1:]: value if isinstance(value, Text) else Unknown(f".Chart.{key} is no string")
+            for key, value in written
+        }
+
+
+def _overlaid(lower: Value, upper: Value) -> Value:
+    """Helm merges mappings key by key, and any other value replaces the one below it."""
+    if isinstance(lower, Unknown) and isinstance(upper, Mapping):
+        return lower
+    if not (isinstance(lower, Mapping) and isinstance(upper, Mapping)):
+        return upper
+    table = Table()
+    table.update(lower)
+    table.places = {key: place for key, place in getattr(lower, "places", {}).items() if key not in upper}
+    table.places.update(getattr(upper, "places", {}))
+    for key, value in upper.items():
+        if value is None and key in lower:
+            del table[key]
+        else:
+            table[key] = _overlaid(lower.get(key), value)
+    return table

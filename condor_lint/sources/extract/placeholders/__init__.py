@@ -1,0 +1,1 @@
+"""Files in which a build, sed or envsubst fills in placeholders."""

@@ -1,0 +1,1 @@
+"""Puppet: manifests, Hiera, and ERB and EPP templates. No Ruby runs."""

@@ -1,0 +1,1 @@
+"""Terraform: template files, and the heredocs of a module."""
