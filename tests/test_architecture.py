@@ -41,6 +41,7 @@ LAYERS = {
         {"classify", "roleless"},
         {"settings"},
         {"dumps", "extract", "jobs", "system"},
+        {"releases"},
         {"collector", "discovery", "live"},
         {"absence", "assemble", "describing"},
         {"request"},

@@ -8,6 +8,7 @@ from condor_lint.catalog.versions import (
     Version,
     VersionError,
     is_known_series,
+    is_later,
     parse_version,
 )
 
@@ -24,5 +25,6 @@ __all__ = [
     "VersionError",
     "catalog_for",
     "is_known_series",
+    "is_later",
     "parse_version",
 ]

@@ -8,16 +8,20 @@ from functools import cache, cached_property
 
 from condor_lint.catalog import store
 from condor_lint.catalog.closed_families import SUBSYSTEMS, closed_family_end, closed_family_knob
-from condor_lint.catalog.facts import Family, Kind, Knob, KnobHistory, Template
+from condor_lint.catalog.facts import FROM_THE_BUILD, Family, Kind, Knob, KnobHistory, Template
+from condor_lint.catalog.learnt import LEARNT, cache_until_learning
 from condor_lint.catalog.open_families import open_families
-from condor_lint.catalog.versions import RELEASES, TAGGED_RELEASES, Version, nearest
+from condor_lint.catalog.versions import RELEASES, TAGGED_RELEASES, Version, is_later, nearest
 
 # The series whose defaults and templates were compared with a released build (docs/catalog.md).
-_COMPARED_SERIES = frozenset({(10, 0), (10, 1), (23, 0), (23, 9), (24, 0), (25, 0), (25, 7)})
+_COMPARED_SERIES = frozenset({(10, 0), (10, 1), (23, 0), (23, 9), (24, 0), (25, 0), (25, 7), (25, 13), (25, 14)})
 
 
 class Catalog:
-    """Names, defaults and templates are those of the exact version; types and readers are those of `release`."""
+    """Names, defaults and templates are those of the exact version; types and readers are those of `release`.
+
+    For a version that `is_later` than the catalog, they are those of `newest_read`, and may be incomplete.
+    """
 
     def __init__(self, version: Version) -> None:
         self.version = version
@@ -25,6 +29,13 @@ class Catalog:
         self.from_source_only = version[:2] not in _COMPARED_SERIES
         self.subsystems = SUBSYSTEMS
         self._tag = nearest(version, TAGGED_RELEASES)
+        self.is_later = is_later(version)
+        learnt = (Version(*each) for each in LEARNT if self._tag < each <= version and is_later(Version(*each)))
+        self.newest_read = max(learnt, default=self._tag) if self.is_later else self._tag
+        self._learnt = LEARNT[self.newest_read] if self.newest_read != self._tag else None
+        self.knows_names = not self.is_later or self.newest_read == version
+        """Whether a name that the catalog lacks can be said to be no knob."""
+        self.knows_templates = not self.is_later or bool(self.knows_names and self._learnt and self._learnt.templates)
         self._knobs: dict[str, Knob | None] = {}
         self._members: dict[str, list[tuple[Family, str]]] = {}
 
@@ -32,6 +43,10 @@ class Catalog:
     def defaults(self) -> Mapping[str, str]:
         """The table's raw text by upper-case name, SUBSYS.NAME included."""
         defaults = {name: store.unescape(text) for name, _, text in store.rows_at("defaults", self._tag)}
+        if self._learnt:
+            kept = {name: text for name, text in defaults.items() if "." in name or FROM_THE_BUILD.fullmatch(name)}
+            shown = {name: text for name, text in self._learnt.defaults.items() if not FROM_THE_BUILD.fullmatch(name)}
+            defaults = {**kept, **shown}
         if "CONDOR_VERSION" in defaults:
             # The build puts its version in place of the table's text.
             defaults["CONDOR_VERSION"] = str(self.version)
@@ -41,9 +56,11 @@ class Catalog:
     def templates(self) -> Mapping[str, Mapping[str, Template]]:
         """By upper-case category, then upper-case name."""
         templates: dict[str, dict[str, Template]] = {}
-        for key, _, body in store.rows_at("templates", self._tag):
+        bodies = self._learnt and self._learnt.templates
+        bodies = bodies or {key: store.unescape(body) for key, _, body in store.rows_at("templates", self._tag)}
+        for key, body in bodies.items():
             category, name = key.split(":")
-            templates.setdefault(category, {})[name.upper()] = Template(category, name, store.unescape(body))
+            templates.setdefault(category, {})[name.upper()] = Template(category, name, body)
         return templates
 
     @cached_property
@@ -90,6 +107,13 @@ class Catalog:
     def template_history(self, category: str, name: str) -> KnobHistory | None:
         return self._history(_spans_by_key("templates").get(f"{category}:{name}".upper(), ()))
 
+    def may_have_template(self, category: str, name: str) -> bool:
+        """Whether a template that the catalog lacks may have come since. One that was removed is taken to stay so."""
+        history = self.template_history(category, name)
+        removed = history and history.until and history.until <= self._tag
+        new_category = self.is_later and category.upper() not in self.templates
+        return (new_category or not self.knows_templates) and not removed
+
     @cached_property
     def _family_affixes(self) -> list[tuple[str, str, Family]]:
         """Split once: every site macro is tried against every family."""
@@ -98,7 +122,10 @@ class Catalog:
 
     @cached_property
     def _knob_rows(self) -> dict[str, list[str]]:
-        return {row[0]: row for row in store.rows_at("knobs", self._tag)}
+        rows = {row[0]: row for row in store.rows_at("knobs", self._tag)}
+        # A table does not show how the code reads a knob, so a learnt one may hold any text.
+        learnt = (name.rpartition(".")[2] for name in self._learnt.defaults) if self._learnt else ()
+        return {**{name: [name, "", Kind.STRING.value] for name in learnt}, **rows}
 
     def _literal(self, name: str) -> Knob | None:
         if name not in self._knob_rows:
@@ -140,7 +167,7 @@ class Catalog:
         )
 
 
-@cache
+@cache_until_learning
 def catalog_for(version: Version) -> Catalog:
     return Catalog(Version(*version))
 

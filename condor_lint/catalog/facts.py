@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 
 from condor_lint.catalog.versions import Version
+
+FROM_THE_BUILD = re.compile(
+    r"HAVE_EXT_\w+|CONDOR_(VERSION|BUILD_PLATFORM)|PYTHON[0-9]?_(MODULE_SUFFIX|VERSION_M(AJ|IN)OR)"
+)
+"""The defaults that param_info.in leaves to the build, and that differ between two builds of one release."""
 
 
 class Kind(Enum):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from condor_lint.catalog import store
+from condor_lint.catalog.learnt import LEARNT
 
 
 class Version(NamedTuple):
@@ -44,6 +45,15 @@ def is_known_series(version: Version) -> bool:
     return version[:2] in _NEWEST_PATCH
 
 
+def is_later(version: Version) -> bool:
+    """Whether it may have knobs, templates or functions that no release in the catalog has.
+
+    That is a version beyond the last known patch of its series. Only the newest two major versions still get releases.
+    """
+    maintained = version.major >= TAGGED_RELEASES[-1].major - 1
+    return maintained and version > _NEWEST_PATCH.get(version[:2], (0, 0, 0))
+
+
 def parse_version(text: str) -> Version:
     """X.Y.Z, or X.Y for the newest known patch of that series."""
     match = re.fullmatch(r"([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,4}))?", text.strip())
@@ -55,7 +65,10 @@ def parse_version(text: str) -> Version:
         raise VersionError(f"HTCondor {match[0]} is too old: the oldest supported is {oldest.major}.{oldest.minor}")
     if _LAST_BEFORE_RENUMBERING < version.major < _FIRST_AFTER_RENUMBERING:
         raise VersionError(f"there is no HTCondor {match[0]}: version 10 was followed by version 23")
-    return version if match[3] else _NEWEST_PATCH.get(version[:2], version)
+    if match[3]:
+        return version
+    learnt = (Version(*release) for release in LEARNT if release[:2] == version[:2])
+    return max((_NEWEST_PATCH.get(version[:2], version), *learnt))
 
 
 def nearest(version: Version, releases: Sequence[Version]) -> Version:

@@ -47,8 +47,11 @@ def replace_matches(host: Host, origin: Origin, pattern: str, new: str, *, safe:
 
 
 def rename(host: Host, assignment: Assignment, name: str, *, safe: bool) -> Fix | None:
-    """Gives an assignment another name, in its references to itself too."""
-    if assignment.origin.use_template:
+    """Gives an assignment another name, in its references to itself too.
+
+    A release that is later than the catalog may have a knob of the name as it is written, so none is renamed there.
+    """
+    if assignment.origin.use_template or host.catalog.is_later:
         return None
     old = re.escape(assignment.spelling)
     return replace_matches(host, assignment.origin, rf"(?i)(\A\s*|\$\(){old}(?![\w./])", rf"\g<1>{name}", safe=safe)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 from condor_lint.catalog import Version
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.checks.problems import at
 from condor_lint.durations import spoken
 from condor_lint.findings import Location, Severity
@@ -131,7 +131,7 @@ def tolerance(seconds: float) -> str:
     return "any length" if seconds == math.inf else spoken(int(seconds))
 
 
-@cache
+@cache_until_learning
 def stock_ends(submit: Version, execute: Version) -> Ends:
     return Ends.plain(
         read_submit(stock_host(Role.SUBMIT, submit)).timers[0],

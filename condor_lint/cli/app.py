@@ -10,7 +10,19 @@ from typer.core import TyperCommand
 from condor_lint import __version__
 from condor_lint.cli.output import print_lines
 
-COMMANDS = ("check", "show", "outages", "advise", "upgrade", "diff", "diagnose", "explain", "test-rules", "init")
+COMMANDS = (
+    "check",
+    "show",
+    "outages",
+    "advise",
+    "upgrade",
+    "diff",
+    "diagnose",
+    "explain",
+    "test-rules",
+    "init",
+    "learn",
+)
 
 
 def application(arguments: Sequence[str] = ()) -> typer.Typer:

@@ -19,7 +19,15 @@ def _versions(hosts: Sequence[Host]) -> Iterator[str]:
         yield f"HTCondor {DEFAULT_VERSION} is assumed{where}; state yours with --condor-version or in condor-lint.toml."
     for version in sorted({host.version for host in hosts}):
         catalog = catalog_for(version)
-        if catalog.release != version:
+        if catalog.is_later and catalog.knows_names:
+            what = "defaults and templates" if catalog.knows_templates else "defaults"
+            yield f"The {what} of {version} were learnt from that release; the rest is as in {catalog.release}."
+        elif catalog.is_later:
+            yield (
+                f"HTCondor {version} is later than condor-lint knows, so it is checked as {catalog.newest_read}, and "
+                "a name that is unknown may be new; `condor-lint learn` can read the release."
+            )
+        elif catalog.release != version:
             basis = ", which is from source only" if catalog.from_source_only else ""
             yield f"HTCondor {version} is checked with the catalog of {catalog.release}{basis}."
         elif catalog.from_source_only:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 Release = tuple[int, int, int]
@@ -12,17 +13,20 @@ OLDEST = (7, 6, 0)
 
 
 class Repository:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, untagged: Mapping[Release, str]) -> None:
+        """`untagged` gives a commit to stand for each release that has no tag. One that the clone lacks is left out."""
         self._git = ["git", "-C", str(path)]
         self.tags: dict[Release, str] = {}
         for tag in self._run("tag").split():
             match = re.fullmatch(r"[Vv](\d+)[._](\d+)[._](\d+)", tag)
             if match and (release := (int(match[1]), int(match[2]), int(match[3]))) >= OLDEST:
                 self.tags[release] = tag
-        self.releases = sorted(self.tags)
         self._reader = subprocess.Popen(
             [*self._git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self.untagged = [each for each, commit in untagged.items() if each not in self.tags and self.read(commit)]
+        self.tags.update((release, untagged[release]) for release in self.untagged)
+        self.releases = sorted(self.tags)
 
     def close(self) -> None:
         self._reader.communicate()

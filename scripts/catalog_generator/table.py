@@ -44,7 +44,7 @@ def parse_table(text: str) -> Table:
         default = properties.get("default", "")
         if title.startswith("$"):
             category, name = title[1:].split(".")[:2]
-            table.templates[f"{category.upper()}:{name}"] = _without_comments(default)
+            table.templates[f"{category.upper()}:{name}"] = without_comments(default)
         else:
             kind = properties.get("type", "string").strip().lower()
             table.entries[title.upper()] = Entry(
@@ -69,7 +69,7 @@ def _sections(text: str) -> dict[str, dict[str, str]]:
     return sections
 
 
-def _without_comments(body: str) -> str:
+def without_comments(body: str) -> str:
     """Drop the comment lines, except inside an @= value, where they are part of the value."""
     kept = []
     terminator = None

@@ -76,7 +76,7 @@ def generated(tmp_path_factory):
         },
     )
     release(
-        "V9_4_0 V10_0_9 V10_1_0 v23.0.28 v23.9.6 v24.0.23 v25.0.13 v25.7.2",
+        "V9_4_0 V10_0_9 V10_1_0 v23.0.28 v23.9.6 v24.0.23 v25.0.13 v25.7.2 v25.13.2",
         {
             "condor_includes/condor_attributes.h": '#define ATTR_NEW "NewName"\n',
             "condor_utils/param_info.in": TABLE.replace("default=5", "default=6"),

@@ -6,9 +6,10 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from condor_lint.catalog import Version, catalog_for
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.commands.diff.hosts import HostChanges
 from condor_lint.language.host_facts import DETECTED
 from condor_lint.language.recipe import Given
@@ -145,7 +146,7 @@ def _reported(host: Host) -> list[Hashable]:
     return [(step.unknown, step.built_in) for step in host.recipe.steps if isinstance(step, Given)]
 
 
-@cache
+@cache_until_learning
 def _by_version(old: Version, new: Version) -> frozenset[str]:
     """The defaults that differ or refer to something, those written in the code included."""
     sides = [
@@ -156,7 +157,7 @@ def _by_version(old: Version, new: Version) -> frozenset[str]:
     return frozenset(name for name, first, second in texts if first != second or "$" in first)
 
 
-@cache
+@cache_until_learning
 def _default_users(version: Version) -> Mapping[str, set[str]]:
     return _users(catalog_for(version).defaults.items())
 
@@ -216,7 +217,7 @@ class _Views:
         return effective(replace(daemon, host=self._old), knob), effective(daemon, knob)
 
 
-@cache
+@cache_until_learning
 def _personal_defaults(version: Version) -> frozenset[str]:
     """The names whose built-in value depends on the daemon."""
     prefixed = (name.partition(".")[2] for name in catalog_for(version).defaults if "." in name)

@@ -18,7 +18,7 @@ from condor_lint.commands.upgrade.behaviour import Matcher, problem_of, regroupe
 from condor_lint.commands.upgrade.dated import DatedFinding, DatedProblem, dated
 from condor_lint.commands.upgrade.defaults import lowered_raises, minor_defaults, unset_knobs
 from condor_lint.commands.upgrade.site_values import site_values
-from condor_lint.commands.upgrade.span import Span, Step
+from condor_lint.commands.upgrade.span import Span, Step, beyond_the_catalog
 from condor_lint.commands.upgrade.table import rows
 from condor_lint.commands.upgrade.tolerance import shortened_outages
 from condor_lint.findings import Finding, Location, NotChecked, Outcome, Severity
@@ -82,7 +82,7 @@ def audit(span: Span, wanted: Callable[[str], bool] = lambda rule_id: True, book
     kept = tuple(each for each in changes.new if wanted(each.rule) and not _is_superseded(each, own))
     findings = sorted((*appearing(span, replace(changes, new=kept), book), *own), key=_order)
     unread = (NotChecked(each.what, each.why) for step in steps for each in matcher.lines(step.old).unread)
-    not_checked = dict.fromkeys((*changes.after.not_checked, *unread))
+    not_checked = dict.fromkeys((*beyond_the_catalog(span), *changes.after.not_checked, *unread))
     hidden = silenced.silenced + max(changes.after.silenced - changes.before.silenced, 0)
     return Audit(span, Outcome(tuple(findings), tuple(not_checked), hidden), outages, tuple(_checklist(steps, matcher)))
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from condor_lint.catalog import Version
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.checks.lines import parsed
 from condor_lint.commands.upgrade.span import Step
 from condor_lint.language import limits
@@ -73,7 +73,7 @@ def _turns(condition: str, step: Step) -> bool:
     return _answer(condition, step.old.version) != _answer(condition, step.new.version)
 
 
-@lru_cache(maxsize=4096)
+@cache_until_learning
 def _answer(condition: str, version: Version) -> bool | None:
     """With nothing set."""
     try:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 
 from condor_lint.catalog import Kind, Version, catalog_for
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
 from condor_lint.commands.diff.value_changes import ValueChange
@@ -31,7 +31,7 @@ def same_text(first: str | None, second: str | None) -> bool:
     return "".join((first or "").lower().split()) == "".join((second or "").lower().split())
 
 
-@cache
+@cache_until_learning
 def default_since(knob: str, start: Version, target: Version) -> Version:
     return first_release(start, target, lambda version: same_text(default_of(knob, version), default_of(knob, target)))
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from condor_lint.catalog import Version, VersionError, catalog_for, is_known_series, parse_version
-from condor_lint.catalog.versions import TAGGED_RELEASES
-from condor_lint.findings import UsageError
+from condor_lint.catalog.versions import TAGGED_RELEASES, nearest
+from condor_lint.findings import NotChecked, UsageError
 from condor_lint.pool import Extent, Host, Pool, Role
 from condor_lint.wording import first_few
 
@@ -54,9 +54,26 @@ def parse_target(text: str) -> Version:
         target = parse_version(text)
     except VersionError as error:
         raise UsageError(f"--to: {error}") from None
-    if not is_known_series(target):
-        raise UsageError(f"--to: HTCondor {text} is unknown; the newest release that is known is {TAGGED_RELEASES[-1]}")
+    if not is_known_series(target) and target < TAGGED_RELEASES[-1]:
+        before, after = max(each for each in TAGGED_RELEASES if each < target), _first_after(target)
+        raise UsageError(f"--to: HTCondor {text} is unknown; the known releases go from {before} straight to {after}")
     return target
+
+
+def _first_after(version: Version) -> Version:
+    return min(each for each in TAGGED_RELEASES if each > version)
+
+
+def beyond_the_catalog(span: Span) -> list[NotChecked]:
+    """Where the audit ends, if that is before the target."""
+    catalog = catalog_for(span.target)
+    last = nearest(span.target, TAGGED_RELEASES)
+    if not catalog.is_later:
+        return []
+    why = f"{last} is the last release on the way whose changes are known; read HTCondor's version history from there"
+    if catalog.newest_read != last:
+        why += f". Only the defaults{' and templates' * catalog.knows_templates} of {catalog.newest_read} are compared"
+    return [NotChecked(f"what changes after {last}, up to {span.target}", why)]
 
 
 def span_of(pool: Pool, target: Version, only: Role | None) -> Span:
@@ -82,10 +99,11 @@ def span_of(pool: Pool, target: Version, only: Role | None) -> Span:
 
 def _assumptions(span: Span) -> list[str]:
     said = []
-    newest = max(release for release in TAGGED_RELEASES if release[:2] == span.target[:2])
+    catalog = catalog_for(span.target)
+    newest = catalog.newest_read
     if span.target > newest:
         said.append(f"The releases after {newest} are not known, so {span.target} is taken to be like it.")
-    elif catalog_for(span.target).from_source_only:
+    elif catalog.from_source_only and not catalog.is_later:
         said.append(f"The catalog of {span.target} is from source only: it was not compared with a released binary.")
     if span.only:
         seen = span.before.seen

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from condor_lint.catalog import Version
+from condor_lint.catalog import Version, is_later
 from condor_lint.language.classad import nodes
 from condor_lint.language.classad.errors import ParseError, Undecidable
 from condor_lint.language.classad.functions import (
@@ -166,6 +166,8 @@ class _Translator:
     def call(self, node: nodes.Call, scope: _Scope) -> _Piece:
         name = node.name.lower()
         if not is_function(name, self.version):
+            if is_later(self.version):
+                raise Undecidable(f"{node.name}() may be new in HTCondor {self.version}")
             return _Piece("error")
         if name == "time" and not node.arguments:
             return self.clock(f"{node.name}()")

@@ -136,5 +136,9 @@ def _defined(argument: str, expander: Expander) -> bool:
     category, _, name = argument[4:].lstrip(SPACE).upper().partition(":")
     if any(space in category + name for space in " \t\r"):
         raise BadCondition("`defined use CATEGORY:Name` may hold no further spaces")
-    templates = catalog_for(expander.table.version).templates.get(category)
-    return templates is not None and (not name or name in templates)
+    catalog = catalog_for(expander.table.version)
+    templates = catalog.templates.get(category)
+    found = templates is not None and (not name or name in templates)
+    if not found and catalog.may_have_template(category, name):
+        raise Undecided(f"the templates of HTCondor {catalog.version} are not all known")
+    return found

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
 from condor_lint.catalog import Version, catalog_for
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.language import host_facts
 from condor_lint.language.dialect import dialect_of
 from condor_lint.language.evaluation.macros import HOLE
@@ -35,7 +35,7 @@ class Identity(NamedTuple):
         return (self.local_name.upper(), self.subsystem) if self.local_name else (self.subsystem,)
 
 
-@cache
+@cache_until_learning
 def _built_in(version: Version) -> tuple[Mapping[str, Entry], Mapping[str, frozenset[str]]]:
     """The defaults and the facts that nobody has stated yet, and the prefixes that each plain name has among them."""
     # The table lists the knobs that have no default too, as empty; lookup_macro finds nothing for those.

@@ -276,6 +276,10 @@ class Interpreter:
         known = catalog_for(version).templates.get(category.upper())
         template = known.get(name.upper()) if known else None
         subject = f"{category}:{name}"
+        if template is None and not name.startswith("#") and catalog_for(version).may_have_template(category, name):
+            why = f"the templates of HTCondor {version} are not all known; `condor-lint learn` can read them"
+            self.gap(f"use {subject}", why, origin)
+            return False
         if template is None or depth >= _MAX_NESTING:
             if template:
                 message = f"templates and includes are nested {_MAX_NESTING} deep"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os.path
 import re
-from functools import cache
 
 from condor_lint.catalog import Version, catalog_for
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.language import host_facts, limits
 from condor_lint.language.document import ExtractedFile
 from condor_lint.language.evaluation import conditions
@@ -86,7 +86,7 @@ def with_auto_use(recipe: Recipe, reading: LoadState, identity: Identity) -> Loa
     return reading
 
 
-@cache
+@cache_until_learning
 def _built_in_triggers(version: Version) -> tuple[str, ...]:
     return tuple(name for name in catalog_for(version).defaults if name.startswith("AUTO_USE_"))
 

@@ -51,6 +51,8 @@ def compare(files: Host, running: Host) -> Comparison:
             same = _same(filed, actual, theirs)
             if same is None:
                 unknown[name] = filed.why or actual.why
+            elif not same and filed.assignment is None and running.expanded and not running.catalog.knows_names:
+                unknown[name] = f"it may be a default of HTCondor {running.version}, which condor-lint does not know"
             elif not same:
                 found.append(_difference(name, filed, actual, theirs, files))
         if len(found) == len(views) and len({each.running.text for each in found}) == 1:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 
 from condor_lint.catalog import Version
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Lines, Recipe
 from condor_lint.language.records import Assignment
@@ -36,7 +36,7 @@ def is_packaged(host: Host, line: Assignment) -> bool:
     )
 
 
-@cache
+@cache_until_learning
 def security_values(version: Version) -> tuple[tuple[str, str], ...]:
     readings = (load(Recipe((Lines(f"use SECURITY : {name}", ""),), version)) for name in _SECURITY)
     return tuple((name, lines[-1].raw) for reading in readings for name, lines in reading.history.items())

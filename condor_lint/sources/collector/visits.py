@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -15,7 +16,8 @@ from condor_lint.sources.collector import asking, views
 from condor_lint.sources.collector.ads import AD_TYPES, MOST_STARTDS, alike, by_host, daemons_in, stranded
 from condor_lint.sources.collector.asking import NoAnswer
 from condor_lint.sources.collector.query import Query
-from condor_lint.sources.dumps.listing import Listing
+from condor_lint.sources.dumps.listing import Listing, version_in
+from condor_lint.sources.releases.learning import learn_if_installed
 from condor_lint.wording import first_few
 
 _AT_A_TIME = 8
@@ -63,6 +65,10 @@ class _Tourist:
 
     def tour(self) -> Tour:
         ads = self._ads()
+        versions = {version_in(ad.version) for ad in ads}
+        learn_if_installed(versions)
+        if program := shutil.which("condor_config_val"):
+            learn_if_installed(versions, program)
         # Calling a loopback address would reach this machine, and take its answer for another's.
         lost = stranded(ads, self.query.host)
         not_checked = [NotChecked(ad.title, "it advertises a loopback address") for ad in lost if ad.role]

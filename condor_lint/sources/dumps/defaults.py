@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from condor_lint.catalog import Version, catalog_for, is_known_series, store
+from condor_lint.catalog import Version, catalog_for, store
+from condor_lint.catalog.facts import FROM_THE_BUILD
 from condor_lint.language import host_facts, typed
 from condor_lint.language.configuration import Configuration, load
 from condor_lint.language.recipe import Facts, Recipe
@@ -16,10 +17,6 @@ from condor_lint.sources.dumps.listing import Form, Item, Listing, Setter
 
 _REFERENCE = re.compile(r"(?<!\$)\$(?=[A-Za-z_]*\()")
 _DETECTED = host_facts.DETECTED | {"CONFIG_ROOT"}
-# param_info.in leaves these to the build, which fills them in.
-_FROM_THE_BUILD = re.compile(
-    r"HAVE_EXT_\w+|CONDOR_(VERSION|BUILD_PLATFORM)|PYTHON[0-9]?_(MODULE_SUFFIX|VERSION_M(AJ|IN)OR)"
-)
 
 
 def literal(text: str) -> str:
@@ -47,7 +44,7 @@ def with_setters(listing: Listing, assumed: Version) -> Iterator[Item]:
     """The items, none of them UNTOLD. A default is given back as its raw text where that yields the same value."""
     version = listing.version or assumed
     defaults = catalog_for(version).defaults
-    exact = listing.version is not None and is_known_series(version)
+    exact = listing.version is not None and catalog_for(version).knows_names
     values = (*listing.undetected.items(), *((item.name, literal(item.value)) for item in listing.items))
     view = load(Recipe((), version, facts=Facts(values)), listing.subsystem)
     for item in listing.items:
@@ -65,7 +62,7 @@ def with_setters(listing: Listing, assumed: Version) -> Iterator[Item]:
             continue
         built_in = (
             item.as_stock
-            or _FROM_THE_BUILD.fullmatch(item.name)
+            or FROM_THE_BUILD.fullmatch(item.name)
             or any(_yields(default, item, listing.form, view, version) for default in others)
             or (listing.form is not Form.RAW and any(_may_yield(default, item, view) for default in own))
         )

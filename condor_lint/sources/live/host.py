@@ -21,6 +21,7 @@ from condor_lint.sources.live.reading import Refusal
 from condor_lint.sources.live.system import System
 from condor_lint.sources.live.through_bindings import Bindings
 from condor_lint.sources.live.tool import NAME, Tool, regular_file
+from condor_lint.sources.releases.learning import learn_if_installed
 from condor_lint.sources.settings.options import Stated
 from condor_lint.sources.settings.stated import Statements
 
@@ -36,6 +37,7 @@ def read_live(statements: Statements, system: System | None = None) -> Contribut
     reader: Reader = Tool(program) if program else Bindings()
     try:
         views = list(reader.views(["TOOL"]))
+        learn_if_installed([views[0].version], program)
         first = host_of(_UNNAMED, views, Source.LIVE)
         views += reader.views([name for name in subsystems_of(first) if name != "TOOL" and re.fullmatch(r"\w+", name)])
     except Refusal as refusal:

@@ -10,6 +10,8 @@ from typing import Any
 
 from condor_lint import decoding
 from condor_lint.catalog import VersionError, parse_version
+from condor_lint.catalog.learnt import remember
+from condor_lint.catalog.learnt_files import from_bytes
 from condor_lint.durations import DurationError, parse_duration
 from condor_lint.findings import Severity, UsageError
 from condor_lint.language.parsing.lines import look_alike
@@ -128,6 +130,8 @@ class _Reader:
 
     def settings(self) -> Settings:
         document = self.document
+        for path in document.get("releases", ()):  # first, as `version = "X.Y"` may mean one of them
+            self._learn(path)
         return Settings(
             self.path,
             self._stated(document, ()),
@@ -147,6 +151,12 @@ class _Reader:
             for key in ("inventories", "values_files")
         )
         return TemplateInputs(table.get("variables", {}), inventories, values_files)
+
+    def _learn(self, written: str) -> None:
+        try:
+            remember(from_bytes(self.tree.read(self._place(written, ("releases",)))))
+        except (ValueError, Absent, OutOfReach) as error:
+            raise BadSetting(("releases",), f"{written}: {error}") from None
 
     def _policy(self) -> RulePolicy:
         severities, ignores = (self.document.get(key, {}).items() for key in ("severity", "ignore"))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from condor_lint.catalog import is_later
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.language import classad
 from condor_lint.language.classad.functions import argument_counts
 from condor_lint.language.records import UNKNOWN_PART
@@ -52,6 +54,9 @@ def unknown_function(line: Line) -> Results:
         else:
             names = classad.function_names(expression.version)
             meant = _FROM_OTHER_LANGUAGES.get(call.name.lower()) or nearest(call.name, names)
+            if is_later(expression.version):
+                yield may_be_new(f"the function {call.name}", expression.version, meant)
+                continue
             hint = f"; did you mean {meant}()?" if meant else ""
             yield Problem(f"{call.name}() gives `error`: HTCondor has no such function{hint}", *places)
 

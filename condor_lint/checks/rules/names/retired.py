@@ -11,7 +11,8 @@ from condor_lint.checks.context import Run
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_whole_pool
+from condor_lint.checks.registry import Results, check_line, check_whole_pool
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.checks.shared.places import PLACES_SHOWN, some_names
 from condor_lint.checks.shared.unread import Unread, is_set, unread_lines
 from condor_lint.findings import Fix, Severity
@@ -118,10 +119,13 @@ def _removed(unread: Unread, until: Version, severity: Severity) -> Problem:
 
 
 @check_whole_pool("knob-too-new")
-def knob_too_new(run: Run) -> Iterator[Problem]:
+def knob_too_new(run: Run) -> Results:
     for unread, history in _dated(run):
         line = unread.line
         if history.since is None or not _is_to_come(line, history) or not line.value.sketch:
+            continue
+        if not line.host.catalog.knows_names:  # a patch release may have been given it
+            yield may_be_new(f"the name {line.assignment.spelling}", line.host.version)
             continue
         knob = catalog_for(history.since).knob(line.name)
         # A name that only the manual vouches for may have been read before it was written down.

@@ -17,6 +17,7 @@ from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.shared.damage import Damage, damage_of, is_advertised, parts, runs_elsewhere, undefined_in
 from condor_lint.checks.shared.empty_policies import empty_in_negotiator, empty_in_startd
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.checks.shared.macro_texts import waits_for_a_job
 from condor_lint.checks.shared.slips import is_expanded_later, is_read, places, with_consequence
 from condor_lint.findings import Location, Severity
@@ -184,6 +185,9 @@ def undefined_macro(line: Line) -> Results:
         if doubt := unseen(host, f"whether {name} is defined"):
             if evidence or damage:
                 yield doubt
+            continue
+        if not (host.catalog.knows_names or host.catalog.history(name) or (evidence and evidence.places)):
+            yield may_be_new(f"the macro {name}", host.version)
             continue
         written = re.search(rf"(?i)\$\({re.escape(name)}\)", holder.written)
         shown = written[0] if written else f"$({name})"

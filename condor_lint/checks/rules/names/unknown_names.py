@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from condor_lint.catalog import is_known_series
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.edits import rename
 from condor_lint.checks.lines import Line, unseen_on_any
 from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_whole_pool
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.checks.shared.places import some_names, some_places
 from condor_lint.checks.shared.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
 from condor_lint.checks.shared.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
@@ -46,6 +46,11 @@ def _unknown_names(run: Run) -> tuple[tuple[Unread, Suggestion | None], ...]:
     return tuple(found)
 
 
+def _may_be_new(line: Line, hosts: Sequence[Host], meant: str | None = None) -> Unknown | None:
+    later = next((host for host in hosts if not host.catalog.knows_names), None)
+    return may_be_new(f"the name {line.assignment.spelling}", later.version, meant) if later else None
+
+
 def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host]) -> Problem:
     host, assignment = line.host, line.assignment
     # Beside a line with the right name, renaming would only make one override the other.
@@ -64,15 +69,17 @@ def _misspelt(line: Line, meant: Sequence[str], why: str, hosts: Sequence[Host])
 
 
 @check_whole_pool("misspelt-knob")
-def misspelt_knob(run: Run) -> Iterator[Problem]:
+def misspelt_knob(run: Run) -> Results:
     for unread, meant in _unknown_names(run):
-        if meant and meant.sure:
+        if meant and meant.sure and (doubt := _may_be_new(unread.line, unread.hosts, " or ".join(meant.names))):
+            yield doubt
+        elif meant and meant.sure:
             why = f"HTCondor has no such knob, and {' or '.join(meant.names)} is very like it"
             yield _misspelt(unread.line, meant.names, why, unread.hosts)
 
 
 @check_whole_pool("misspelt-knob")
-def misspelt_prefix(run: Run) -> Iterator[Problem]:
+def misspelt_prefix(run: Run) -> Results:
     for assignment, hosts in run.loaders.items():
         if "." not in assignment.name or assignment.origin.use_template:
             continue
@@ -85,7 +92,8 @@ def misspelt_prefix(run: Run) -> Iterator[Problem]:
                 yield _misspelt(line, [meant], "a slot's own value is named with _, not with a dot", hosts)
         elif not is_set(line.host, prefix) and (subsystem := _subsystem_meant(prefix)):
             why = f"no daemon is called {prefix}, and {subsystem} is very like it"
-            yield _misspelt(line, [f"{subsystem}.{assignment.spelling.partition('.')[2]}"], why, hosts)
+            meant = f"{subsystem}.{assignment.spelling.partition('.')[2]}"
+            yield _may_be_new(line, hosts, meant) or _misspelt(line, [meant], why, hosts)
 
 
 def _subsystem_meant(prefix: str) -> str | None:
@@ -118,7 +126,10 @@ def unknown_knob(run: Run) -> Results:
     by_file: dict[str | None, list[Unread]] = {}
     for unread, meant in _unknown_names(run):
         line = unread.line
-        if (meant and meant.sure) or not is_known_series(line.host.version) or not _looks_like_a_knob(line):
+        if (meant and meant.sure) or not _looks_like_a_knob(line):
+            continue
+        if doubt := _may_be_new(line, unread.hosts):
+            yield doubt
             continue
         if line.host.expanded:
             yield Unknown("whether the names that HTCondor does not know are used", "the values came expanded")

@@ -10,7 +10,8 @@ from condor_lint.checks.context import Run
 from condor_lint.checks.edits import rewrite_value
 from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem, at
-from condor_lint.checks.registry import check_line, check_whole_pool
+from condor_lint.checks.registry import Results, check_line, check_whole_pool
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.findings import Edit, Fix, Severity
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
@@ -72,11 +73,14 @@ class _Ignored:
 
 
 @check_whole_pool("unknown-authentication-method")
-def unknown_authentication_method(run: Run) -> Iterator[Problem]:
+def unknown_authentication_method(run: Run) -> Results:
     """The lines of a file that have the same word wrong are one finding."""
     causes: dict[tuple[str | None, str], list[_Ignored]] = {}
     for assignment, hosts in run.loaders.items():
         if _METHODS_KNOB.search(assignment.name) and not assignment.origin.use_template:
+            for line in (Line(host, assignment) for host in hosts if host.catalog.is_later):
+                for word in _perhaps_new(line):
+                    yield may_be_new(f"the authentication method {word}", line.host.version, _meant(line, word))
             for ignored in filter(None, (_ignored(Line(host, assignment)) for host in hosts)):
                 causes.setdefault((assignment.origin.file, ignored.reasons), []).append(ignored)
     for cause in causes.values():
@@ -105,12 +109,20 @@ def _joined(cause: Sequence[_Ignored]) -> Fix | None:
     return Fix(edits, all(each.fix.safe for each in cause if each.fix)) if edits else None
 
 
+def _perhaps_new(line: Line) -> list[str]:
+    """The words that no known release has for a method, on a host whose release is later than those."""
+    if not (line.host.catalog.is_later and line.wins):
+        return []
+    words = (word for word in list_items(line.value.sketch.partition("#")[0]) if re.fullmatch(r"\w+", word))
+    return [word for word in words if word.upper() not in METHODS_SINCE and not method_of(word, line.host.version)]
+
+
 def _ignored(line: Line) -> _Ignored | None:
     if not _METHODS_KNOB.fullmatch(line.name) or not line.wins:
         return None
     version = line.host.version
     listed = list_items(line.value.sketch.partition("#")[0])
-    kept = [word for word in listed if method_of(word, version) or _FILLED_IN_LATER.search(word)]
+    kept = [word for word in listed if method_of(word, version) or _FILLED_IN_LATER.search(word)] + _perhaps_new(line)
     inherited = {
         word
         for reference in line.value.references

@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series
+from condor_lint.catalog import RELEASES, Version, catalog_for, is_known_series, is_later
+from condor_lint.catalog.learnt import cache_until_learning
 from condor_lint.checks.context import Run
 from condor_lint.checks.lines import load_problems, parsed
 from condor_lint.checks.problems import Problem, at_line
@@ -60,7 +61,7 @@ def _guarded(statements: Sequence[Statement]) -> Iterator[tuple[Statement, list[
             levels.pop()
 
 
-@lru_cache(maxsize=4096)
+@cache_until_learning
 def _answer(condition: str, version: Version) -> bool | str | None:
     """The answer with nothing set; a string says why the condition is refused."""
     try:
@@ -86,6 +87,10 @@ def _taking_version(guards: Sequence[_Guard], own: Version) -> Version | None:
     return None
 
 
+def _is_known(version: Version) -> bool:
+    return is_known_series(version) and not is_later(version)
+
+
 def _refusal(statement: Statement, version: Version) -> str | None:
     """What the text shows beyond its syntax: a condition of no valid form, or a template that no release has."""
     if statement.kind in (Kind.IF, Kind.ELIF):
@@ -94,7 +99,7 @@ def _refusal(statement: Statement, version: Version) -> str | None:
         if "$" not in statement.value or ("$" not in text and re.search(r"&&|\|\||^!?\s*\"?1\"?\s*[<>=!]", text)):
             why = _answer(text, version)
             return f"{quoted(statement.value)} is not a valid condition: {why}" if isinstance(why, str) else None
-    elif statement.kind is Kind.USE and "$" not in statement.name and is_known_series(version):
+    elif statement.kind is Kind.USE and "$" not in statement.name and _is_known(version):
         for name, _ in requested(statement.value):
             if not catalog_for(version).template_history(statement.name, name):
                 return f"no release of HTCondor has a template {quoted(f'{statement.name}:{name}')}"
@@ -184,11 +189,7 @@ def _latent_expressions(
         if statement.flaw or statement.doubt or statement.dropped or statement.operator.startswith("+"):
             continue
         version = _taking_version(guards, host.version)
-        if (
-            version is None
-            or not is_known_series(version)
-            or len(_assignments(file)[statement.name.upper()]) > _MOST_RIVALS
-        ):
+        if version is None or not _is_known(version) or len(_assignments(file)[statement.name.upper()]) > _MOST_RIVALS:
             continue
         extensions = _extensions(file, statement, guards, host)
         if extensions is not None:

@@ -51,6 +51,8 @@ def _diagnose(line: Line, text: str) -> tuple[str, str | None, Severity | None]:
     if function:
         if function.upper() in dialect_of(line.host.version).functions:
             return "the names of functions are upper case", f"${function.upper()}({rest}", Severity.WARNING
+        if line.host.catalog.is_later:
+            return f"HTCondor {line.host.catalog.release} has no function ${function}", None, None
         return f"HTCondor {line.host.version} has no function ${function}", None, usual if line.knob else None
     found = _NAME_AND_FALLBACK.fullmatch(text)
     if found is None:

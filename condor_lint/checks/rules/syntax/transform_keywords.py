@@ -13,6 +13,7 @@ from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.checks.registry import check_line
 from condor_lint.checks.shared.held_expressions import expressions_of, numbered_statements
+from condor_lint.checks.shared.later_releases import may_be_new
 from condor_lint.findings import Severity
 from condor_lint.language import limits
 from condor_lint.language.dialect import APPEND
@@ -125,6 +126,8 @@ def _refused_lines(line: Line, consequence: str, idle: bool) -> Iterator[Problem
     for statement, number in numbered_statements(line):
         refused = _is_refused(statement, line.host.version)
         # The lines of an expression that lacks its backslashes are one mistake.
+        if refused and line.host.catalog.is_later and re.fullmatch(r"[A-Z_]+", statement.written.split()[0]):
+            raise may_be_new(f"the transform keyword {statement.written.split()[0]}", line.host.version)
         if refused and (not after_refused or _keyword_meant(statement)):
             place = at(line.assignment)
             if number:
