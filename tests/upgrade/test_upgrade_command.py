@@ -104,7 +104,7 @@ def test_outages_before_and_after(tmp_path):
     before, after = (document[side][2] for side in ("before", "after"))
     assert before["scenario"] == "network-partition" and after["safe_seconds"] < before["safe_seconds"]
     assert "25.8.2" in {finding["release"] for finding in found(document, "shorter-outage-tolerance")}
-    assert (document["condor_version"], document["to_version"]) == ("25.0.13", "25.13.2")
+    assert (document["condor_version"], document["to_version"]) == ("25.0.14", "25.13.2")
 
 
 def test_only_upgrades_one_role(tmp_path):
@@ -141,7 +141,7 @@ def test_sarif_holds_the_findings(tmp_path):
     [
         (None, "25.0", (), "--condor-version"),
         ("24.0", "23.0", (), "downgrade"),
-        ("24.0", "99.0", (), "is unknown"),
+        ("24.0", "23.11", (), "is unknown"),
         ("24.0", "latest", (), "not an HTCondor version"),
         ("24.0", "25.0", ("--only", "central"), "no central host"),
     ],
