@@ -14,7 +14,7 @@ def learn(
     saved: Annotated[
         Optional[str],
         typer.Argument(
-            metavar="[FILE]", help="Saved output of `CONDOR_CONFIG=ONLY_ENV condor_config_val -dump -verbose`."
+            metavar="[FILE]", help="Saved output of `CONDOR_CONFIG=/dev/null condor_config_val -dump -verbose`."
         ),
     ] = None,
     tool: Annotated[

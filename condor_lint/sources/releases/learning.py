@@ -20,8 +20,8 @@ from condor_lint.sources.dumps.listing import Setter, version_in
 from condor_lint.sources.dumps.parsing import parse_dumps
 
 _SECONDS = 30
-_NO_CONFIGURATION = {"CONDOR_CONFIG": "ONLY_ENV"}
-_DUMP = "CONDOR_CONFIG=ONLY_ENV condor_config_val -dump -verbose"
+_NO_CONFIGURATION = {"CONDOR_CONFIG": "/dev/null"}
+_DUMP = "CONDOR_CONFIG=/dev/null condor_config_val -dump -verbose"
 _LIBRARY = os.path.join(os.path.dirname(__file__), "library.py")
 
 
