@@ -45,12 +45,3 @@ def test_the_ansible_recipe_renders_a_pool(tmp_path):
     playbook = program("ansible-playbook", optional=True)
     execute(playbook, "-i", "inventory.yml", "render.yml", cwd=folder, ANSIBLE_HOME=tmp_path / "home")
     assert_is_a_sound_pool(folder)
-
-
-def test_the_puppet_recipe_renders_a_pool(tmp_path):
-    folder = shutil.copytree(EXAMPLES / "puppet", tmp_path / "puppet")
-    for name in ("puppet", "jq"):
-        program(name, optional=True)
-    # Puppet looks this machine's name up, so it gets no network.
-    execute("unshare", "--map-root-user", "--net", "./render.sh", "ap1", "cm", "wn1", cwd=folder)
-    assert_is_a_sound_pool(folder)

@@ -27,6 +27,8 @@ class Chart:
     def __init__(self, folder: str, sources: Sources) -> None:
         self.folder, self._sources = folder, sources
         self.failures: dict[str, str] = {}  # the files that cannot be read, and why
+        self._metadata = self._read_metadata()
+        self.name = str(self._metadata.get("Name")) if isinstance(self._metadata, dict) else os.path.basename(folder)
         scene = sources.scene
         own = [path for path in [f"{folder}/values.yaml"] if scene.tree.entry(path) is Entry.FILE]
         parent = os.path.dirname(os.path.dirname(folder))
@@ -43,7 +45,7 @@ class Chart:
             outer = Chart(parent, sources)
             self.values_files += outer.values_files
             if isinstance(outer.values, dict):
-                self.values = _overlaid(self.values, outer.values.get(os.path.basename(folder)) or {})
+                self.values = _overlaid(self.values, outer.values.get(self.name) or {})
                 self.values = _overlaid(self.values, {"global": outer.values.get("global") or {}})
         elif scene.inputs.variables and isinstance(self.values, dict):
             self.values = _overlaid(self.values, supplied(scene.inputs.variables))
@@ -58,7 +60,7 @@ class Chart:
                 self.failures[path] = cause(error)
 
     def _name(self, path: str) -> str:
-        return f"{os.path.basename(self.folder)}/{os.path.relpath(path, self.folder)}"
+        return f"{self.name}/{os.path.relpath(path, self.folder)}"
 
     def render(self, path: str, *, decides: bool = True) -> Text:
         if path in self.failures:
@@ -68,16 +70,17 @@ class Chart:
         top = {
             "Values": self.values,
             "Files": ChartFiles(self.folder),
-            "Chart": self._metadata(),
+            "Chart": self._metadata,
             "Template": {"Name": self._name(path), "BasePath": self._name(f"{self.folder}/templates")},
             **{name: Unknown(f".{name} is set at installation") for name in ("Release", "Capabilities", "Subcharts")},
         }
         return renderer.include(renderer.definitions[self._name(path)], top)
 
-    def _metadata(self) -> Value:
-        if self._sources.scene.tree.entry(path := f"{self.folder}/Chart.yaml") is not Entry.FILE:
-            return Unknown("the chart has no Chart.yaml")
-        written = self._sources.table(path).items()
+    def _read_metadata(self) -> Value:
+        try:
+            written = self._sources.table(f"{self.folder}/Chart.yaml").items()
+        except Unrenderable as error:
+            return Unknown(str(error))
         return {
             key[:1].upper() + key[1:]: value if isinstance(value, Text) else Unknown(f".Chart.{key} is no string")
             for key, value in written

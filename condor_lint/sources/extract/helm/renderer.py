@@ -168,7 +168,7 @@ class ChartRenderer(Evaluator):
             try:
                 self.evaluate(body)
             except _Leave as leave:
-                return leave.args[0] == "continue"
+                return str(leave) == "continue"
             finally:
                 self.variables.update(outer)
                 self.places, self._loop_sides = dict(outer_places), outer_sides

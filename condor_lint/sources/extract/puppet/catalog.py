@@ -230,7 +230,9 @@ class Catalog(Evaluator):
         self.variables, self.places, self._class = dict(self._top or self._given), {}, ""
         try:
             body = self.modules.template(path, epp=True)
-            parameters = next((node.value for node in body.children if node.kind == "parameters"), {})
+            parameters: Mapping[str, Node | None] = next(
+                (node.value for node in body.children if node.kind == "parameters"), {}
+            )
             if arguments is not None:
                 self._bind(parameters, arguments, "")
             return self.render(body)

@@ -40,7 +40,9 @@ class Hiera:
             found = {path: table for path in self._holding(key) if key in (table := self._table(path))}
         except Unrenderable as error:
             return Unknown(f"Hiera may set {key}, and {error}"), ()
-        settings = [(table[key], (table.places[key],) if key in table.places else ()) for table in found.values()]
+        settings: list[Setting] = [
+            (table[key], (table.places[key],) if key in table.places else ()) for table in found.values()
+        ]
         self.used.update(found)
         if not any(map(_FOR_EVERY_NODE.search, found)):
             settings.append(default or (Unknown(f"nothing in the repository gives {key} a value for every node"), ()))
