@@ -54,7 +54,7 @@ def _write_baseline(proposal: Proposal, force: bool) -> Sequence[Accepted]:
     # Read as `check` will: saved output's own version outranks the file's, though not that of --condor-version.
     pool = read_pool(Request((os.path.dirname(proposal.path),), edited=((proposal.path, proposal.text.encode()),)))
     existing(path)  # refuses a file that is no baseline
-    return write(path, check_pool(pool), pool.policy.root)
+    return write(path, check_pool(pool), pool)
 
 
 def propose(request: Request, *, force: bool, with_baseline: bool) -> Proposal:

@@ -116,8 +116,10 @@ class _Censor:
             name = re.match(r"[\w.]+ *[@+]?=", value.statement)
             return replace(value, statement=f"{name[0]} {HIDDEN}" if name else HIDDEN)
         if isinstance(value, Finding) and any(place.file in self._ignored for place in value.locations):
-            quoting = {name: getattr(value, name) for name in ("message", "detail", "remedy")}
-            return replace(value, **{name: self._unquoted(text, value) for name, text in quoting.items()})
+            message, detail, remedy = (
+                self._unquoted(text, value) for text in (value.message, value.detail, value.remedy)
+            )
+            return replace(value, message=message, detail=detail, remedy=remedy)
         if isinstance(value, Assignment) and value.origin.file in self._ignored:
             return replace(value, written=HIDDEN, raw=HIDDEN)
         if isinstance(value, Value) and value.raw:
