@@ -46,7 +46,9 @@ def main() -> int:
     programs = (CONDOR_LINT, parser.parse_args().earlier.absolute())
     with tempfile.TemporaryDirectory() as scratch:
         write_repository(Path(scratch))
-        runs = [[measure([each, "check"], Path(scratch), "; 3 hosts checked") for each in programs] for _ in range(RUNS)]
+        runs = [
+            [measure([each, "check"], Path(scratch), "; 3 hosts checked") for each in programs] for _ in range(RUNS)
+        ]
     ours, theirs = map(typical, zip(*runs))
     print(f"{FILES} unrelated files\n  check: {ours}\n  the first release: {theirs}")
     return 0 if compare("check / the first release", ours, theirs, most=MOST_RATIO) else 1

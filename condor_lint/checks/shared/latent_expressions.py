@@ -101,7 +101,7 @@ def _steps(name: str, text: str, daemon: Daemon, texts: MacroTexts) -> Iterator[
                 yield _expression(name, Holder.STEP, daemon, argument, f"{statement.keyword} {subject}")
 
 
-def _is_paired(text: str) -> bool:
+def is_paired(text: str) -> bool:
     bare = _QUOTED.sub("", text)
     return '"' not in bare and all(bare.count(left) == bare.count(right) for left, right in ("()", "[]", "{}"))
 
@@ -109,9 +109,9 @@ def _is_paired(text: str) -> bool:
 def _error(expression: Expression, texts: MacroTexts, own: str = "") -> str | None:
     """Macros are taken to pair their brackets and quotes, unless a line of the host's shows one that does not."""
     macros = texts.reached_from([expression.text])
-    if any(not _is_paired(text) for name in macros - {own} for text in texts.by_name.get(name, ())):
+    if any(not is_paired(text) for name in macros - {own} for text in texts.by_name.get(name, ())):
         return None
-    if own in macros and sum(not _is_paired(text) for text in texts.by_name.get(own, ())) > 1:
+    if own in macros and sum(not is_paired(text) for text in texts.by_name.get(own, ())) > 1:
         return None
     try:
         text = substitute(expression.text, lambda _: HOLE, dialect_of(expression.version), Budget())
@@ -124,7 +124,7 @@ def _error(expression: Expression, texts: MacroTexts, own: str = "") -> str | No
         return None  # it may be a macro of a later step, or a placeholder
     if len(pieces) <= _MOST_HOLES and len(text) * len(_FILLINGS) ** len(pieces) <= _MOST_WORK:
         choices = product(_FILLINGS, repeat=len(pieces))
-    elif _is_paired(text):
+    elif is_paired(text):
         return None
     else:
         choices = product([_VALUE], repeat=len(pieces))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os.path
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
 
 from condor_lint.catalog import Kind as KnobKind
-from condor_lint.checks.context import Run
+from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.lines import parsed
 from condor_lint.checks.shared.folders import root_of, stray_copies
 from condor_lint.language.configuration import Configuration
@@ -18,6 +19,7 @@ from condor_lint.language.document import ExtractedFile
 from condor_lint.language.lists import list_items
 from condor_lint.language.parsing.statements import Kind
 from condor_lint.language.parsing.syntax import ParsedFile
+from condor_lint.language.recipe import Environment
 from condor_lint.language.records import Assignment
 from condor_lint.pool import Host
 from condor_lint.pool.readers import configurations, split_prefix
@@ -36,10 +38,12 @@ class Relation(Enum):
 
 def relation(run: Run, host: Host, earlier: Assignment, later: Assignment) -> Relation:
     first, second = earlier.origin.file or "", later.origin.file or ""
-    if first == second:
+    texts = [each.origin.excerpt.document if each.origin.excerpt else None for each in (earlier, later)]
+    if first == second and texts[0] == texts[1]:
         return Relation.SAME_FILE
-    readers = run.file_readers
-    first_readers, second_readers = len(readers.get(first, ())), len(readers.get(second, ()))
+    if any(isinstance(step, Environment) and texts[1] in step.documents for step in host.recipe.steps):
+        return Relation.LAYERED
+    first_readers, second_readers = _reader_counts(run)[first], _reader_counts(run)[second]
     overriding = _OVERRIDING_NAME.search(os.path.basename(second).lower())
     if overriding or _BASE_NAME.search(os.path.basename(first).lower()) or first == root_of(host):
         return Relation.LAYERED
@@ -47,6 +51,15 @@ def relation(run: Run, host: Host, earlier: Assignment, later: Assignment) -> Re
         return Relation.INVERTED
     same_folder = os.path.dirname(first) == os.path.dirname(second) and second != root_of(host)
     return Relation.PEERS if same_folder and first_readers == second_readers else Relation.LAYERED
+
+
+@once_per_run
+def _reader_counts(run: Run) -> Counter[str]:
+    """A template counts as one file, however many ways it is rendered."""
+    readers: dict[str, set[Host]] = {}
+    for path, hosts in run.file_readers.items():
+        readers.setdefault(str(path) if isinstance(path, ExtractedFile) else path, set()).update(hosts)
+    return Counter({path: len(hosts) for path, hosts in readers.items()})
 
 
 def replacers(run: Run, host: Host, assignment: Assignment) -> Sequence[Assignment]:

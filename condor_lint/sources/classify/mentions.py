@@ -13,9 +13,11 @@ _NEVER_HOLDS_SETTINGS = re.compile(
     re.I,
 )
 _SETTING = re.compile(
-    rb"(?i:_CONDOR_)(?P<variable>[A-Z][A-Za-z0-9_]+)"
-    rb"|(?:(?<![\w$.{-])|(?<=\\n))(?P<name>[A-Z][A-Z0-9_]{3,60})[\"']?[ \t]*(?:=(?!=)|: )"
-    rb"|\buse[ \t]+(?i:ROLE|FEATURE|POLICY|SECURITY)[ \t]*:[ \t]*\w"
+    rb"""(?<![\w${])(?i:_CONDOR_)(?P<variable>[A-Z]\w+)(?=["']?(?:\]|[ \t]*[=:,]|[ \t\r]*$)|[ \t]+["'\w])"""
+    rb"""|(?:(?<![\w$.{-])|(?<=\\n))(?P<name>[A-Z][A-Z0-9_]{3,60})["']?[ \t]*(?:=(?!=)|: )"""
+    rb"""|\(["'](?P<argument>[A-Z][A-Z0-9_]{3,60})["'],"""
+    rb"|(?i:\buse[ \t]+(?:ROLE|FEATURE|POLICY|SECURITY)[ \t]*:[ \t]*\w)",
+    re.M,
 )
 _CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d")
 _COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
@@ -31,8 +33,8 @@ def settings_in(data: bytes) -> list[str]:
     names: dict[str, None] = {}
     certain = _CONFIGURATION_PATH.search(text) is not None
     for found in _SETTING.finditer(text):
-        name = (found["variable"] or found["name"] or b"").decode()
+        name = (found["variable"] or found["name"] or found["argument"] or b"").decode()
         if not name or is_knob(name):
             names[name or "a `use` line"] = None
-            certain = certain or not found["name"]
+            certain = certain or not (found["name"] or found["argument"])
     return list(names) if certain or len(names) > 1 else []

@@ -17,7 +17,7 @@ from condor_lint.progress import tracked
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind, is_other_by_name
 from condor_lint.sources.classify.dump_headers import failure_in
-from condor_lint.sources.classify.mentions import settings_in
+from condor_lint.sources.classify.mentions import may_hold_settings, settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.carried import CarriedHosts, beside
@@ -79,6 +79,11 @@ class Repository:
     @cached_property
     def files(self) -> list[str]:
         return self._files_in(self.given)
+
+    @cached_property
+    def _possible(self) -> list[str]:
+        """The files that are not plainly of another format. In a large repository they are few."""
+        return [path for path in self.files if self.survey.content(path).kind is not Kind.OTHER]
 
     def _extract(self) -> CarriedHosts:
         settings = self.statements.settings
@@ -178,7 +183,7 @@ class Repository:
 
     def _discovered(self) -> list[Host]:
         reader = self._reader(self.statements.about("", frozenset()))
-        files = [path for path in self.files if path not in self.carried.taken]
+        files = [path for path in self._possible if path not in self.carried.taken]
         drafts = discover(reader, files, self.given)
         if not drafts:
             self.survey.reconsider(files[:_MOST_FILES_TO_SPELL])
@@ -226,7 +231,9 @@ class Repository:
 
     def unread(self, *kinds: Kind) -> list[str]:
         """The files of these kinds that no host has read."""
-        return [path for path in self.files if path not in self._visited and self.survey.content(path).kind in kinds]
+        return [
+            path for path in self._possible if path not in self._visited and self.survey.content(path).kind in kinds
+        ]
 
     def remarks(self, hosts: Sequence[Host]) -> Contribution:
         """All that the files add to a pool besides hosts. It is known only once every host has been read."""
@@ -266,7 +273,9 @@ class Repository:
                     yield NotChecked(os.path.relpath(path), f"it lies among saved outputs, and {why}", path)
 
     def _embedded(self) -> Iterator[NotChecked]:
-        for path in self.survey.speaking_of_condor(self.files):
+        """A program that writes settings need not name HTCondor, if the files beside it do."""
+        folders = {path.rpartition("/")[0] for path in self.survey.speaking_of_condor(self.files)}
+        for path in (path for path in self.files if path.rpartition("/")[0] in folders and may_hold_settings(path)):
             unread = path not in self._visited and self.survey.content(path).kind in _EMBEDDING_KINDS
             if unread and os.path.basename(path) not in FILE_NAMES and (names := settings_in(self.survey.read(path))):
                 why = f"it seems to hold HTCondor settings ({first_few(names)}) in a form that is not read"
@@ -333,7 +342,7 @@ class Repository:
         """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""
         survey = self.survey
         folders = (path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER)
-        files = {*self.files, *(path for folder in folders for path in survey.children(folder)[0])}
+        files = {*self._possible, *(path for folder in folders for path in survey.children(folder)[0])}
         read_folders = set(map(os.path.dirname, self._visited))
         spelt = 0
         for path in sorted(files - self._visited, key=os.fsencode):

@@ -151,12 +151,22 @@ class DiskTree:
         if folder not in self._names:
             try:
                 real = self.real(folder)
-                self._names[folder] = sorted({*os.listdir(real), *self._edited_names.get(real, ())}, key=os.fsencode)
+                self._names[folder] = sorted({*self._scan(real), *self._edited_names.get(real, ())}, key=os.fsencode)
             except (FileNotFoundError, NotADirectoryError):
                 raise Absent(folder) from None
             except OSError as error:
                 raise _unreadable(error) from None
         return self._names[folder]
+
+    def _scan(self, folder: str) -> Iterator[str]:
+        """The listing of a real folder also tells its plain files and folders, which saves asking about each."""
+        with os.scandir(folder) as listing:
+            for each in listing:
+                yield each.name
+                is_file = each.is_file(follow_symlinks=False)
+                if each.name != ".git" and (is_file or each.is_dir(follow_symlinks=False)):
+                    self._real[each.path] = each.path
+                    self._entries[each.path] = Entry.FILE if is_file else Entry.FOLDER
 
     def read(self, path: str, *, keep: bool = True) -> bytes:
         if path in self._contents:

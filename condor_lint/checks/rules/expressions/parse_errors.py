@@ -12,6 +12,7 @@ from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_line
 from condor_lint.checks.shared.expression import Expression, Holder, Part
 from condor_lint.checks.shared.held_expressions import expressions_of, parsed_expressions_of
+from condor_lint.checks.shared.latent_expressions import is_paired
 from condor_lint.checks.shared.places import abridged
 from condor_lint.checks.shared.policies import refusal, title, wants_number
 from condor_lint.findings import Fix, Severity
@@ -100,6 +101,10 @@ def _judged(expression: Expression, error: classad.ParseError) -> Problem | Unkn
 def _may_be_whole(expression: Expression, error: classad.ParseError) -> bool:
     """Whether some value of the unknown parts, with its brackets and quotes paired, could make it parse."""
     text = expression.readable
+    line = expression.value.assignment
+    own_holes = line.written.count(UNKNOWN_PART) if line and line.origin.hole else 0
+    if own_holes == text.count(UNKNOWN_PART) and expression.holder is not Holder.AD and not is_paired(text):
+        return False
     beside = text[: error.offset].rstrip().endswith(UNKNOWN_PART) or UNKNOWN_PART in text[error.offset :][:12]
     if beside and text.count(UNKNOWN_PART) > 1:
         return True

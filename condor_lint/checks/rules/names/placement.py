@@ -60,7 +60,13 @@ def _subsystems(host: Host) -> set[str]:
 
 def _may_read(host: Host, assignment: Assignment) -> bool:
     line = Line(host, assignment)
+    if assignment.origin.excerpt and assignment.origin.excerpt.doubt:
+        return True  # the branch may be for the hosts of that role
     if host.extent is Extent.FRAGMENT or not host.roles_known or not line.knob or not _reading_roles(line):
+        return True
+    if any(
+        each.origin.hole or (each.doubt and each.origin.excerpt) for each in parts(host.master.value("DAEMON_LIST"))
+    ):
         return True
     return not line.knob.readers.isdisjoint(_subsystems(host)) or (
         not assignment.extends and any(line.name in reading.mentioned for reading in configurations(host))
