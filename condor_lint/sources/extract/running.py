@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from importlib.util import find_spec
 
 from condor_lint.language.document import Document
 from condor_lint.sources.classify.survey import Survey
@@ -29,7 +28,7 @@ def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs)
     speaking = survey.speaking_of_condor(files)
     for carrier in CARRIERS:
         candidates = [path for path in speaking if path not in carried.carrier_of and _fits(carrier, survey, path)]
-        if not candidates or not _is_built(carrier):
+        if not candidates:
             continue
         extractor = import_module(f"{__package__}.{carrier.module}")
         found = extractor.extract(Scene(survey, files, candidates, inputs, carried.found))
@@ -39,13 +38,6 @@ def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs)
         for file in (*(each.file for each in found.files), *(each.file for each in found.spare)):
             carried.carrier_of.setdefault(file, carrier.name)
     return carried
-
-
-def _is_built(carrier: Carrier) -> bool:
-    try:
-        return find_spec(f"{__package__}.{carrier.module}") is not None
-    except ModuleNotFoundError:
-        return False
 
 
 def _fits(carrier: Carrier, survey: Survey, path: str) -> bool:
