@@ -26,8 +26,8 @@ def test_no_trial_contradicts_the_model():
 
 def pool_of_trial(folder, trial):
     if trial.head_node:
-        roles = ("use ROLE : Submit", "use ROLE : CentralManager")
-        write(folder, head="\n".join((*roles, *trial.central, *trial.submit)), execute="\n".join(trial.execute))
+        head = ("use ROLE : CentralManager", *trial.central, *trial.submit)
+        write(folder, submit="\n".join(head), execute="\n".join(trial.execute))
     else:
         write(folder, **{role: "\n".join(getattr(trial, role)) for role in ("submit", "central", "execute")})
     versions = (trial.version, f"execute={trial.execute_version}")

@@ -18,12 +18,15 @@ def test_a_stock_host_has_the_default_timers(version):
     host = host_with(version=version)
     lease = 1200 if host.version < (8, 3, 7) else 2400
     assert submit_side(host).timers == (SubmitTimers(host.version, job_lease=lease),)
-    assert execute_side(host).timers == (ExecuteTimers(host.version),)
+    heartbeat = 1200 if host.version < (8, 2, 0) else 300
+    assert execute_side(host).timers == (ExecuteTimers(host.version, ccb_heartbeat_interval=heartbeat),)
 
 
 @pytest.mark.parametrize(("role", "timers"), [(Role.SUBMIT, SubmitTimers), (Role.EXECUTE, ExecuteTimers)])
 def test_every_timer_is_read_from_somewhere(role, timers):
-    wanted = {field.name for field in fields(timers) if not field.name.startswith("tcp_")} - {"version", "parallel"}
+    of_the_job = {"parallel", "file_transfer", "running_jobs"}
+    of_the_host = {"version", "shadows_per_second", "head_node", "behind_ccb", "network_name"}
+    wanted = {field.name for field in fields(timers) if not field.name.startswith("tcp_")} - of_the_job - of_the_host
     assert {knob.field for knob in OUTAGE_KNOBS if knob.role is role} == wanted
 
 

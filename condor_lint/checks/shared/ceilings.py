@@ -11,6 +11,8 @@ from condor_lint.model.capacity.arithmetic import DEFAULT_JOB_LIMIT_CAP
 from condor_lint.model.capacity.ceilings import Ceiling, ceiling, job_limit
 from condor_lint.pool import Host, Setting
 
+EVICTS = "which evicts the jobs that are running above the new limit"  # schedd.cpp: timeout, preempt; 25.13.2
+
 
 def place(setting: Setting[Any], label: str = "") -> Location:
     """As `at`, and also for a stated fact, which stands on no line of the configuration."""

@@ -65,6 +65,7 @@ class Advice:
     alternatives: tuple[tuple[Change, ...], ...] = ()
     side_effects: tuple[str, ...] = ()
     settings: tuple[Setting[Any], ...] = ()  # those that the reason speaks of
+    actions: tuple[str, ...] = ()  # what somebody must do after the outage, for a goal to be met
 
 
 def applied(pool: Pool, changes: Sequence[Change]) -> Pool:

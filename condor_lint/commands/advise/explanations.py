@@ -155,6 +155,8 @@ def _outside_the_sums(question: Question, table: Sequence[Outage]) -> Explanatio
     relevant = [outage for outage in table if outage.scenario in scenarios]
     if doubt := next((outage.why for outage in relevant if outage.status is Status.UNKNOWN), None):
         return Explanation(f"The outages that {question.name} bears on cannot be worked out: {doubt}.", certain=False)
+    if question.name.startswith("CCB_") and not any(outage.central for outage in table):
+        return Explanation(f"{question.name} has no effect on running jobs here: no shadow needs the broker (CCB).")
     if question.name == ALIVES_MISSED:
         ends = [(timers, outage.execute[0].timers[0]) for outage in relevant for timers in outage.submit[0].timers]
         if all(usable_lease(submit) for submit, _ in ends):

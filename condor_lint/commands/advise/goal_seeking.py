@@ -6,18 +6,19 @@ again with them, so what is advised is what was verified.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from condor_lint.commands.advise.answer import Advice, Change, Verdict, applied
 from condor_lint.commands.advise.levers import LEASE_LEVER
-from condor_lint.commands.advise.measures import outage_side_effects
+from condor_lint.commands.advise.measures import Direction, outage_side_effects, unattended_shifts
 from condor_lint.commands.advise.objections import Objections, spoken_finding
 from condor_lint.commands.advise.search import Plan, Search
 from condor_lint.commands.comparison import paired
 from condor_lint.durations import spoken
-from condor_lint.model.bounds import Scenario
+from condor_lint.model.bounds import Scenario, or_never
 from condor_lint.model.job.lease import ORDINARY_JOB, Job
+from condor_lint.model.knobs import Applies
 from condor_lint.model.outage.survival import Outage, Status, outages
 from condor_lint.pool import Pool
 from condor_lint.wording import listed
@@ -35,7 +36,8 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
         return Advice(Verdict.UNKNOWN, reason, before, before)
     missed = [outage for outage in asked if not outage.survives(seconds)]
     if not missed:
-        return Advice(Verdict.ALREADY_MET, f"Every running job already survives {goal}.", before, before)
+        reason = " ".join((f"Every running job already survives {goal}.", *_conditions(asked, seconds)))
+        return Advice(Verdict.ALREADY_MET, reason, before, before, actions=_actions(asked, seconds))
 
     search = Search(asked, seconds)
     judge = _Judge(pool, job, before, scenarios, seconds, search, Objections(pool, before))
@@ -49,16 +51,52 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
     weakest = min(missed, key=lambda outage: outage.safe)
     today = f"is safe for only {spoken(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
     these = "this change" if len(best.plan) == 1 else "these changes"
-    prices = (*outage_side_effects(before, best.after), *(lever.price for lever in best.plan if lever.price))
+    reached = [outage for outage in best.after if outage.scenario in scenarios]
+    jobs, left_out = _who_gains(best.changes)
+    promise = f"With {these} {jobs} survives {goal}. Today {weakest.scenario.value} {today}.{left_out}"
+    prices = (
+        *outage_side_effects(before, best.after),
+        *(lever.price for lever in best.plan if lever.price),
+        *(f"Also, {shift}." for shift in unattended_shifts(before, best.after) if shift.direction is Direction.WORSE),
+    )
     return Advice(
         Verdict.TRADE_OFF if best.drawbacks else Verdict.HELPS,
-        f"With {these} every running job survives {goal}. Today {weakest.scenario.value} {today}.",
+        " ".join((promise, *_conditions(reached, seconds))),
         before,
         best.after,
         changes=best.changes,
         alternatives=tuple(each.changes for each in sound[1:]),
-        side_effects=(*best.drawbacks, *prices),
+        side_effects=(*best.drawbacks, *dict.fromkeys(prices)),
+        actions=_actions(reached, seconds),
     )
+
+
+def _who_gains(changes: Sequence[Change]) -> tuple[str, str]:
+    """The jobs that have all of the changes, and a sentence about the rest."""
+    moments = {Applies.NEW_STARTS if change.sysctl else change.applies for change in changes}
+    if Applies.NEW_JOBS in moments:
+        return "every job that is submitted afterwards", " Jobs that are already queued or running keep their lease."
+    if Applies.NEW_CLAIMS in moments:
+        return "every job that starts on a new claim", " Jobs that are already running may not."
+    if Applies.NEW_STARTS in moments:
+        return "every job that starts afterwards", " Jobs that are already running keep the old values."
+    return "every running job", ""
+
+
+def _actions(table: Sequence[Outage], seconds: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (outage.action_for(seconds) for outage in table))))
+
+
+def _conditions(table: Sequence[Outage], seconds: int) -> Iterator[str]:
+    """What the promise depends on, and what it leaves out."""
+    for action in _actions(table, seconds):
+        needy = sorted((each for each in table if each.action_for(seconds)), key=lambda outage: -outage.unattended)
+        kinds = {outage.scenario.value: spoken(int(outage.unattended)) for outage in needy}
+        when = listed((f"a {kind} of more than {limit}" for kind, limit in kinds.items()), "or")
+        yield f"After {when}, jobs that transfer files deliver their results only if somebody acts: {action}."
+    endings = (each for each in table if each.bounds and or_never(each.bounds.ending_safe_seconds) < seconds)
+    if names := listed((outage.scenario.value for outage in endings), "or"):
+        yield f"A job that ends during such a {names} may still lose its result."
 
 
 @dataclass(frozen=True)
@@ -129,7 +167,10 @@ def _impossible(missed: Sequence[Outage], seconds: int, before: tuple[Outage, ..
     kinds = _kinds(list(dict.fromkeys(outage.scenario for outage in stuck)))
     reason = f"No sensible value of the lease or the timers lets every job survive {spoken(seconds)} of {kinds}."
     if job.universe == "parallel":
-        reason += " A parallel job ends when the connection to one of its nodes breaks, whatever its lease."
+        reason += (
+            " A parallel job ends when the connection to one of its nodes breaks, or its schedd is restarted, whatever "
+            "its lease."
+        )
     if any(outage.submit[0].lease and not outage.submit[0].lease.lever for outage in stuck):
         reason += " This job's lease comes from its submit file: raise job_lease_duration there."
     return Advice(Verdict.IMPOSSIBLE, reason, before, before)

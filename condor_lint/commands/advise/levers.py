@@ -122,7 +122,8 @@ LEVERS = (
     Lever(_SUBMIT, _KERNEL_FIELD, False, 60, 60, last_resort=True,
           price="The kernel setting affects every connection of the host that uses keepalive."),
     Lever(_SUBMIT, "alive_interval", False, 60, zero_is_off=True,
-          price="The schedd then writes to its queue more often."),
+          price="The schedd then writes to its queue more often. From 25.4.0 it also drops a job sooner, if that "
+                "job's shadow has not started 10 s after a restart."),
     Lever(_SUBMIT, "reconnect_backoff_ceiling", False, 30, price="Shadows then try to reconnect more often."),
     Lever(_EXECUTE, "starter_update_interval", False, 60, price="Starters then send their shadows more updates."),
     # From 25.4.0 a job that waits for its shadow is dropped after six of these intervals, whatever its lease.

@@ -17,6 +17,7 @@ from condor_lint.model.capacity.readings import collector_connections
 from condor_lint.model.eviction.readings import Eviction
 from condor_lint.model.outage.claim import claim_lease, effective_alive_interval, usable_lease
 from condor_lint.model.outage.hang import hang_kill_window
+from condor_lint.model.outage.rerun import rerun_wait_seconds
 from condor_lint.model.outage.survival import Outage
 from condor_lint.pool import Extent, Host, Pool, Role, Unknown
 
@@ -60,6 +61,17 @@ def outage_shifts(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator
             figures = [(outage.safe,) if outage.bounds else None for outage in (old, new)]
             texts = [_duration(figure[0]) if figure else "unknown" for figure in figures]
             yield Shift(f"the safe {new.scenario.value} time", texts[0], texts[1], _direction(*figures))
+    yield from unattended_shifts(before, after)
+
+
+def unattended_shifts(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator[Shift]:
+    """For the outages whose safe bound needs somebody to act, what holds if nobody does."""
+    for old, new in paired(before, after):
+        attended = any(outage.unattended != outage.safe for outage in (old, new))
+        if attended and old.bounds and new.bounds and old.unattended != new.unattended:
+            subject = f"the safe {new.scenario.value} time with nobody acting"
+            direction = _direction((old.unattended,), (new.unattended,))
+            yield Shift(subject, _duration(old.unattended), _duration(new.unattended), direction)
 
 
 def eviction_shifts(before: Pool, after: Pool) -> Iterator[Shift]:
@@ -160,8 +172,10 @@ def _costs(old: Outage, new: Outage) -> Iterator[str]:
         return
     leases = [usable_lease(outage.submit[0].timers[0]) for outage in (old, new)]
     if leases[1] and leases[1] != leases[0]:
-        was = f" instead of {spoken(leases[0])}" if leases[0] else ""
-        yield f"When an execute host dies, its jobs wait out a lease of {spoken(leases[1])}{was} before they run again."
+        waits = [rerun_wait_seconds(each.submit[0].timers[0], each.execute[0].timers[0]) for each in (old, new)]
+        was, now = ("never" if wait is None else f"about {spoken(wait - wait % 60)} later" for wait in waits)
+        if was != now:
+            yield f"When an execute host dies, its jobs wait out the lease, and run again {now} instead of {was}."
     kills = [hang_kill_window(outage.submit[0].timers[0]).latest for outage in (old, new)]
     if kills[1] > kills[0]:
         yield f"A schedd that hangs for good is restarted after up to {spoken(kills[1])} instead of {spoken(kills[0])}."

@@ -12,7 +12,7 @@ from condor_lint.findings import Finding, Severity
 from condor_lint.model.outage.survival import Outage
 from condor_lint.pool import Extent, Pool, Role
 
-_GOAL_RULE = "outage-goal-missed"  # the figures before and after say it better
+_GOAL_RULES = "outage-goal-"  # the figures before and after say it better
 
 
 class Objections:
@@ -40,7 +40,7 @@ class Objections:
 
 
 def _findings(pool: Pool) -> tuple[Finding, ...]:
-    return check_pool(pool, lambda rule_id: rule_id != _GOAL_RULE).findings
+    return check_pool(pool, lambda rule_id: not rule_id.startswith(_GOAL_RULES)).findings
 
 
 def _covers(old: Finding, new: Finding) -> bool:

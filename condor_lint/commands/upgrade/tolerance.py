@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from condor_lint.catalog import Version
@@ -12,10 +13,24 @@ from condor_lint.commands.upgrade.dated import DatedProblem
 from condor_lint.commands.upgrade.span import Span, first_release
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
-from condor_lint.model.bounds import Scenario
+from condor_lint.model.bounds import NEVER, Scenario
+from condor_lint.model.outage.broker import RELAY_LOST
+from condor_lint.model.outage.delivery import NOT_DELIVERED
+from condor_lint.model.outage.headcount import is_assumed
+from condor_lint.model.outage.restart import schedd_restart_safe
 from condor_lint.model.outage.survival import Outage
+from condor_lint.model.outage.throttle import DROP_SINCE, DROPPED
 
 _NOTABLE_FALL = 0.8
+
+_SOONER = "noticed-sooner"
+_CAUSES = {
+    NOT_DELIVERED: "A job that transfers files loses its result once its shadow has had to reconnect.",
+    _SOONER: "A silent connection is given up sooner, and a job that transfers files then loses its result.",
+    DROPPED: "A new schedd drops a job that has no shadow after 10 s, if its lease was last stamped more than "
+    "6 x ALIVE_INTERVAL ago.",
+    RELAY_LOST: "Both ends are behind CCB, so the collector now relays each job's connection.",
+}
 
 
 def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProblem]:
@@ -25,22 +40,70 @@ def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProbl
     def has_fallen(scenario: Scenario, to: float, version: Version) -> bool:
         return any(new.safe <= to for _, new in _losses(changes_at(version), scenario))
 
+    yield from _drop_with_many_jobs(span, changes)
     for scenario in Scenario:
+        yield from _needs_action(span, changes, scenario, changes_at)
         if not (losses := _losses(changes, scenario)):
             yield from _less_luck(span, changes, scenario, changes_at)
             continue
         old, new = min(losses, key=lambda pair: pair[1].safe)
-        was = spoken(int(old.safe)) if old.bounds and old.bounds.safe_seconds is not None else "any length"
+        was = spoken(int(old.safe)) if old.safe != NEVER else "any length"
         yield DatedProblem(
             "shorter-outage-tolerance",
             first_release(span.start, span.target, partial(has_fallen, scenario, new.safe)),
             Problem(
                 f"the {scenario.value} that every running job survives falls from {was} to {spoken(int(new.safe))}",
                 *(at(limit.setting) for limit in new.limits[:3] if limit.setting),
+                detail=_CAUSES.get(new.bounds.best.mode or "", "") if new.bounds else "",
                 remedy=_remedy(span, scenario),
                 hosts=new.hosts,
             ),
         )
+
+
+def _needs_action(
+    span: Span, changes: OutageChanges, scenario: Scenario, changes_at: Callable[[Version], OutageChanges]
+) -> Iterator[DatedProblem]:
+    """The figure with nobody acting, where it is not the one that is reported anyway."""
+
+    def falls(changes: OutageChanges) -> list[tuple[Outage, Outage]]:
+        pairs = ((old, new) for old, new in changes.pairs if new.scenario is scenario)
+        return [(old, new) for old, new in pairs if new.unattended < min(old.unattended, new.safe)]
+
+    for old, new in sorted(falls(changes), key=lambda pair: pair[1].unattended)[:1]:
+        was = "any length" if old.unattended == NEVER else spoken(int(old.unattended))
+        cause = _CAUSES[_SOONER if old.unattended < old.safe else (new.bounds and new.bounds.mode) or NOT_DELIVERED]
+        yield DatedProblem(
+            "shorter-outage-tolerance",
+            first_release(span.start, span.target, lambda version: bool(falls(changes_at(version)))),
+            Problem(
+                f"the {scenario.value} after which every job delivers its result, with nobody acting, falls from "
+                f"{was} to {spoken(int(new.unattended))}",
+                *(at(limit.setting) for limit in new.unattended_limits[:3] if limit.setting),
+                detail=cause,
+                remedy=f"after a longer one, {new.action_for(NEVER)}",
+                hosts=new.hosts,
+            ),
+        )
+
+
+def _drop_with_many_jobs(span: Span, changes: OutageChanges) -> Iterator[DatedProblem]:
+    """Where the number of jobs is only assumed, the figures may not show what a busier host is in for."""
+    restarts = ((old, new) for old, new in changes.pairs if new.scenario is Scenario.SUBMIT_RESTART and new.bounds)
+    for old, new in restarts if is_assumed(span.before) else ():
+        if old.submit[0].host.version < DROP_SINCE <= new.submit[0].host.version and new.safe >= old.safe:
+            submit, execute = new.submit[0].timers[0], new.execute[0].timers[0]
+            busier = schedd_restart_safe(replace(submit, running_jobs=submit.running_jobs + 1), execute)
+            if busier.mode == DROPPED:
+                message = (
+                    f"with more than {submit.running_jobs} running jobs, the submit-restart that every job survives "
+                    f"can fall from {spoken(int(old.safe))} to {spoken(int(busier.seconds))} or less"
+                )
+                alive = at(new.submit[0].settings["ALIVE_INTERVAL"])
+                remedy = f"state the goal running_jobs; then {_remedy(span, Scenario.SUBMIT_RESTART)}"
+                problem = Problem(message, alive, detail=_CAUSES[DROPPED], remedy=remedy, hosts=new.hosts)
+                yield DatedProblem("shorter-outage-tolerance", DROP_SINCE, problem)
+                return
 
 
 def _less_luck(

@@ -8,7 +8,7 @@ from condor_lint.model.outage.detection import detection
 from condor_lint.model.outage.partition import reconnects, restarts_lease_clock
 from condor_lint.model.outage.timers import ExecuteTimers, SubmitTimers
 
-_NEW_START = Term("shadow fails to reach the dead host, and the job is matched again", 330)
+_NEW_START = Term("shadow fails to reach the dead host, and the job is matched again", 365)
 """The most that was measured, with a free slot at hand: docs/leases.md has the trials."""
 
 

@@ -37,18 +37,29 @@ _NO_LEASE = Term("no job lease, so no reconnect", 0, knobs=(JOB_LEASE_KNOB,), mo
 _PARALLEL = Term("nothing can be promised for a parallel job", 0, mode="parallel-node-lost")
 
 
-def schedd_restart_safe(submit: SubmitTimers, execute: ExecuteTimers, *unsaved: Term) -> Term:
-    """For the schedd alone. The new one drops a job whose stamp is a lease old (qmgmt.cpp: jobLeaseIsValid; 23.9.6).
+def _spent(submit: SubmitTimers, execute: ExecuteTimers, *unsaved: Term) -> tuple[Term, ...]:
+    """What the age of the last job's stamp can exceed the outage by, when its turn comes."""
+    return stamp_age(submit, execute), *unsaved, START_UP, wait_for_shadow(submit)
 
-    It looks as each job's turn comes. The starter's own count starts at its last update, which is never the earlier.
+
+def valid_lease(submit: SubmitTimers, execute: ExecuteTimers, *unsaved: Term) -> Term:
+    """The new schedd drops a job whose stamp is a lease old (qmgmt.cpp: jobLeaseIsValid; 23.9.6).
+
+    The starter's own count starts at its last update, which is never the earlier of the two.
     """
+    label = "safe: the new schedd finds the lease valid"
+    return remainder(label, job_lease(submit), *_spent(submit, execute, *unsaved), mode=_EXPIRED)
+
+
+def schedd_restart_safe(submit: SubmitTimers, execute: ExecuteTimers, *unsaved: Term) -> Term:
+    """For a restart of the schedd alone. `unsaved` is what a power loss takes from the queue file."""
     if usable_lease(submit) is None:
         return _NO_LEASE
     if submit.parallel:
         return _PARALLEL
-    spent = (stamp_age(submit, execute), *unsaved, START_UP, wait_for_shadow(submit))
+    spent = _spent(submit, execute, *unsaved)
     return shortest(
-        remainder("safe: the new schedd finds the lease valid", job_lease(submit), *spent, mode=_EXPIRED),
+        valid_lease(submit, execute, *unsaved),
         remainder("safe: the new schedd keeps every claim", waiting_claim_lease(submit), *spent, mode=DROPPED),
         _claim_safe(submit, execute, packets_lost=bool(unsaved)),
     )

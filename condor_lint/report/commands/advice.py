@@ -31,6 +31,7 @@ def document(result: AdviseResult) -> Document:
         **envelope("advise", pool),
         "verdict": advice.verdict.value,
         "reason": f"{advice.reason} {_instead(advice)}" if advice.gain else advice.reason,
+        "actions": list(advice.actions),
         "asked": _entries(advice.asked),
         "changes": _entries(advice.changes),
         "alternatives": [_entries(changes) for changes in advice.alternatives],

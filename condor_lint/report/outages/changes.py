@@ -23,6 +23,11 @@ def sentences(changes: OutageChanges) -> Iterator[str]:
             everywhere = all((first.safe, second.safe) == (old.safe, new.safe) for first, second in pairs)
             verb, whose = "cuts" if new.safe < old.safe else "raises", "" if everywhere else f" for {_jobs(old, new)}"
             yield f"This change {verb} the survivable {_in_words(scenario)} from {_safe(old)} to {_safe(new)}{whose}."
+        elif alone := [(old, new) for old, new in pairs if old.unattended != new.unattended]:
+            old, new = min(alone, key=lambda pair: (pair[1].unattended > pair[0].unattended, pair[1].unattended))
+            verb = "cuts" if new.unattended < old.unattended else "raises"
+            span = f"from {_length(old.unattended)} to {_length(new.unattended)}"
+            yield f"This change {verb} the {_in_words(scenario)} that is survivable with nobody acting {span}."
     lost = [new for old, new in changes.pairs if old.bounds and not new.bounds]
     if lost:
         yield f"This change makes the survivable {_scenarios(lost)} unknown: {lost[0].why.rstrip('.')}."
@@ -40,7 +45,11 @@ def _scenarios(outages: Sequence[Outage]) -> str:
 
 
 def _safe(outage: Outage) -> str:
-    return "any length" if outage.safe == NEVER else spoken(int(outage.safe)) if outage.safe else "0"
+    return _length(outage.safe)
+
+
+def _length(seconds: float) -> str:
+    return "any length" if seconds == NEVER else spoken(int(seconds)) if seconds else "0"
 
 
 def _jobs(old: Outage, new: Outage) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_roles
-from condor_lint.checks.shared.ceilings import allowed, places, short_of_jobs
+from condor_lint.checks.shared.ceilings import EVICTS, allowed, places, short_of_jobs
 from condor_lint.findings import Severity
 from condor_lint.model.capacity import descriptors
 from condor_lint.model.capacity import readings as read
@@ -142,7 +142,7 @@ def descriptors_below_jobs(submit: Host) -> Iterator[Problem]:
         *(location for found, _ in short.values() for location in places(found)),
         *places(jobs),
         detail="A running job holds none of these descriptors, but takes one for each claim, transfer and update.",
-        remedy=f"on submit, {_raising(limits, enough)}; or lower MAX_JOBS_RUNNING",
+        remedy=f"on submit, {_raising(limits, enough)}; or lower MAX_JOBS_RUNNING, {EVICTS}",
         severity=risk(any(_fewer_per_job(submit, each, most) for each in limits)),
         by_version=not all(each.deciding.from_site for each in limits),
     )

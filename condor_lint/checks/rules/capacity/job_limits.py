@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from condor_lint.checks.problems import Problem, risk
 from condor_lint.checks.registry import check_roles
-from condor_lint.checks.shared.ceilings import allowed, clearly_short, places, short_of_jobs
+from condor_lint.checks.shared.ceilings import EVICTS, allowed, clearly_short, places, short_of_jobs
 from condor_lint.model.capacity import descriptors
 from condor_lint.model.capacity import readings as read
 from condor_lint.model.capacity.arithmetic import SHADOW_MEBIBYTES, Load, Resource
@@ -31,7 +31,7 @@ def processes_below_jobs(submit: Host) -> Iterator[Problem]:
                 f"the schedd cannot start more shadows at {found.name}, {found.number}, while {allowed(jobs)} jobs",
                 *places(found),
                 *places(jobs),
-                remedy=f"on submit, raise {name} well above {jobs.at_most}, or lower MAX_JOBS_RUNNING",
+                remedy=f"on submit, raise {name} well above {jobs.at_most}, or lower MAX_JOBS_RUNNING, {EVICTS}",
                 severity=risk(clearly_short(found, jobs)),
             )
 
@@ -45,7 +45,7 @@ def memory_below_jobs(submit: Host) -> Iterator[Problem]:
             f"at most {found.number} fit, and {allowed(jobs)}",
             *places(jobs),
             *places(found),
-            remedy=f"on submit, lower MAX_JOBS_RUNNING well below {found.number}, or add memory",
+            remedy=f"on submit, add memory, or lower MAX_JOBS_RUNNING well below {found.number}, {EVICTS}",
             severity=risk(jobs.settings[0].source.assignment is not None),
         )
 
