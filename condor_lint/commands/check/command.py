@@ -80,6 +80,8 @@ def _as_asked(outcome: Outcome, select: Texts) -> Outcome:
 
 
 def _is_about_defaults_alone(finding: Finding) -> bool:
+    if finding.rule == "outage-goal-needs-action":  # the site's goal asks
+        return False
     return finding.severity is Severity.NOTE and {place.source for place in finding.locations} == {BUILT_IN.label}
 
 

@@ -33,7 +33,9 @@ from condor_lint.sources.extract.rendering.values import (
 )
 
 _VERB = re.compile(r"(%[-+ #0-9.]*.)", re.DOTALL)
-_PLAIN_IN_YAML = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)(?:[a-z_/$]|\d+-[a-z])[\w/.$()@=-]*", re.I | re.ASCII)
+_PLAIN_IN_YAML = re.compile(
+    r"(?!(?:y|n|yes|no|on|off|true|false|null)$)(?:[a-z_/$]|\d+-[a-z])[\w/.$()@=-]*", re.I | re.ASCII
+)
 _KINDS = {str: "string", bool: "bool", int: "int", float: "float64", list: "slice", type(None): "invalid"}
 
 
