@@ -169,3 +169,10 @@ def test_a_template_past_the_limits_is_not_checked(tmp_path, text):
 def test_files_outside_the_chart_are_not_read(tmp_path):
     sources = sources_of(tmp_path, {**chart('[{{ .Files.Get "../other" }}]'), "other": "private"})
     assert "[]" in str(Chart(f"{tmp_path}/chart", sources).render(f"{tmp_path}/chart/templates/map.yaml"))
+
+
+def test_a_block_of_values_yaml_that_is_switched_off_is_still_checked(tmp_path):
+    text = "use ROLE : Execute\n{{- if .Values.on }}{{ .Values.extra | nindent 4 }}{{ end }}"
+    assert faults(check(tmp_path, chart(text, "extra: |\n  UPDATE_INTERVALL = 60\n"))) == [
+        ("misspelt-knob", "values.yaml:2")
+    ]

@@ -165,3 +165,19 @@ def test_a_script_in_a_template_is_read_as_a_script(tmp_path):
 def test_a_template_that_cannot_be_rendered_is_not_checked(tmp_path, code):
     document = check(tmp_path, {"condor_config.erb": f"CONDOR_HOST = cm\n{code}\n"}, submit="")
     assert states(document) == {"condor_config.erb": "not-checked", "condor_config": "checked"}
+
+
+def test_nodes_are_followed_through_roles_and_profiles(tmp_path):
+    files = {
+        "manifests/site.pp": "node 'wn1' { include role::worker }\n",
+        "site/role/manifests/worker.pp": "class role::worker {\n [$a, $b] = [1, 2]\n include profile::batch }\n",
+        "site/profile/manifests/batch.pp": "class profile::batch { class { '::htcondor': update => 'often' } }\n",
+    }
+    document = check(tmp_path, {**files, **module(FILE, "$update = 60", **UPDATE)})
+    assert [host["name"] for host in document["hosts"]] == ["wn1"]
+    assert faults(document) == [("invalid-value", "a.erb:2", "batch.pp:1")]
+
+
+def test_an_inline_template_is_checked_in_its_manifest(tmp_path):
+    body = "file { '/etc/condor/config.d/9': content => inline_template('CONDOR_HOST = cm\nUID_DOMAINN = <%= @d %>') }"
+    assert faults(check(tmp_path, module(body))) == [("misspelt-knob", "init.pp:3")]

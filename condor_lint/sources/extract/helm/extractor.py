@@ -47,17 +47,20 @@ def _read_chart(folder: str, sources: Sources) -> Extraction:
 
     failed = [state for path in manifests for state in guarded(path, partial(render, path)).files]
     found = read_as_yaml(texts, sources)
-    seen = printed_lines(found)
+    describing = [FileState(file) for file in dict.fromkeys(host.file for host in found.hosts)]
     for path in texts:
-        if unseen_settings(path, sources, seen):
-            found += guarded(path, partial(with_all_branches, path))
+        seen = printed_lines(found)
+        if unseen := [each for each in (path, *chart.values_files) if unseen_settings(each, sources, seen)]:
+            more = guarded(path, partial(with_all_branches, path))
+            if any(printed_lines(more).get(each, set()) - seen.get(each, set()) for each in unseen):
+                found += more
     states = [state for state in failed if state.file in sources.scene.candidates]
     if not (found.hosts or found.loose):
         return found + Extraction(files=tuple(states))
     states += (_values_state(path, chart, sources, found) for path in chart.values_files)
     values = ", ".join(map(os.path.basename, chart.values_files)) or "no values"
     reason = Reason(folder, f"is rendered with {values}", "it is a Helm chart")
-    return found + Extraction(files=tuple(states), reasons=(reason,))
+    return found + Extraction(files=(*states, *describing), reasons=(reason,))
 
 
 def _values_state(path: str, chart: Chart, sources: Sources, found: Extraction) -> FileState:

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import accumulate
 
 from condor_lint.sources.extract.helm.functions import FUNCTIONS, is_true, printed
 from condor_lint.sources.extract.helm.syntax import GoParser
 from condor_lint.sources.extract.rendering.evaluation import Evaluator
 from condor_lint.sources.extract.rendering.expressions import Node
+from condor_lint.sources.extract.rendering.inline import inline
 from condor_lint.sources.extract.rendering.sources import Sources
 from condor_lint.sources.extract.rendering.values import (
     MISUSE,
     Budget,
     NotKnown,
     Piece,
-    Place,
     Table,
     Text,
     Unknown,
@@ -27,7 +25,6 @@ from condor_lint.sources.extract.rendering.values import (
     Value,
     certain,
     known,
-    pieces_of,
 )
 from condor_lint.sources.tree.disk import Entry, is_within
 
@@ -203,7 +200,8 @@ class ChartRenderer(Evaluator):
         if node.value == "include":
             return self.include(self.definitions[known(arguments[0])], arguments[1])
         if node.value == "tpl":
-            return self._tpl(node, *arguments)
+            template, dot = arguments
+            return inline(template, node.place, self, lambda *file: self.include(GoParser(*file).template(), dot))
         if node.value in _CHANGE_THEIR_FIRST_ARGUMENT and isinstance(arguments[0], dict):
             self._spoilt[id(arguments[0])] = arguments[0]
             return "" if node.value == "unset" else self.on_opaque(node)
@@ -218,15 +216,6 @@ class ChartRenderer(Evaluator):
             if is_true(value := self.evaluate(child)) == (node.value == "or"):
                 break
         return value
-
-    def _tpl(self, node: Node, template: Value, dot: Value) -> Value:
-        """The string is parsed as a file of its own, and what it prints is then mapped back to where it was written."""
-        text, pieces = known(template), pieces_of(template)
-        self.budget.step(len(text) // 8)
-        name = f"tpl {len(self.sources)}"
-        self.sources[name] = text
-        rendered = self.include(GoParser(name, text).template(), dot)
-        return self.budget.made(Text(tuple(_mapped(rendered.pieces, name, pieces, node.place))))
 
     def on_method(self, node: Node) -> Value:
         files, argument = (self.evaluate(child) for child in node.children)
@@ -263,32 +252,3 @@ def _turns(items: Value) -> list[tuple[Value, Value]]:
     if items is not None and not isinstance(items, list):
         raise TypeError
     return list(enumerate(items or ()))
-
-
-def _mapped(printed_pieces: Sequence[Piece], name: str, written: Sequence[Piece], tag: Place) -> Iterator[Piece]:
-    """Moves places in the string called `name` to the places of the pieces that the string was `written` as."""
-    starts = list(accumulate((len(piece.text) for piece in written), initial=0))
-
-    def parts(place: Place) -> list[Piece]:
-        numbers = range(bisect_right(starts, place.start) - 1, min(bisect_left(starts, place.end), len(written)))
-        return [
-            written[at].cut(max(place.start, starts[at]) - starts[at], min(place.end, starts[at + 1]) - starts[at])
-            for at in numbers
-        ]
-
-    def moved(place: Place) -> Place:
-        if place.file != name:
-            return place
-        places = [part.place for part in parts(place) if part.place]
-        return places[0]._replace(end=places[-1].end) if places and places[0].file == places[-1].file else tag
-
-    for piece in printed_pieces:
-        piece = piece._replace(
-            sides=tuple(side._replace(tag=moved(side.tag)) for side in piece.sides),
-            inputs=tuple((variable, moved(place)) for variable, place in piece.inputs),
-        )
-        found = parts(piece.place) if piece.place and piece.place.file == name else []
-        if found and "".join(part.text for part in found) == piece.text:
-            yield from (piece._replace(text=part.text, place=part.place or tag) for part in found)
-        else:
-            yield piece._replace(place=piece.place and moved(piece.place))

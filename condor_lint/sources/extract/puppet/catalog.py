@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from condor_lint.sources.extract.puppet.modules import Declared, Modules
 from condor_lint.sources.extract.puppet.ruby import COMMON, ErbRenderer
 from condor_lint.sources.extract.rendering.evaluation import Evaluator, Function, equal
 from condor_lint.sources.extract.rendering.expressions import Node
+from condor_lint.sources.extract.rendering.inline import inline
 from condor_lint.sources.extract.rendering.sources import supplied
 from condor_lint.sources.extract.rendering.values import (
     Budget,
@@ -24,6 +26,7 @@ from condor_lint.sources.extract.rendering.values import (
     known,
 )
 
+_MAY_WRITE = re.compile(r"\b(file|file_line|concat|class|include|contain)\b|condor")
 _WRITING = ("file", "file_line", "concat", "concat::fragment")
 
 
@@ -69,6 +72,7 @@ class Catalog(Evaluator):
         super().__init__(modules.sources, Budget(), self._given)
         self.modules = modules
         self.resources: list[Resource] = []
+        self.unparsed: list[Place] = []  # statements that were not understood, and may write files
         self.failures: dict[str, str] = {}  # the templates that could not be rendered, and why
         self._top: dict[str, Value] | None = None  # the top scope, once a class has hidden it
         self._class = ""
@@ -135,6 +139,10 @@ class Catalog(Evaluator):
     def on_definition(self, node: Node) -> None:
         """`Modules` has taken it already."""
 
+    def on_unparsed(self, node: Node) -> None:
+        if _MAY_WRITE.search(self.texts[node.place.file], node.place.start, node.place.end):
+            self.unparsed.append(node.place)
+
     def on_case(self, node: Node) -> Value:
         subject, *options = map(self.evaluate, node.children)
         return any(_same(subject, option) for option in options)
@@ -174,6 +182,10 @@ class Catalog(Evaluator):
             for each in COMMON["flatten"](self.on_list(node)):
                 self.declare(known(each))
             return None
+        if name == "create_resources" and isinstance(kind := self.evaluate(node.children[0]), Text):
+            if str(kind) in (*_WRITING, "class") or str(kind) in self.modules.definitions:
+                self.unparsed.append(node.place)
+            return None
         if name in ("lookup", "hiera"):
             key, *rest = node.children
             default = rest[-1] if len(rest) == (3 if name == "lookup" else 1) else None
@@ -189,6 +201,11 @@ class Catalog(Evaluator):
             return self.epp(
                 self._path(self.evaluate(node.children[0]), "templates"), self._arguments(node.children[1:])
             )
+        if name == "inline_template":
+            return inline(self.evaluate(node.children[0]), node.place, self, lambda file, _: self.erb(file))
+        if name == "inline_epp":
+            template, arguments = self.evaluate(node.children[0]), self._arguments(node.children[1:])
+            return inline(template, node.place, self, lambda file, _: self.epp(file, arguments))
         if name == "file":
             return self.modules.sources.whole(self._path(self.evaluate(node.children[0]), "files"))
         return super().on_call(node)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from condor_lint.findings import Coverage, Reason
+from condor_lint.language.records import Gap, Origin
 from condor_lint.sources.extract.puppet.catalog import Catalog
 from condor_lint.sources.extract.puppet.modules import Modules
 from condor_lint.sources.extract.puppet.placing import placed_by
@@ -32,6 +33,9 @@ _FOR_TESTS = re.compile(r"/(spec|tests?|examples)/[^/]*\.pp$|/spec/fixtures/")
 def extract(scene: Scene) -> Extraction:
     manifests = [path for path in scene.candidates if path.endswith(".pp") and not _FOR_TESTS.search(path)]
     modules = Modules(Sources(scene), manifests)
+    modules.load_users(
+        path for path in scene.files if manifests and path.endswith(".pp") and not _FOR_TESTS.search(path)
+    )
     found = Extraction()
     for name, file, because, code in _entry_points(modules):
         found += guarded(file, partial(_host, modules, name, file, because, code))
@@ -94,7 +98,12 @@ def _host(modules: Modules, name: str, file: str, because: str, code: Callable[[
     placed = tuple(placed_by(catalog.resources, modules))
     if not placed:
         return Extraction()
-    return Extraction((StatedHost(name, file, placed),), reasons=(Reason(file, f"describes the host {name}", because),))
+    origins = (Origin(place.file, modules.sources.line(place)) for place in dict.fromkeys(catalog.unparsed))
+    missing = tuple(Gap("the files that a Puppet statement may write", "it is not evaluated", each) for each in origins)
+    return Extraction(
+        (StatedHost(name, file, placed, missing=missing),),
+        reasons=(Reason(file, f"describes the host {name}", because),),
+    )
 
 
 def _lone_template(modules: Modules, path: str) -> Extraction:

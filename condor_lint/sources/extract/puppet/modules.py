@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -35,6 +36,17 @@ class Modules:
         for path in manifests:
             self._load(path)
 
+    def load_users(self, others: Iterable[str]) -> None:
+        """Also takes the manifests that lead to these classes, as site.pp does through a role and a profile."""
+        texts = {path: self.sources.scene.read(path) or b"" for path in others if path not in self.manifests}
+        asked: set[str] = set()
+        while names := self.definitions.keys() - asked:
+            asked |= names
+            mention = re.compile(rf"(?<![\w$])(?:{'|'.join(names)})(?![\w:])".encode())
+            for path in [path for path, text in texts.items() if mention.search(text)]:
+                del texts[path]
+                self._load(path)
+
     def _load(self, path: str) -> None:
         if path in self.manifests or path in self.unreadable:
             return
@@ -56,9 +68,13 @@ class Modules:
                         )
 
     def definition(self, name: str) -> Declared | None:
-        """One that does not speak of HTCondor itself is loaded from where Puppet would look for it."""
+        """A class of defaults need not speak of HTCondor, so it is loaded from where Puppet would look for it."""
         module, *rest = name.split("::")
-        if name not in self.definitions and (path := self.path(f"{module}/{'/'.join(rest) or 'init'}.pp", "manifests")):
+        if (
+            name.endswith(("::params", "::globals", "::defaults"))
+            and name not in self.definitions
+            and (path := self.path(f"{module}/{'/'.join(rest) or 'init'}.pp", "manifests"))
+        ):
             self._load(path)
         return self.definitions.get(name)
 

@@ -12,7 +12,7 @@ from condor_lint.sources.extract.puppet.catalog import Resource
 from condor_lint.sources.extract.puppet.modules import Modules
 from condor_lint.sources.extract.rendering.documents import Rendered, arms_of
 from condor_lint.sources.extract.rendering.reading import is_configuration
-from condor_lint.sources.extract.rendering.values import Piece, Text, Unknown, Value, as_bytes, hole, joined
+from condor_lint.sources.extract.rendering.values import Text, Unknown, Value, as_bytes, joined
 from condor_lint.sources.extract.results import Placed
 from condor_lint.sources.tree.disk import Entry
 
@@ -65,8 +65,9 @@ def _contents(resource: Resource, destination: str, modules: Modules) -> Iterato
             return
         content = Unknown("the file that its `source` names is not known")
     if isinstance(content, Unknown):
-        content = Text((hole(content.why)._replace(place=resource.place), Piece("\n", resource.place)))
+        content = joined([content])
     if isinstance(content, Text) and content.pieces:
-        file = next((piece.place.file for piece in content.pieces if piece.place), resource.place.file)
-        rendered = Rendered(content, file, modules.sources, is_configuration=True)
+        pieces = tuple(piece._replace(place=piece.place or resource.place) for piece in content.pieces)
+        file = (pieces[0].place or resource.place).file
+        rendered = Rendered(Text(pieces), file, modules.sources, is_configuration=True)
         yield destination, rendered.by_file(rendered.document)

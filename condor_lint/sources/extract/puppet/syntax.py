@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from condor_lint.sources.extract.rendering.expressions import Node, Parser, compiled
+from condor_lint.sources.extract.rendering.expressions import BadSyntax, Node, Parser, compiled
 
 _NAME = r"(?:::)?[A-Za-z_]\w*(?:::\w+)*"
 _VARIABLE = r"(?:::)?\w+(?:::\w+)*"
+_TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#[^\n]*|\w+|."""
 _BARE_CALLS = r"(include|contain|require|realize|fail|notice|warning|info|debug|err|tag)\b(?!\s*[({:=])"
 
 
@@ -30,9 +31,24 @@ class PuppetParser(Parser):
     def statements(self, closing: str = r"\Z") -> Node:
         start, found = self.at, []
         while not self.take(closing):
-            found.append(self.statement())
+            found.append(self._statement_if_understood())
             self.take(r";|,|[-~]>|<[-~]")
         return self.node("block", start, None, *found)
+
+    def _statement_if_understood(self) -> Node:
+        """One that is not is passed over, up to the end of a line outside all brackets."""
+        self.match(self.BLANK)
+        start, depth = self.at, 0
+        try:
+            return self.statement()
+        except BadSyntax:
+            self.at = start
+        while not self.match(r"\n|(?=[)}\]])" if self.at > start and not depth else "(?!)"):
+            token = self.match(_TOKEN)
+            if not token:
+                raise self.failure()
+            depth += (token[0] in "([{") - (token[0] in ")]}")
+        return self.node("unparsed", start)
 
     def _block(self) -> Node:
         self.need(r"\{")

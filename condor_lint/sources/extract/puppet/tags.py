@@ -15,7 +15,7 @@ _TAG = re.compile(r"<%(?:(?P<escape>%)|(?P<kind>[-=#]?)(?P<code>.*?)(?:(?P<trim>
 _END = r"(?=[\n;]|\Z)"
 _RUBY_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _RUBY_STATEMENT = rf"(?:{_RUBY_STRING}|[^\n;#])+"
-_RUBY_OPENS = re.compile(r"(?:^|=\s*)(?:if|unless|while|until|for|case|begin|def)\b|\bdo\b|\{")
+_RUBY_OPENS = re.compile(r"(?:^|=\s*)(?:if|unless|case|begin|def|(?:while|until|for)\b(?!.*\bdo\b))\b|\bdo\b|\{")
 _RUBY_CLOSES = re.compile(r"(?<![.\w])end\b|\}")
 
 

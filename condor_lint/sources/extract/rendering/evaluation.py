@@ -76,7 +76,7 @@ def merged(outcomes: Sequence[Mapping[str, Value]], why: str) -> dict[str, Value
 class Evaluator:
     FUNCTIONS: ClassVar[Mapping[str, Function]]
 
-    def __init__(self, texts: Mapping[str, str], budget: Budget, variables: Mapping[str, Value]) -> None:
+    def __init__(self, texts: dict[str, str], budget: Budget, variables: Mapping[str, Value]) -> None:
         self.texts, self.budget = texts, budget
         self.variables = dict(variables)
         self.output = Output(budget)

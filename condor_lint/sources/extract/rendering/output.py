@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
@@ -20,6 +21,7 @@ from condor_lint.sources.extract.rendering.values import (
 )
 
 _MOST_INPUTS = 3
+_LINE_END = re.compile(r"\n|\\n")  # also as `quote` writes it
 
 
 class Output:
@@ -31,7 +33,7 @@ class Output:
     def write(self, value: Value, tag: Place, inputs: Iterable[Input] = ()) -> None:
         """A value within one line gets the place of the tag. Whole lines keep the place where they were written."""
         text = self._budget.made(Text(pieces_of(value)))
-        whole_lines, inputs = "\n" in str(text), tuple(dict.fromkeys(inputs))[:_MOST_INPUTS]
+        whole_lines, inputs = _LINE_END.search(str(text)), tuple(dict.fromkeys(inputs))[:_MOST_INPUTS]
         for piece in text.pieces:
             if whole_lines and piece.place:
                 self._pieces.append(piece._replace(sides=self.sides + piece.sides))
