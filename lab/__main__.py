@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab import LabError
+from lab.drawing import draw_trials
 from lab.installation import DEFAULT_FOLDER, FOLDER_VARIABLE, VERSIONS, Installation
 from lab.replay import replay
 from lab.runner import Failure, as_installed, run_trials, stop_on_signals
@@ -58,6 +59,13 @@ def run(options: argparse.Namespace) -> int:
     return 1 if failures else 0
 
 
+def draw(options: argparse.Namespace) -> int:
+    if options.count < 1:
+        raise LabError("--count must be at least 1")
+    sys.stdout.writelines(trial.line() for trial in draw_trials(options.seed, options.count))
+    return 0
+
+
 def replay_results(options: argparse.Namespace) -> int:
     replays = [replay(trial) for path in options.files for trial in read_trials(path) if trial.scenario in OUTAGES]
     if not replays:
@@ -91,6 +99,10 @@ def _parser() -> argparse.ArgumentParser:
     running.add_argument("--side-by-side", type=int, default=64, metavar="N", help="pools at a time (default: 64)")
     running.add_argument("--keep-logs", action="store_true", help="keep each trial's logs in FOLDER/logs/ID/")
     running.set_defaults(action=run)
+    drawing = commands.add_parser("draw", help="print random trials that are aimed at the model's bounds")
+    drawing.add_argument("--seed", type=int, required=True, help="the same seed gives the same settings")
+    drawing.add_argument("--count", type=int, default=160, metavar="N", help="how many (default: 160)")
+    drawing.set_defaults(action=draw)
     replaying = commands.add_parser("replay", parents=[files], help="hold the model against results")
     replaying.set_defaults(action=replay_results)
     tabling = commands.add_parser("table", parents=[files], help="print results as Markdown")

@@ -115,13 +115,13 @@ class Host:
             self._holder.close()
             self._holder = None
 
-    def run(self, *command: str, as_nobody: bool = False, stdin: str = "") -> str:
+    def run(self, *command: str, as_nobody: bool = False, stdin: str = "", timeout: float = 120) -> str:
         """Run one of the host's own programs, such as condor_q, and return what it printed."""
         if not self._holder:
             raise LabError(f"the {self.folder.name} host is down")
         user = ["--setuid", _NOBODY, "--setgid", _NOBODY] if as_nobody else []
         enter = ["nsenter", "--target", str(self._init), "--net", "--mount", "--pid", "--root", "--wd", *user]
-        return output_of([*enter, "--", *_ENVIRONMENT, *command], stdin=stdin)
+        return output_of([*enter, "--", *_ENVIRONMENT, *command], stdin=stdin, timeout=timeout)
 
     def processes(self, name: str) -> list[int]:
         """The ids, as the host sees them, of its living processes of that name, oldest first."""

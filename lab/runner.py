@@ -20,6 +20,8 @@ from lab.trial import DEAD_EXECUTE, OUTAGES, RESULT_DELIVERED, Trial
 
 # Booting is the only busy part of a pool's life.
 BOOTING_AT_ONCE = 6
+# Starting hundreds of jobs takes every core, and four processes a job.
+MANY_JOBS, MANY_JOBS_AT_ONCE = 50, 3
 _DEDICATED = (
     "use feature : StaticSlots",
     'DedicatedScheduler = "DedicatedScheduler@10-77-0-1.lab.test"',
@@ -78,6 +80,7 @@ class _Run:
         self.keep_logs = keep_logs
         self.stop = stop
         self.booting = threading.Semaphore(BOOTING_AT_ONCE)
+        self.crowded = threading.Semaphore(MANY_JOBS_AT_ONCE)
 
     def attempt(self, trial: Trial) -> Trial | Failure:
         logs = self.keep_logs / trial.id if self.keep_logs else None
@@ -94,6 +97,8 @@ class _Run:
         parallel = trial.universe == "parallel"
         slots = (f"NUM_CPUS = {count}", f"MEMORY = {1024 * count}")
         with ExitStack() as stack:
+            if count >= MANY_JOBS:
+                stack.enter_context(self.crowded)
             with self.booting:
                 if self.stop.is_set():
                     raise Interrupted("interrupted")

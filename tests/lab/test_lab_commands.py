@@ -40,6 +40,8 @@ def test_replay_fails_only_on_a_result_against_a_bound(lab, seconds, survived, s
         ('{"scenario": "schedd-hang", "seconds": 1, "lease": 5}', "unknown keys: lease"),
         ('{"scenario": "schedd-hang", "seconds": 1, "submit": "A = 1"}', "list of strings"),
         ('{"scenario": "schedd-hang", "seconds": 1, "sysctl": ["vm.swappiness=1"]}', "real machine"),
+        ('{"scenario": "schedd-hang", "seconds": 1, "versions": "25.14"}', "the execute host's"),
+        ('{"scenario": "schedd-hang", "seconds": 1, "action": "reboot"}', "action must be"),
         ('{"scenario": "schedd-hang", "seconds": 1}', "has no result"),
         ('{"scenario": "schedd-hang", "seconds": 1, "survived": true, "submit": ["ALIVE_INTERVAL = 5*6"]}', "plain"),
     ],
@@ -56,7 +58,7 @@ def test_the_table_sets_the_bounds_beside_the_result(lab):
 
 
 def test_a_trials_settings_reach_the_right_end_of_the_model():
-    submit, execute = timers(
+    submit, execute, _ = timers(
         Trial(
             "network-partition",
             1,

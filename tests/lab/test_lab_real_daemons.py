@@ -4,28 +4,59 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from lab.installation import VERSIONS
+from lab.pool import running_pool
 from lab.replay import replay
 from lab.runner import Failure, run_trials
-from lab.trial import Trial
+from lab.trial import RESTART_SCHEDD, RESULT_DELIVERED, Trial
 
-QUICK_UPDATES = ("STARTER_UPDATE_INTERVAL = 10",)
+PROJECT = Path(__file__).parents[2]
+QUICK_SUBMIT = ("JOB_DEFAULT_LEASE_DURATION = 300", "RECONNECT_BACKOFF_CEILING = 8")
+QUICK_EXECUTE = ("STARTER_UPDATE_INTERVAL = 10", "STARTER_UPLOAD_TIMEOUT = 10")
+CCB = ("CCB_ADDRESS = $(COLLECTOR_HOST)", "PRIVATE_NETWORK_NAME = cloud")
+
+
+def quick(name, scenario, seconds, submit=(), execute=(), **conditions):
+    return Trial(scenario, seconds, 5, QUICK_SUBMIT + submit, QUICK_EXECUTE + execute, name=name, **conditions)
+
+
+# Each with the model's prediction, and whether the result arrives.
 TRIALS = {
-    Trial("submit-restart", 15, submit=("JOB_DEFAULT_LEASE_DURATION = 180",), execute=QUICK_UPDATES): "safe",
-    Trial("submit-power-loss", 45, submit=("JOB_DEFAULT_LEASE_DURATION = 30",), execute=QUICK_UPDATES): "lost",
-    Trial("network-partition", 20, submit=("JOB_DEFAULT_LEASE_DURATION =",), execute=QUICK_UPDATES): "safe",
+    quick("restart", "submit-restart", 15, execute=CCB, tokens=True, jobs=3, job_ends=40): ("safe", True),
+    quick("lease over", "submit-power-loss", 45, submit=("JOB_DEFAULT_LEASE_DURATION = 30",)): ("lost", False),
+    quick("result lost", "network-partition", 30, job_ends=70): ("luck", False),
+    quick("result saved", "network-partition", 30, action=RESTART_SCHEDD, job_ends=70): ("safe", True),
 }
 
 
-def test_real_daemons_do_what_the_model_predicts(installation):
-    results = list(run_trials(installation, list(TRIALS)))
+def test_results_arrive_where_the_model_says_on_both_versions(installation):
+    trials = [replace(trial, versions=f"{version},{version}") for trial in TRIALS for version in VERSIONS]
+    results = list(run_trials(installation, trials))
     assert [result for result in results if isinstance(result, Failure)] == []
-    assert {result.id: (replay(result).predicted, result.survived) for result in results} == {
-        trial.id: (zone, zone == "safe") for trial, zone in TRIALS.items()
+    assert {(result.survival, result.started) for result in results} == {(RESULT_DELIVERED, None)}
+    assert {(result.name, result.version): (replay(result).predicted, result.survived) for result in results} == {
+        (trial.name, installation.condor_version(version)): expected
+        for trial, expected in TRIALS.items()
+        for version in VERSIONS
     }
+
+
+def test_the_reproduction_loses_the_result_only_after_a_disconnect(installation):
+    def reproduce(version, pause):
+        with running_pool(installation, version=version) as pool:
+            script = (PROJECT / "lab/lost-result.sh").read_text()
+            return pool.execute.run("sh", "-c", script, "sh", pause, as_nobody=True, timeout=300)
+
+    with ThreadPoolExecutor(2 * len(VERSIONS)) as threads:
+        paused, undisturbed = (threads.map(reproduce, VERSIONS, [pause] * len(VERSIONS)) for pause in ("25", "0"))
+    assert all("Job reconnected" in output and "The result was lost" in output for output in paused)
+    assert all("The result arrived" in output for output in undisturbed)
 
 
 def descendants(pid):
@@ -38,7 +69,7 @@ def test_a_signal_leaves_no_process_and_no_scratch_folder(installation, tmp_path
     (tmp_path / "root").symlink_to(installation.root)
     (tmp_path / "trials.jsonl").write_text(Trial("submit-restart", 600).line())
     arguments = ["run", tmp_path / "trials.jsonl", "--results", tmp_path / "results.jsonl", "--folder", tmp_path]
-    with subprocess.Popen([sys.executable, "-m", "lab", *arguments], cwd=Path(__file__).parents[2]) as lab:
+    with subprocess.Popen([sys.executable, "-m", "lab", *arguments], cwd=PROJECT) as lab:
         while lab.poll() is None and not list(tmp_path.glob("scratch/*/submit/log/SchedLog")):
             time.sleep(0.2)
         processes = descendants(lab.pid)
