@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from condor_lint.model.bounds import Bounds
 from lab.replay import Replay, replay
-from lab.trial import EVICTIONS, OUTAGES, Trial
+from lab.trial import EVICTIONS, KEPT_RUNNING, OUTAGES, Trial
 
 
 def markdown(trials: Sequence[Trial], *, summary: bool = False) -> str:
@@ -20,28 +19,47 @@ def markdown(trials: Sequence[Trial], *, summary: bool = False) -> str:
 
 
 def _outages(replays: Sequence[Replay]) -> str:
-    heading = ("Scenario", "Settings", "Job age", "Outage", "Safe to", "Lost from", "Model", "Job")
+    heading = ("Scenario", "Version", "Settings", "Job age", "Outage", "Safe to", "Lost from", "Model", "Job")
     rows = [
         (
             each.trial.scenario
             + (f" ({each.trial.how})" if each.trial.how else "")
-            + (f", {each.trial.jobs} jobs" if each.trial.jobs else ""),
+            + "".join(f", {condition}" for condition in _conditions(each.trial)),
+            each.trial.versions if each.trial.version != each.trial.execute_version else each.trial.version,
             _settings(each.trial) or "stock",
             each.trial.job_age,
             each.trial.seconds,
-            *_figures(each.bounds),
+            *_figures(each),
             each.predicted,
-            "survived" if each.trial.survived else "lost",
+            _fate(each.trial),
         )
         for each in replays
     ]
     return _table(heading, rows)
 
 
-def _figures(bounds: Bounds | None) -> tuple[object, object]:
-    if bounds is None:
+def _conditions(trial: Trial) -> list[str]:
+    conditions = {
+        f"{trial.jobs} jobs": trial.jobs,
+        "parallel": trial.universe,
+        "head node": trial.head_node,
+        "tokens": trial.tokens,
+        f"ends at {trial.job_ends}": trial.job_ends is not None,
+        "schedd restarted": trial.action,
+    }
+    return [name for name, holds in conditions.items() if holds]
+
+
+def _fate(trial: Trial) -> str:
+    if not trial.survived:
+        return "lost"
+    return "kept running" if trial.survival == KEPT_RUNNING else "delivered"
+
+
+def _figures(outcome: Replay) -> tuple[object, object]:
+    if outcome.bounds is None:
         return "-", "-"
-    return "any" if bounds.safe_seconds is None else bounds.safe_seconds, bounds.lost_seconds or "never"
+    return "any" if outcome.safe_seconds is None else outcome.safe_seconds, outcome.bounds.lost_seconds or "never"
 
 
 def _summary(replays: Sequence[Replay]) -> str:
@@ -70,7 +88,13 @@ def _evictions(trials: Sequence[Trial]) -> str:
 
 
 def _settings(trial: Trial) -> str:
-    places = (("submit", trial.submit), ("execute", trial.execute), ("job", trial.job), ("sysctl", trial.sysctl))
+    places = (
+        ("submit", trial.submit),
+        ("central", trial.central),
+        ("execute", trial.execute),
+        ("job", trial.job),
+        ("sysctl", trial.sysctl),
+    )
     return "; ".join(
         f"{place}: " + ", ".join(f"`{line}`".replace("|", "\\|") for line in lines) for place, lines in places if lines
     )

@@ -21,8 +21,15 @@ def test_links_lead_to_files(page):
 
 def test_lease_page_gives_the_models_stock_bounds(tmp_path):
     page = (ROOT / "docs/leases.md").read_text(encoding="utf-8")
-    stated = re.findall(r"(?m)^\| `([a-z-]+)`: [^|]*\| (\w+) \| (\w+) \|", page)
+    stated = re.findall(r"(?m)^\| `([a-z-]+)`: [^|]*\| (\w+) \| (\S+) \| (\w+) \| (\w+) \|", page)
     outages = run("outages", "--pool", tmp_path, "--condor-version", "23.9.6", "--format", "json").json["outages"]
     assert stated == [
-        (each["scenario"], str(each["safe_seconds"] or "any"), str(each["lost_seconds"] or "never")) for each in outages
+        (
+            each["scenario"],
+            str(each["safe_seconds"] or "any"),
+            str(each["attended"]["safe_seconds"]) if each["attended"] else "-",
+            str(each["ending_safe_seconds"] or "any"),
+            str(each["lost_seconds"] or "never"),
+        )
+        for each in outages
     ]

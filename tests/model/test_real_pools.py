@@ -48,7 +48,7 @@ def test_a_job_that_ends_during_a_hang_has_only_the_starters_patience(tmp_path):
 
 def test_the_throttle_comes_out_of_the_lease(tmp_path):
     throttle = "JOB_START_DELAY = 4\nJOB_START_COUNT = 2"
-    assert rows(tmp_path, version="25.0", jobs=100, submit=throttle)[RESTART]["safe_seconds"] == 1785 - 200
+    assert rows(tmp_path, version="25.0", jobs=100, submit=throttle)[RESTART]["safe_seconds"] == 1785 - 200 - 5
 
 
 @pytest.mark.parametrize(("version", "dropped"), [("25.3.1", False), ("25.4.0", True)])
@@ -59,7 +59,7 @@ def test_from_25_4_no_lease_helps_a_job_that_waits_for_its_shadow(tmp_path, vers
 
 def test_many_jobs_give_a_range_by_the_speed_of_the_host(tmp_path):
     row = rows(tmp_path, jobs=300)[RESTART]
-    assert (row["status"], row["safe_seconds"], row["fast_host"]["safe_seconds"]) == ("range", 1165, 1785)
+    assert (row["status"], row["safe_seconds"], row["fast_host"]["safe_seconds"]) == ("range", 1160, 1785)
 
 
 @pytest.mark.parametrize(("jobs", "said"), [(None, True), (50, False)])
@@ -84,8 +84,9 @@ def test_a_head_node_also_waits_for_hosts_to_register_again(tmp_path, scenario):
     ("version", "both", "safe", "ending"),
     [
         ("25.13", CCB, 0, 0),
-        ("25.12", CCB, None, 0),
-        ("25.13", CCB + "CCB_CLIENT_STREAMING = false", None, 0),
+        ("25.12", CCB, 0, 0),
+        ("9.0", CCB, None, 0),
+        ("25.13", CCB + "CCB_CLIENT_STREAMING = false", 0, 0),
         ("25.13", CCB + "PRIVATE_NETWORK_NAME = $(FULL_HOSTNAME)", 0, 0),
         ("25.13", CCB + "PRIVATE_NETWORK_NAME = site", None, None),
     ],
@@ -93,6 +94,13 @@ def test_a_head_node_also_waits_for_hosts_to_register_again(tmp_path, scenario):
 def test_a_central_outage_with_both_ends_behind_ccb(tmp_path, version, both, safe, ending):
     row = rows(tmp_path, version=version, submit=both, execute=both)[CENTRAL]
     assert (row["safe_seconds"], row["ending_safe_seconds"]) == (safe, ending)
+
+
+@pytest.mark.parametrize(("version", "safe"), [("25.12", None), ("25.13", 1651)])
+def test_only_a_relay_disconnects_a_job_that_transfers_no_files(tmp_path, version, safe):
+    assert (
+        rows(tmp_path, "--no-file-transfer", version=version, submit=CCB, execute=CCB)[CENTRAL]["safe_seconds"] == safe
+    )
 
 
 def test_a_parallel_job_is_promised_no_restart_and_is_not_given_up_either(tmp_path):

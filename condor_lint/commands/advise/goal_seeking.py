@@ -171,6 +171,11 @@ def _impossible(missed: Sequence[Outage], seconds: int, before: tuple[Outage, ..
             " A parallel job ends when the connection to one of its nodes breaks, or its schedd is restarted, whatever "
             "its lease."
         )
+    if any(limit.name == "CCB_ADDRESS" for outage in stuck for limit in outage.limits):
+        reason += (
+            " The submit host is behind CCB, so a job that transfers files can lose its result after any restart of "
+            "the collector: let execute hosts connect to the submit host directly, and take CCB_ADDRESS off it."
+        )
     if any(outage.submit[0].lease and not outage.submit[0].lease.lever for outage in stuck):
         reason += " This job's lease comes from its submit file: raise job_lease_duration there."
     return Advice(Verdict.IMPOSSIBLE, reason, before, before)

@@ -14,12 +14,12 @@ from condor_lint.commands.upgrade.span import Span, first_release
 from condor_lint.durations import spoken
 from condor_lint.findings import Severity
 from condor_lint.model.bounds import NEVER, Scenario
-from condor_lint.model.outage.broker import RELAY_LOST
-from condor_lint.model.outage.delivery import NOT_DELIVERED
+from condor_lint.model.outage.broker import RELAY_LOST, RELAY_SINCE
 from condor_lint.model.outage.headcount import is_assumed
 from condor_lint.model.outage.restart import schedd_restart_safe
 from condor_lint.model.outage.survival import Outage
 from condor_lint.model.outage.throttle import DROP_SINCE, DROPPED
+from condor_lint.model.outage.transfer_key import NOT_DELIVERED
 
 _NOTABLE_FALL = 0.8
 
@@ -41,6 +41,7 @@ def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProbl
         return any(new.safe <= to for _, new in _losses(changes_at(version), scenario))
 
     yield from _drop_with_many_jobs(span, changes)
+    yield from _new_relay(changes)
     for scenario in Scenario:
         yield from _needs_action(span, changes, scenario, changes_at)
         if not (losses := _losses(changes, scenario)):
@@ -104,6 +105,21 @@ def _drop_with_many_jobs(span: Span, changes: OutageChanges) -> Iterator[DatedPr
                 problem = Problem(message, alive, detail=_CAUSES[DROPPED], remedy=remedy, hosts=new.hosts)
                 yield DatedProblem("shorter-outage-tolerance", DROP_SINCE, problem)
                 return
+
+
+def _new_relay(changes: OutageChanges) -> Iterator[DatedProblem]:
+    """The figures are for jobs that transfer files, which were no safer before."""
+    for old, new in changes.pairs:
+        if new.safe == old.safe and new.bounds and old.bounds and old.bounds.mode != new.bounds.mode == RELAY_LOST:
+            problem = Problem(
+                "a central-outage of any length now disconnects every running job",
+                *(at(limit.setting) for limit in new.limits[:3] if limit.setting),
+                detail=_CAUSES[RELAY_LOST],
+                remedy="if execute hosts can connect to the submit host, take CCB_ADDRESS off it",
+                hosts=new.hosts,
+            )
+            yield DatedProblem("shorter-outage-tolerance", RELAY_SINCE, problem)
+            return
 
 
 def _less_luck(

@@ -15,12 +15,20 @@ from condor_lint.model.outage.detection import (
     retransmission_limit,
 )
 from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
+from condor_lint.model.outage.transfer_key import NOT_DELIVERED, reconnect_loses_result
 
-RELAY_SINCE = Version(25, 13, 0)
+RELAY_SINCE = Version(25, 13, 2)
 """ccb_client.cpp: streamingReturnAddr is in 25.13.2, and not in 25.12.2."""
 
 REGISTRATION_LOST = "ccb-registration-lost"
 RELAY_LOST = "ccb-relay-lost"
+
+UPLOAD_REFUSED = Term(
+    "safe: none, as the new collector refuses the starter's request to reach its shadow",
+    0,
+    knobs=("CCB_ADDRESS",),
+    mode=NOT_DELIVERED,
+)
 
 _SHORTEST_HEARTBEAT = 30  # ccb_listener.cpp: InitAndReconfig; 25.13.2
 _HEARTBEATS_UNTIL_DEAD = 4  # ccb_listener.cpp: HeartbeatTime gives up at the first beat after three silent intervals
@@ -39,6 +47,15 @@ def execute_needs_broker(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
 def submit_needs_broker(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
     """Whether a starter needs the broker to send its job's output."""
     return submit.behind_ccb and not _same_network(submit, execute)
+
+
+def broker_restart_loses_result(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
+    """Whether a job that ends even long after a restart of the collector loses its result.
+
+    The starter asks the new collector for the shadow with its session from the old one, and is refused. It disconnects
+    to try again, and so the shadow discards the transfer key (jic_shadow.cpp: transferOutput; trials on two releases).
+    """
+    return submit_needs_broker(submit, execute) and reconnect_loses_result(submit)
 
 
 def is_relayed(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> bool:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from condor_lint.model.bounds import NEVER, SLACK_TERM, Bounds, Term, bounds, longest, remainder
 from condor_lint.model.outage.broker import (
     RELAY_LOST,
+    UPLOAD_REFUSED,
+    broker_restart_loses_result,
     forgotten_by_new_broker,
     is_relayed,
     registration_after_silence,
     submit_needs_broker,
 )
 from condor_lint.model.outage.claim import job_lease, update_age
-from condor_lint.model.outage.delivery import delivered
 from condor_lint.model.outage.partition import detects_within_lease, partition_lost, reconnects
 from condor_lint.model.outage.reconnect import longest_pause, unanswered_attempt
 from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
@@ -29,14 +30,14 @@ _CUT = Term(
 
 def central_outage(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Bounds:
     """Neither lease involves the collector or the negotiator (claim.cpp: sendAlive; 23.9.6, and the trials)."""
+    undelivered = broker_restart_loses_result(submit, execute)
     if is_relayed(submit, execute, central):
-        running = longest(_CUT, _by_reconnect(submit, execute, central))
-        return delivered(submit, execute, running, _CUT, partition_lost(submit, execute))
-    untouched = bounds(_UNTOUCHED, _UNTOUCHED)
-    if submit.file_transfer and submit_needs_broker(submit, execute):
-        # The upload cannot reach the shadow, and the starter then disconnects (jic_shadow.cpp: transferOutput).
-        return replace(untouched, ending_safe_seconds=0)
-    return untouched
+        safe = _CUT if undelivered else longest(_CUT, _by_reconnect(submit, execute, central))
+        return bounds(safe, partition_lost(submit, execute))
+    found = bounds(UPLOAD_REFUSED if undelivered else _UNTOUCHED, _UNTOUCHED)
+    if submit.file_transfer and submit_needs_broker(submit, execute):  # no upload can reach the shadow meanwhile
+        return replace(found, ending_safe_seconds=0)
+    return found
 
 
 def _by_reconnect(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Term:

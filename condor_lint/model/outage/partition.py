@@ -6,7 +6,7 @@ A job comes through in one of three ways, and the safe bound is that of the best
 - by a probe: the starter has given up, and a keepalive probe tells the shadow so within the lease;
 - by reconnect: the shadow gives up within the lease, and one of its attempts finds the network back.
 
-Only the first is sure to deliver the result of a job that transfers files: `delivery` says why.
+Only the first is sure to deliver the result of a job that transfers files: `transfer_key` says why.
 """
 
 from __future__ import annotations

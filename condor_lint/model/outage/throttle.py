@@ -13,6 +13,9 @@ DROP_SINCE = Version(25, 4, 0)
 FIRST_CLAIM_CHECK = 10
 """Seconds from the schedd's start to its first look at the claims (schedd.cpp: RegisterTimers; 25.13.2)."""
 
+_OWN_START = 50
+"""An allowance: the schedd's own start is taken to cost as much as this many shadows."""
+
 DROPPED = "reconnect-dropped"
 
 
@@ -23,7 +26,7 @@ def throttle_seconds(submit: SubmitTimers) -> int:
 
 def last_shadow_start(submit: SubmitTimers) -> float:
     """Seconds from the schedd's start until every job has a shadow."""
-    return throttle_seconds(submit) + submit.running_jobs / submit.shadows_per_second
+    return throttle_seconds(submit) + (_OWN_START + submit.running_jobs) / submit.shadows_per_second
 
 
 def wait_for_shadow(submit: SubmitTimers) -> Term:

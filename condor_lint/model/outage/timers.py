@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from condor_lint.catalog import Version
 
 SLOW_SHADOWS_PER_SECOND, FAST_SHADOWS_PER_SECOND = 10, 60
-"""Of 300 shadows, a loaded host started 122 in 10 s, and a quiet one all in 5 s (trials on 25.14.1)."""
+"""In their first 10 s, two loaded hosts started 68 and 122 shadows. A quiet one started 300 in 5 s (25.14.1)."""
 
-ASSUMED_RUNNING_JOBS = 100
+ASSUMED_RUNNING_JOBS = 50
 """For a submit host of which nothing is known: as many as a slow one reconnects in its first 10 s."""
 
 

@@ -72,7 +72,7 @@ def jobs_relayed_by_collector(run: Run) -> Iterator[Problem]:
                 at(execute.settings["CCB_ADDRESS"], "and so is the execute host, under another PRIVATE_NETWORK_NAME"),
                 at(streaming, "so the collector relays their connection"),
                 detail="Each running job also holds two of the collector's sockets.",
-                remedy=f"if execute hosts can connect to the submit host, {assign(Role.SUBMIT, streaming, False)}",
+                remedy="if execute hosts can connect to the submit host, take CCB_ADDRESS off it",
                 severity=risk(submit.host.roles_known),
                 by_version=True,
                 hosts=outage.hosts,
