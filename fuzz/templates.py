@@ -1,4 +1,4 @@
-"""A Helm, Puppet, Terraform or placeholder file, through `check`. The first line of an input says which it is."""
+"""A Helm, Puppet, Terraform or placeholder file, through the extractors. An input's first line says which it is."""
 
 from __future__ import annotations
 
@@ -6,6 +6,11 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
+from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.extract.running import documents_of, run_extractors
+from condor_lint.sources.settings.options import TemplateInputs
+from condor_lint.sources.tree.disk import DiskTree
+from condor_lint.sources.tree.globs import Exclusions
 from fuzz.harness import HOME, Harness, run
 
 # Where each seed goes. The input takes the place of one, and the others of its folder stand beside it.
@@ -34,7 +39,12 @@ def exercise(data: bytes, folder: Path) -> None:
         if path.split("/")[0] == _PATHS[chosen].split("/")[0]:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content if name == chosen else _seed(name).partition(b"\n")[2])
-    run("check", folder, "--format", "json", "--select", "misspelt-knob,invalid-value,invalid-expression")
+    survey = Survey(DiskTree([str(folder)]), Exclusions())
+    for document in documents_of(run_extractors(survey, list(survey.walk(str(folder))), TemplateInputs()).found):
+        assert document.source == Path(document.file).read_bytes()
+        assert all(0 <= piece.start <= piece.end <= len(document.source) for piece in document.slices)
+    if len(data) % 16 == 0:  # the rules take far longer than the extractors
+        run("check", folder, "--format", "json")
 
 
 def _line(random: Random) -> str:

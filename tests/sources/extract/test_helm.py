@@ -34,7 +34,7 @@ HELPERS = """\
 """
 KNOWN = r"""
 {{ .Values.host }} {{ .Values.lease }} {{ .Values.memory }} {{ .Values.memory | int }} {{ .Values.share }}
-{{ .Values.missing }}|{{ .Values.enabled }}|{{ .Values.daemons }}|{{ .Values.greeting }}|{{ $.Chart.AppVersion }}
+{{ .Values.enabled }}|{{ .Values.daemons }}|{{ .Values.greeting }}|{{ $.Chart.AppVersion }}
 {{ .Values.zero | default 5 }} {{ .Values.empty | default "x" }} {{ .Values.disabled | default true }}
 {{ coalesce .Values.empty .Values.missing "c" }} {{ ternary "a" "b" .Values.disabled }} {{ empty .Values.zero }}
 {{ quote .Values.lease }} {{ quote .Values.knobs.A_NAME }} {{ squote .Values.host }} {{ quote .Values.missing }}.
@@ -123,6 +123,7 @@ def test_holes_and_undecided_branches_cause_no_finding(tmp_path):
 use ROLE : Execute
 CONDOR_HOST = {{ .Release.Name }}-cm
 UPDATE_INTERVAL = {{ randNumeric 2 }}
+START = Memory > {{ .Values.unset }}
 MAX_CLAIM_ALIVES_MISSED = {{ if .Release.IsInstall }}6{{ else }}7{{ end }}
 {{- if lookup "v1" "Secret" "" "pool" }}
 RANK = 1

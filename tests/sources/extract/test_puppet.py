@@ -181,3 +181,8 @@ def test_nodes_are_followed_through_roles_and_profiles(tmp_path):
 def test_an_inline_template_is_checked_in_its_manifest(tmp_path):
     body = "file { '/etc/condor/config.d/9': content => inline_template('CONDOR_HOST = cm\nUID_DOMAINN = <%= @d %>') }"
     assert faults(check(tmp_path, module(body))) == [("misspelt-knob", "init.pp:3")]
+
+
+def test_an_empty_default_of_a_class_that_nothing_declares_is_a_hole(tmp_path):
+    template = {"templates/a.erb": "use ROLE : Execute\nSTART = Memory > <%= @least %>\n"}
+    assert faults(check(tmp_path, module(FILE, "$least = undef", **template))) == []

@@ -103,7 +103,10 @@ class ChartRenderer(Evaluator):
 
     def on_print(self, node: Node) -> None:
         self.used = []
-        self.output.write(printed(self.evaluate(node.children[0])), node.place, self.used)
+        value = self.evaluate(node.children[0])
+        if value is None and not self.sources.scene.inputs.values_files:
+            value = Unknown(f"the chart leaves {self.quoted(node.children[0].place)} to be set at installation")
+        self.output.write(printed(value), node.place, self.used)
 
     def on_assign(self, node: Node) -> Value:
         name = node.value[0]

@@ -76,6 +76,7 @@ class Catalog(Evaluator):
         self.failures: dict[str, str] = {}  # the templates that could not be rendered, and why
         self._top: dict[str, Value] | None = None  # the top scope, once a class has hidden it
         self._class = ""
+        self._undeclared: str | None = None
         self._scopes: dict[str, dict[str, Value]] = {}  # the variables of each class
         self._class_places: dict[str, Mapping[str, Value]] = {}
         self._declared: dict[str, list[tuple[Side, ...]]] = {}
@@ -91,6 +92,11 @@ class Catalog(Evaluator):
         if parent := declared.signature.parent:
             self.declare(parent)
         self._enter(declared, arguments or {})
+
+    def declare_at_defaults(self, name: str) -> None:
+        """For a class that nothing declares. An empty default stands for a value that the site is to give."""
+        self._undeclared = name
+        self.declare(name)
 
     def _enter(self, declared: Declared, arguments: Mapping[str, Setting]) -> None:
         name, parameters, parent = declared.signature
@@ -118,6 +124,8 @@ class Catalog(Evaluator):
                 fallback = self.traced(name, default) if default else None
                 missing = Unknown(f"the parameter ${name} is not given"), ()
                 found = self.modules.hiera.look_up(key, fallback) if owner else fallback or missing
+                if owner == self._undeclared and (found[0] in (None, []) or str(found[0]) == ""):
+                    found = Unknown(f"the parameter ${name} is left to whoever declares the class"), ()
                 self.variables[name], self.places[name] = found
 
     def variable(self, name: str) -> Setting | None:

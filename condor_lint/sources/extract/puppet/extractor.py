@@ -81,7 +81,7 @@ def _entry_points(modules: Modules) -> Iterator[tuple[str, str, str, Callable[[C
     for declared in classes:
         if (name := declared.signature.name) not in modules.reached and name not in mentioned:
             because = "no node declares this class, so it is checked at its defaults"
-            yield name, declared.body.place.file, because, partial(Catalog.declare, name=name)
+            yield name, declared.body.place.file, because, partial(Catalog.declare_at_defaults, name=name)
 
 
 def _declared_in(body: Node) -> Iterator[str]:

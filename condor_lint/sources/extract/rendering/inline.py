@@ -11,7 +11,7 @@ from condor_lint.sources.extract.rendering.values import Piece, Place, Text, Val
 
 
 def inline(template: Value, tag: Place, caller: Evaluator, render: Callable[[str, str], Value]) -> Value:
-    """`render` is given the string as a file's name and text. What it prints is mapped back to where that was written."""
+    """`render` is given the string as a file's name and text. Its output is mapped back to the string's source."""
     if not isinstance(text := known(template), str):
         raise TypeError
     caller.budget.step(len(text) // 8)

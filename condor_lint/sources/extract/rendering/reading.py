@@ -35,7 +35,7 @@ def is_configuration(document: Document, name: str) -> bool:
     """Whether text that is to become a file of this name is HTCondor's."""
     text = _ONLY_HOLES.sub(b"", document.text)
     kind = inspect(f"{_SUFFIX.sub('', name)}.in", text, allow_misspelling=True).kind
-    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and "condor" in name.lower())
+    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and "condor" in os.path.basename(name).lower())
 
 
 def read_rendered(text: Text, file: str, sources: Sources, name: str = "") -> Extraction:

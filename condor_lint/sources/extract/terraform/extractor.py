@@ -30,7 +30,7 @@ def extract(scene: Scene) -> Extraction:
     for folder in dict.fromkeys(folders):
         attributes = _attributes(folder, sources)
         local_values = {words[1]: value for words, value in attributes if words[0] == "locals" and len(words) == 2}
-        for node in (node for _, value in attributes for node in value.walk()):
+        for node in (node for words, value in attributes if words[-1] != "description" for node in value.walk()):
             if node.kind == "heredoc":
                 found += guarded(node.place.file, partial(_heredoc, Module(sources, folder, local_values), node))
             elif (node.kind, node.value, len(node.children)) == ("call", "templatefile", 2):
