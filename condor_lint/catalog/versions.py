@@ -75,3 +75,10 @@ def nearest(version: Version, releases: Sequence[Version]) -> Version:
     """The newest release not above the version, else the oldest; one of the same series comes first."""
     candidates = [release for release in releases if release[:2] == version[:2]] or releases
     return max((release for release in candidates if release <= version), default=candidates[0])
+
+
+def major_versions_apart(first: Version, second: Version) -> int:
+    """Version 23 followed version 10, so those two are one apart."""
+    skipped = _FIRST_AFTER_RENUMBERING - _LAST_BEFORE_RENUMBERING - 1
+    one, other = (each.major - skipped * (each.major >= _FIRST_AFTER_RENUMBERING) for each in (first, second))
+    return abs(one - other)

@@ -14,7 +14,8 @@ from condor_lint.pool import Daemon, Extent, Host, Setting, Unknown
 CLOSED_BY_DEFAULT = Version(8, 9, 0)
 HOSTALLOW_REMOVED = Version(8, 9, 1)
 NEGOTIATOR_MATCH_SESSION = Version(8, 9, 3)
-WRITE_FALLBACK_REMOVED = Version(8, 9, 12)
+WRITE_FALLBACK_REMOVED = Version(8, 9, 0)  # condor_perms.h: DCpermissionHierarchy
+_LEGACY_SWITCH_ADDED = Version(8, 9, 12)
 GSI_REMOVED = Version(10, 0, 0)
 # 23.9.6 demands authentication wherever it demands a key, and 24.0 does not.
 KEYS_WITHOUT_AUTHENTICATION = Version(23, 10, 0)
@@ -83,7 +84,8 @@ def fallbacks(daemon: Daemon, level: Level) -> tuple[Level, ...]:
     if level in ADVERTISING:
         return (level, *fallbacks(daemon, Level.DAEMON))
     if level is Level.DAEMON and (
-        daemon.host.version < WRITE_FALLBACK_REMOVED or daemon.boolean("LEGACY_ALLOW_SEMANTICS", False).value
+        daemon.host.version < WRITE_FALLBACK_REMOVED
+        or (daemon.host.version >= _LEGACY_SWITCH_ADDED and daemon.boolean("LEGACY_ALLOW_SEMANTICS", False).value)
     ):
         return level, Level.WRITE, Level.DEFAULT
     return (level,) if level is Level.DEFAULT else (level, Level.DEFAULT)

@@ -50,14 +50,14 @@ class Request:
 def read_pool(request: Request) -> Pool:
     """Raises UsageError for everything that is wrong with the input."""
     _require_working_directory()
-    versions, facts = parse_versions(request.versions), parse_facts(request.facts)
     what_ifs = [parse_what_if(text) for text in request.what_ifs]
     inputs = _inputs(request)
     tree = request.tree or DiskTree(inputs.on_disk, request.edited)
     for path in inputs.on_disk:
         _require_readable(tree, path)
     settings = find_settings(tree, inputs.on_disk)
-    statements = Statements(settings, versions, facts)
+    # After the settings, as X.Y may mean a release that they name.
+    statements = Statements(settings, parse_versions(request.versions), parse_facts(request.facts))
     pool = assemble(_gather(request, inputs, Survey(tree, settings.exclusions), statements), statements, what_ifs)
     root = boundary(settings.path or (*inputs.on_disk, os.getcwd())[0])
     return replace(

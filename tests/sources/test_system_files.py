@@ -46,10 +46,10 @@ def test_sysctl_names_take_slashes_a_dash_and_patterns():
     assert lines == [("net.core.somaxconn", "9", 3), ("net.ipv4.tcp_retries2", "3", 5)]
 
 
-def test_sysctl_files_apply_by_name_with_the_main_file_last():
+def test_sysctl_files_apply_by_name_with_the_main_file_as_99_sysctl():
     files = {"/etc/sysctl.conf": 1, "/lib/z.conf": 2, "/etc/z.conf": 3, "/etc/10.conf": 4}
     lines = parse_sysctl_files((path, b"kernel.pid_max=%d" % number) for path, number in files.items())
-    assert [line.raw for line in lines] == ["4", "3", "1"]
+    assert [line.raw for line in lines] == ["4", "1", "3"]
 
 
 @pytest.mark.parametrize(

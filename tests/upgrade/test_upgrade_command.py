@@ -24,7 +24,7 @@ ROUTER = 'DAEMON_LIST = $(DAEMON_LIST) JOB_ROUTER\nJOB_ROUTER_ENTRIES = [ name =
     ("role", "text", "start", "rule", "release"),
     [
         ("execute", "HOSTDENY_WRITE = guest.example.org", "8.8", "removed-knob", "8.9.1"),
-        ("central", "ALLOW_WRITE = *.example.org", "8.9.5", "daemon-not-authorised", "8.9.12"),
+        ("central", "ALLOW_WRITE = *.example.org", "8.8", "daemon-not-authorised", "8.9.0"),
         ("submit", "JOB_DEFAULT_LEASE_DURATION = 0", "8.8", "zero-lease", "8.9.2"),
         ("central", "use ROLE : Checkpoint", "8.8", "unknown-template", "8.9.7"),
         ("execute", "use FEATURE : VMware", "9.0", "unknown-template", "9.12.0"),

@@ -108,13 +108,18 @@ class _Parser:
 
     def _place(self, strays: list[tuple[int, str]]) -> None:
         """Lines that are no entry continue the last value where blocks are unmarked, and are reported elsewhere."""
-        if strays and self.entries and self.unmarked_blocks and not self.ended:
+        if strays and self.entries and (self.unmarked_blocks or self._in_expansion()) and not self.ended:
             last = self.entries[-1]
             (list(last.notes.values())[-1] if last.notes else last.lines).extend(line for _, line in strays)
         elif strays and self.entries:
             number, line = strays[0]
             self.gaps.append(Gap(repr(line[:60]), "condor_config_val prints no such line", Origin(self.path, number)))
         strays.clear()
+
+    def _in_expansion(self) -> bool:
+        """Whether the last note expands a reference, which may bring a value of several lines with no mark around it."""
+        last = self.entries[-1]
+        return list(last.notes)[-1:] == ["expanded"] and any("$" in line for line in last.lines)
 
     def _value(self, lines: Iterator[tuple[int, str]], value: str) -> list[str]:
         while self.ended and value.endswith("\\"):

@@ -126,7 +126,9 @@ class _Reader:
 
     @property
     def exclusions(self) -> Exclusions:
-        return Exclusions(self.folder, tuple(self.document.get("exclude", ())))
+        # A learnt release names every knob, and is no configuration.
+        learnt = (f"/{os.path.normpath(path)}" for path in self.document.get("releases", ()))
+        return Exclusions(self.folder, (*self.document.get("exclude", ()), *learnt))
 
     def settings(self) -> Settings:
         document = self.document

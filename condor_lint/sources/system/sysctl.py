@@ -1,4 +1,4 @@
-"""Kernel settings from sysctl.conf and sysctl.d (sysctl.d(5); the order of `sysctl --system`)."""
+"""Kernel settings from sysctl.conf and sysctl.d (sysctl.d(5)), in the order that systemd applies them at boot."""
 
 from __future__ import annotations
 
@@ -21,16 +21,17 @@ MODELLED = (
     "kernel.pid_max",
 )
 
-_MAIN_FILE = "sysctl.conf"
+_LINKED_AS = {"sysctl.conf": "99-sysctl.conf"}
 
 
 def parse_sysctl_files(files: Iterable[tuple[str, bytes]]) -> tuple[Assignment, ...]:
     """The lines of files given as (path, content), the weakest place first, in the order that they are applied.
 
-    That is by file name, with sysctl.conf last. A file hides an earlier one of the same name.
+    That is by file name. systemd reads sysctl.conf through the link sysctl.d/99-sysctl.conf, so under that name.
+    A file hides an earlier one of the same name.
     """
     by_name = {os.path.basename(path): (path, data) for path, data in files}
-    names = sorted(by_name, key=lambda name: (name == _MAIN_FILE, os.fsencode(name)))
+    names = sorted(by_name, key=lambda name: (os.fsencode(_LINKED_AS.get(name, name)), name))
     return tuple(line for name in names for line in parse_sysctl(*by_name[name]))
 
 

@@ -59,8 +59,7 @@ def _refusal(server: Daemon, route: Route, certain: bool) -> Iterator[Problem]:
         raise Unknown(claim, "the packages' security drop-in sets it, and was not seen")
     state = f"{lists.allow[0].name} names no other host" if lists.allow else f"{knob} is not set"
     yield Problem(
-        f"{route.loss}: {state}"
-        + (", and from 8.9.12 ALLOW_WRITE does not stand in for it" if relied_on_write else ""),
+        f"{route.loss}: {state}" + (", and from 8.9.0 ALLOW_WRITE does not stand in for it" if relied_on_write else ""),
         *places,
         *(at(each, "admits this host only") for each in lists.allow),
         remedy=f"{lists.allow[0].name if lists.allow else knob} = condor@$(TRUST_DOMAIN), or whatever identities or "
