@@ -15,7 +15,7 @@ def rules(document):
     [
         "NUM_CPUS = ${CORES}",
         "NUM_CPUS = ${NUM_CPUS}",
-        "START = TARGET.RequestCpus < 4 && @EXTRA@",
+        "START = TARGET.RequestCpus < 4 && %EXTRA%",
         "MEMORY = __RAM__",
         "MEMORY = %s",
         "MAXJOBRETIREMENTTIME = %(retirement)s",

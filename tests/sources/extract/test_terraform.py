@@ -1,8 +1,11 @@
+import json
+
 import pytest
-from rendering_support import faults, sources_of, states
+from rendering_support import faults, real, sources_of, states
 from support import check
 
 from condor_lint.sources.extract.terraform.module import Module
+from condor_lint.sources.extract.terraform.syntax import HclParser
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,32 @@ def test_cloud_init_in_an_indented_heredoc(tmp_path):
 )
 def test_a_script_in_a_template(tmp_path, name, script):
     assert faults(check(tmp_path, {name: script})) == [("misspelt-knob", f"{name}:4")]
+
+
+KNOWN = """\
+$(A) $${B} %%{C} 50% $$(D) ${join(", ", ["a", upper("b"), 3])} ${2 * 3 > 5 && !false ? "y" : "n"} ${{a = 1}.a}
+${length([1, 2])} ${lower("A")} ${trimspace(" a ")} ${tostring(true)} ${lookup({a = 1}, "b", 0.5)} ${[7, 8][1] - 9}
+%{ if "a" == "A" ~}
+no
+%{ else ~}
+  yes
+%{ endif ~}
+
+%{ for k, v in {b = 1, a = 2} }${k}${v} %{~ endfor }
+%{ for i, v in ["x", "y"] ~}
+  ${i} = "${v}"
+%{ endfor ~}
+"""
+
+
+def test_every_value_that_is_known_is_what_opentofu_prints(tmp_path):
+    indented = "".join(f"    {line}\n" if line else "\n" for line in KNOWN.splitlines())
+    manifest = f'output "heredoc" {{\n  value = <<-END\n{indented}  END\n}}\n'
+    manifest += 'output "file" { value = templatefile("a.tftpl", {}) }\n'
+    sources = sources_of(tmp_path, {"main.tf": manifest, "a.tftpl": KNOWN})
+    real("tofu", "opentofu", "apply", "-auto-approve", cwd=tmp_path)  # it has no provider and no resource
+    theirs = json.loads((tmp_path / "terraform.tfstate").read_text())["outputs"]
+    module = Module(sources, str(tmp_path), {})
+    (_, heredoc), _ = HclParser(f"{tmp_path}/main.tf", sources[f"{tmp_path}/main.tf"]).attributes()
+    assert str(module.template(f"{tmp_path}/a.tftpl")) == theirs["file"]["value"]
+    assert str(module.evaluate(heredoc)) == theirs["heredoc"]["value"]

@@ -155,7 +155,7 @@ def _index(value: Value, *keys: Value) -> Value:
 
 
 def _range(*bounds: int) -> list[int]:
-    check_size(len(numbers := range(*known(list(bounds)))) * 40)
+    check_size(len(numbers := range(*known(list(bounds)))) * 20)
     return list(numbers)
 
 

@@ -17,7 +17,7 @@ Value = Any
 SPACE = " \t\r\n"
 
 _MOST_STEPS = 100_000
-_MOST_BYTES = 4_000_000
+_MOST_BYTES = 1_000_000
 _STEP_BYTES = 200  # making this much text counts as one step
 
 
@@ -126,7 +126,7 @@ class Budget:
 
 def check_size(size: int) -> None:
     if size > _MOST_BYTES:
-        raise Unrenderable(f"it needs a text of more than {_MOST_BYTES:,} bytes")
+        raise Unrenderable(f"it is or makes a text of more than {_MOST_BYTES:,} bytes")
 
 
 def as_characters(data: bytes) -> str:

@@ -72,7 +72,7 @@ class HclParser(Parser):
     def template(self, *, flush: bool = False) -> Node:
         """The rest of the text. `flush` takes the common indentation off its lines, as `<<-` does."""
         nesting, trim = Nesting(Place(self.file, self.at, self.end)), False
-        indents = re.findall(r"(?m)^[ \t]*(?=\S)", self.text[self.at : self.end]) if flush else []
+        indents = re.findall(r"(?m)(?<!~\}\n)^[ \t]*(?=\S)", self.text[self.at : self.end]) if flush else []
         margin = min(map(len, indents), default=0)
         while self.at < self.end:
             start = self.at
@@ -87,12 +87,12 @@ class HclParser(Parser):
         return nesting.tree()
 
     def _literal_lines(self, nesting: Nesting, start: int, end: int, margin: int, head: bool, tail: bool) -> None:
-        """HCL cuts literal text into lines, and `~` trims only the one beside it."""
+        """`~` trims only the line beside it. After a trimmed line end, indentation stays."""
         lines = [line[0] for line in split_lines(self.literal(start, end).value.pieces) if line]
         for index, line in enumerate(lines):
             text, place = line.text, line.place or Place(self.file, start, end)
             first, last = 0, len(text)
-            if self.text[place.start - 1] == "\n":
+            if self.text[place.start - 1] == "\n" and not (head and index == 1 and not lines[0].text.strip(SPACE)):
                 first = min(margin, len(text) - len(text.lstrip(" \t")))
             if head and index == 0:
                 first = len(text) - len(text.lstrip(SPACE))
