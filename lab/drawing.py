@@ -7,7 +7,7 @@ from random import Random
 
 from lab.installation import STABLE, TESTING
 from lab.replay import Replay, bounds_of
-from lab.trial import RESTART_SCHEDD, WAYS_TO_STOP, Trial
+from lab.trial import RESTART_ONCE_RECONNECTED, WAYS_TO_STOP, Trial
 
 SHORTEST_OUTAGE, LONGEST_OUTAGE = 3, 420
 SHARE_UNAIMED = 0.1
@@ -92,7 +92,7 @@ def _aim(chance: Random, trial: Trial) -> Trial:
     bounds = bounds_of(trial)
     ends_during = chance.random() < 0.25
     if bounds and bounds.attended and not ends_during and chance.random() < 0.65:
-        trial = replace(trial, action=RESTART_SCHEDD)
+        trial = replace(trial, action=RESTART_ONCE_RECONNECTED)
     seconds = chance.randint(SHORTEST_OUTAGE, LONGEST_OUTAGE)
     if bounds and chance.random() > SHARE_UNAIMED:
         safe = Replay(replace(trial, job_ends=trial.job_age + 1) if ends_during else trial, bounds).safe_seconds
@@ -104,7 +104,7 @@ def _aim(chance: Random, trial: Trial) -> Trial:
         within_reach = [each for each in lengths if each is not None and SHORTEST_OUTAGE <= each <= LONGEST_OUTAGE]
         seconds = chance.choice(within_reach or [seconds])
     ends = chance.randint(1, seconds - 1) if ends_during else seconds + chance.randint(30, 100)
-    return replace(trial, seconds=seconds, job_ends=trial.job_age + ends)
+    return replace(trial, seconds=seconds, job_ends=None if trial.action else trial.job_age + ends)
 
 
 def _weighted(chance: Random, weights: dict[str, int]) -> str:

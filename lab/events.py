@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 
 _EVENT = re.compile(r"^(\d{3}) \(\d+\.(\d+)\.\d+\) (\S+ \S+) (.*?)^\.\.\.$", re.MULTILINE | re.DOTALL)
-_EXECUTING, _TERMINATED, _DISCONNECTED = "001", "005", "022"
+_EXECUTING, _TERMINATED, _DISCONNECTED, _RECONNECTED = "001", "005", "022", "023"
 # Evicted, shadow exception, aborted, held, reconnect failed.
 _GIVEN_UP = ("004", "007", "009", "012", "024")
 
@@ -18,6 +18,8 @@ class FirstRuns:
     """By process number, for the first runs that are over: whether the job ended with status 0."""
     disconnected: float | None
     """When a shadow first reported a disconnect, as a reading of `time.time`."""
+    reconnected: frozenset[int]
+    """The jobs whose shadow has reported a reconnect."""
 
     @property
     def any_lost(self) -> bool:
@@ -26,7 +28,7 @@ class FirstRuns:
 
 def first_runs(log: str) -> FirstRuns:
     fates: dict[int, bool] = {}
-    started = set()
+    started, reconnected = set(), set()
     disconnected = None
     for number, process, moment, text in _EVENT.findall(log):
         job = int(process)
@@ -36,6 +38,8 @@ def first_runs(log: str) -> FirstRuns:
             started.add(job)
         elif number == _TERMINATED:
             fates.setdefault(job, "(return value 0)" in text)
+        elif number == _RECONNECTED:
+            reconnected.add(job)
         elif number == _DISCONNECTED and disconnected is None:
             disconnected = datetime.fromisoformat(moment).replace(tzinfo=timezone.utc).timestamp()
-    return FirstRuns(fates, disconnected)
+    return FirstRuns(fates, disconnected, frozenset(reconnected))

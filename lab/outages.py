@@ -11,10 +11,11 @@ from dataclasses import replace
 from lab import LabError
 from lab.job import Job, started_on
 from lab.pool import LabPool
-from lab.trial import RESULT_DELIVERED, Trial
+from lab.trial import RESTART_ONCE_RECONNECTED, RESTART_SCHEDD, RESULT_DELIVERED, RUNS_ON_SECONDS, Trial
 
 SETTLE_SECONDS = 4 * 3600
 STOP_SECONDS = 300
+RECONNECT_SECONDS = 480
 QUEUE_POLL_SECONDS = 30
 STRAGGLER_SECONDS = 60
 """Once one of several jobs is lost, how long the others get to deliver and be counted."""
@@ -24,16 +25,23 @@ def inflict_outage(job: Job, trial: Trial) -> Trial:
     began = time.time()
     end = job.started + trial.job_age + trial.seconds
     with ExitStack() as stack:
-        ending = stack.enter_context(closing(_Scheduled(job.started + trial.ending_age, job.end)))
-        steps = [ending]
-        if trial.action:
-            restart = _Scheduled(end + (trial.action_delay or 0), lambda: _restart_schedd(job.pool))
-            steps.append(stack.enter_context(closing(restart)))
+
+        def schedule(moment: float, step: Callable[[], bool]) -> _Scheduled:
+            return stack.enter_context(closing(_Scheduled(moment, step)))
+
+        waits = trial.action == RESTART_ONCE_RECONNECTED
+        ending = None if waits and trial.job_ends is None else schedule(job.started + trial.ending_age, job.end)
+        restart = None
+        if trial.action == RESTART_SCHEDD:
+            restart = schedule(end + (trial.action_delay or 0), lambda: _restart_schedd(job.pool))
         _OUTAGES[trial.scenario](job.pool, trial, end)
+        if waits:
+            _await_reconnects(job, trial.jobs or 1)
+            _restart_schedd(job.pool)
+        ending = ending or schedule(time.monotonic() + RUNS_ON_SECONDS, job.end)
         _await_fates(job, trial.jobs or 1, ending)
-    for step in steps:
-        if step.error:
-            raise step.error
+    if restart and restart.error:
+        raise restart.error
     job.pool.sleep_until(time.monotonic() + 3)  # the daemons log why just after the deed
     runs = job.first_runs()
     delivered = sum(ended and job.has_result(process, trial.nodes) for process, ended in runs.fates.items())
@@ -129,6 +137,16 @@ _OUTAGES = {
     "schedd-hang": _hang,
     "central-outage": _central_outage,
 }
+
+
+def _await_reconnects(job: Job, count: int) -> None:
+    """Wait until each job has reconnected or is lost. The wait is limited, since a job may never have disconnected."""
+    deadline = time.monotonic() + RECONNECT_SECONDS
+    while time.monotonic() < deadline:
+        runs = job.first_runs()
+        if len(runs.reconnected | runs.fates.keys()) == count:
+            return
+        job.pool.sleep_until(time.monotonic() + 2)
 
 
 def _await_fates(job: Job, count: int, ending: _Scheduled) -> None:

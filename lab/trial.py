@@ -17,6 +17,7 @@ WAYS_TO_STOP = ("crash", "fast-stop", "graceful-stop")
 EVICTIONS = ("preempt", "graceful-drain", "quick-drain", "fast-drain", "graceful-off", "peaceful-off", "sigquit")
 DEAD_EXECUTE = "execute-power-loss"
 RESTART_SCHEDD = "restart-schedd"
+RESTART_ONCE_RECONNECTED = "restart-schedd-once-reconnected"
 
 KEPT_RUNNING = "kept-running"
 RESULT_DELIVERED = "result-delivered"
@@ -56,7 +57,10 @@ class Trial:
     universe: str | None = None
     """`parallel`, or None for vanilla."""
     action: str | None = None
-    """RESTART_SCHEDD runs `condor_restart -daemon schedd` after the outage."""
+    """RESTART_SCHEDD runs `condor_restart -daemon schedd` after the outage.
+
+    RESTART_ONCE_RECONNECTED first waits for the shadows. Unless `job_ends` is given, the job then waits for the action.
+    """
     action_delay: int | None = None
     """Seconds from the end of the outage to the action. If negative, it is taken during the outage."""
     name: str | None = None
@@ -130,7 +134,7 @@ _NOT_IN_ID = ("name", *_RESULT_KEYS)
 _CHOICES = {
     "how": WAYS_TO_STOP,
     "universe": ("parallel",),
-    "action": (RESTART_SCHEDD,),
+    "action": (RESTART_SCHEDD, RESTART_ONCE_RECONNECTED),
     "survival": (KEPT_RUNNING, RESULT_DELIVERED),
 }
 

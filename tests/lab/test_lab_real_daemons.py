@@ -4,21 +4,19 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from lab.installation import VERSIONS
-from lab.pool import running_pool
 from lab.replay import replay
 from lab.runner import Failure, run_trials
-from lab.trial import RESTART_SCHEDD, RESULT_DELIVERED, Trial
+from lab.trial import RESTART_ONCE_RECONNECTED, RESULT_DELIVERED, Trial
 
 PROJECT = Path(__file__).parents[2]
-QUICK_SUBMIT = ("JOB_DEFAULT_LEASE_DURATION = 300", "RECONNECT_BACKOFF_CEILING = 8")
-QUICK_EXECUTE = ("STARTER_UPDATE_INTERVAL = 10", "STARTER_UPLOAD_TIMEOUT = 10")
+QUICK_SUBMIT = ("JOB_DEFAULT_LEASE_DURATION = 300", "RECONNECT_BACKOFF_CEILING = 8", "TCP_KEEPALIVE_INTERVAL = 10")
+QUICK_EXECUTE = ("STARTER_UPDATE_INTERVAL = 10", "STARTER_UPLOAD_TIMEOUT = 10", "TCP_KEEPALIVE_INTERVAL = 10")
 CCB = ("CCB_ADDRESS = $(COLLECTOR_HOST)", "PRIVATE_NETWORK_NAME = cloud")
 
 
@@ -30,8 +28,8 @@ def quick(name, scenario, seconds, submit=(), execute=(), **conditions):
 TRIALS = {
     quick("restart", "submit-restart", 15, execute=CCB, tokens=True, jobs=3, job_ends=40): ("safe", True),
     quick("lease over", "submit-power-loss", 45, submit=("JOB_DEFAULT_LEASE_DURATION = 30",)): ("lost", False),
-    quick("result lost", "network-partition", 30, job_ends=70): ("luck", False),
-    quick("result saved", "network-partition", 30, action=RESTART_SCHEDD, job_ends=70): ("safe", True),
+    quick("result lost", "network-partition", 30, job_ends=60): ("luck", False),
+    quick("result saved", "network-partition", 30, action=RESTART_ONCE_RECONNECTED): ("safe", True),
 }
 
 
@@ -45,18 +43,6 @@ def test_results_arrive_where_the_model_says_on_both_versions(installation):
         for trial, expected in TRIALS.items()
         for version in VERSIONS
     }
-
-
-def test_the_reproduction_loses_the_result_only_after_a_disconnect(installation):
-    def reproduce(version, pause):
-        with running_pool(installation, version=version) as pool:
-            script = (PROJECT / "lab/lost-result.sh").read_text()
-            return pool.execute.run("sh", "-c", script, "sh", pause, as_nobody=True, timeout=300)
-
-    with ThreadPoolExecutor(2 * len(VERSIONS)) as threads:
-        paused, undisturbed = (threads.map(reproduce, VERSIONS, [pause] * len(VERSIONS)) for pause in ("25", "0"))
-    assert all("Job reconnected" in output and "The result was lost" in output for output in paused)
-    assert all("The result arrived" in output for output in undisturbed)
 
 
 def descendants(pid):

@@ -1,0 +1,21 @@
+"""The reproduction of docs/lost-result.md. It needs what test_lab_real_daemons.py needs."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from lab.installation import VERSIONS
+from lab.pool import running_pool
+
+PROJECT = Path(__file__).parents[2]
+
+
+def test_the_reproduction_loses_the_result_only_after_a_disconnect(installation):
+    def reproduce(version, pause):
+        with running_pool(installation, version=version) as pool:
+            script = (PROJECT / "lab/lost-result.sh").read_text()
+            return pool.execute.run("sh", "-c", script, "sh", pause, as_nobody=True, timeout=300)
+
+    with ThreadPoolExecutor(2 * len(VERSIONS)) as threads:
+        paused, undisturbed = (threads.map(reproduce, VERSIONS, [pause] * len(VERSIONS)) for pause in ("25", "0"))
+    assert all("Job reconnected" in output and "The result was lost" in output for output in paused)
+    assert all("The result arrived" in output for output in undisturbed)
