@@ -47,7 +47,7 @@ class Position(NamedTuple):
     before: bool = False
     at_start: bool = False
 
-    def index(self, lines: list[Line]) -> int:
+    def among(self, lines: list[Line]) -> int:
         found = _last_match(lines, self.matcher)
         return 0 if self.at_start else len(lines) if found is None else found + (not self.before)
 
@@ -108,7 +108,7 @@ class HostFiles:
             if (found := _last_match(lines, matcher)) is not None:
                 lines[found : found + 1] = _doubted([lines[found]], doubt, unless=True) + new
             elif not (is_certain and any(text_of(each)[:-1] == text and not each[0].doubt for each in lines)):
-                index = position.index(lines)
+                index = position.among(lines)
                 lines[index:index] = new
 
     def remove_lines(self, path: str, matcher: Matcher, doubt: Doubt) -> None:
@@ -124,7 +124,7 @@ class HostFiles:
         new = self._blocks[path, marker] = _doubted(list(lines_of(block)), doubt)
         for lines in self._edited(path, origin):
             indexes = [index for index, each in enumerate(lines) if id(each) in old]
-            first, last = (indexes[0], indexes[-1] + 1) if indexes else (position.index(lines),) * 2
+            first, last = (indexes[0], indexes[-1] + 1) if indexes else (position.among(lines),) * 2
             lines[first:last] = _doubted(lines[first:last], doubt, unless=True) + new
 
     def placed(self) -> Iterator[Placed]:

@@ -32,7 +32,8 @@ def find(project: Project) -> Found:
         return Found([], [])
     texts = {path: scene.read(path) or b"" for path in scene.files if _is_list(project, path) or "/meta/main." in path}
     wanted = {*lists, *(path for path, text in texts.items() if b"condor" in text.lower())}
-    names, new = set(), {os.path.basename(each) for each in (*roles, *lists)}
+    names: set[str] = set()
+    new = {os.path.basename(each) for each in (*roles, *lists)}
     while new := new - names - {"main.yml", "main.yaml"}:
         names |= new
         naming_one = {path for path, text in texts.items() if any(os.fsencode(name) in text for name in new)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, MappingView, Sequence
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Sequence, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,7 +76,7 @@ class Evaluator:
             holder[name] = self._sized(changed(old))
 
     def _sized(self, value: Any) -> Any:
-        value = list(value) if isinstance(value, (Iterator, MappingView)) else value
+        value = list(value) if isinstance(value, (Iterator, ItemsView, KeysView, ValuesView)) else value
         self.budget.inspect(value)
         return value
 

@@ -78,12 +78,12 @@ def pieces_of(document: Document) -> list[Piece]:
     pieces = []
     for each in document.slices or (Slice(document.text[mark:], mark, len(document.text)),):
         literal, start = document.is_literal(each), each.start
-        rest = (each.hole, each.doubt, each.arms, each.definitions, each.reserved)
+        marks = (each.hole, each.doubt, each.arms, each.definitions, each.reserved)
         for line in each.text.splitlines(keepends=True):
             for part in (line.rstrip(b"\r\n"), line[len(line.rstrip(b"\r\n")) :]) if b"\r" in line else (line,):
-                place = (start, start + len(part)) if literal else (each.start, each.end)
+                first, last = (start, start + len(part)) if literal else (each.start, each.end)
                 text = "\n" if b"\r" in part else part.decode(errors="surrogateescape")
-                pieces.append(Piece(text, source, *place, literal and b"\r" not in part, *rest))
+                pieces.append(Piece(text, source, first, last, literal and b"\r" not in part, *marks))
                 start += len(part)
     return [piece for piece in pieces if piece.text]
 

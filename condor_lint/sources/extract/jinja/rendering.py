@@ -38,7 +38,7 @@ def evaluate(template: Template, lookup: Lookup, budget: Budget) -> Any:
     pieces = renderer.whole()
     if len(renderer.outputs) == 1 and not any(piece.doubt for piece in pieces):
         value = renderer.outputs[0]
-        is_text = isinstance(value, str) or getattr(value, "pieces", ())
+        is_text = isinstance(value, str) or (isinstance(value, Unknown) and bool(value.pieces))
         if not is_text and not any(piece.literal and piece.text != "\n" for piece in pieces):
             return traced(value, tuple(reversed(renderer.used)))
     return joined(pieces)
@@ -142,18 +142,18 @@ class _Renderer(Evaluator):
             return self._unknown_loop(node, items.why if isinstance(items, Unknown) else "it is not given a list")
         if len(items) > MAX_ITEMS:
             raise NotRendered(f"it has a loop of more than {MAX_ITEMS:,} rounds")
-        kept = []
+        kept: list[Any] = []
         for item in items:
             with self._within(self.scope.new_child()):
                 self._bind(node.target, item)
-                passes = True if node.test is None else self.value(node.test)
+                passes: Any = True if node.test is None else self.value(node.test)
             if truth(passes) is None:
                 return self._unknown_loop(node, passes.why)
             kept += [item] if truth(passes) else []
         pieces = []
         for index, item in enumerate(kept):
             left = len(kept) - index
-            loop = {"index": index + 1, "index0": index, "revindex": left, "revindex0": left - 1, "length": len(kept)}
+            loop: dict[str, Any] = {"index": index + 1, "index0": index, "revindex": left, "revindex0": left - 1, "length": len(kept)}
             loop |= {"first": index == 0, "last": left == 1}
             loop |= ({"previtem": kept[index - 1]} if index else {}) | (
                 {"nextitem": kept[index + 1]} if left > 1 else {}
@@ -236,7 +236,7 @@ class _Renderer(Evaluator):
     def _other(self, name: nodes.Expr) -> _Renderer | None:
         path = self.value(name)
         template = self.load(path) if isinstance(path, str) else None
-        return template and _Renderer(template, self.lookup, self.budget, self.load)
+        return _Renderer(template, self.lookup, self.budget, self.load) if template else None
 
     def _do_include(self, node: nodes.Include) -> list[Piece]:
         tag = self.template.tag(node)

@@ -1,0 +1,2 @@
+condor_role: Submit
+condor_job_lease: 7200

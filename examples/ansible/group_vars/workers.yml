@@ -1,0 +1,3 @@
+condor_role: Execute
+condor_extra: |
+  CLAIM_WORKLIFE = 1200
