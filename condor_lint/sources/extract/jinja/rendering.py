@@ -153,7 +153,13 @@ class _Renderer(Evaluator):
         pieces = []
         for index, item in enumerate(kept):
             left = len(kept) - index
-            loop: dict[str, Any] = {"index": index + 1, "index0": index, "revindex": left, "revindex0": left - 1, "length": len(kept)}
+            loop: dict[str, Any] = {
+                "index": index + 1,
+                "index0": index,
+                "revindex": left,
+                "revindex0": left - 1,
+                "length": len(kept),
+            }
             loop |= {"first": index == 0, "last": left == 1}
             loop |= ({"previtem": kept[index - 1]} if index else {}) | (
                 {"nextitem": kept[index + 1]} if left > 1 else {}
