@@ -42,6 +42,6 @@ def assert_is_a_sound_pool(folder):
 
 def test_the_ansible_recipe_renders_a_pool(tmp_path):
     folder = shutil.copytree(EXAMPLES / "ansible", tmp_path / "ansible")
-    playbook = program("ansible-playbook", optional=True)
+    playbook = program("ansible-playbook")
     execute(playbook, "-i", "inventory.yml", "render.yml", cwd=folder, ANSIBLE_HOME=tmp_path / "home")
     assert_is_a_sound_pool(folder)

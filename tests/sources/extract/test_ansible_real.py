@@ -27,7 +27,7 @@ PREPARE = f"""\
 
 def play(folder, out, *arguments):
     """Returns the text of each file that was written, by its path under `out`."""
-    tools = os.path.join(os.environ.get("CONDOR_LINT_TOOLS", ""), "ansible-core", "bin")
+    tools = os.path.join(os.environ.get("CONDOR_LINT_TOOLS", ""), "ansible-playbook", "bin")
     program = shutil.which("ansible-playbook", path=os.pathsep.join((tools, os.environ["PATH"])))
     if program is None:
         required = os.environ.get("CONDOR_LINT_REQUIRE_TOOLS") == "1"
@@ -72,25 +72,29 @@ def assert_agrees(folder, files):
 
 EXPRESSIONS = r"""
 number + 1 ;; number / 8 ;; number // 7 ;; number % 7 ;; 2 ** 10 ;; -number ;; "ab" * 2 ;; number ~ "s" ;; nothing
-yes_ ;; yes_ | string | lower ;; octal ;; fraction ;; words ;; table ;; words[1:] ;; words[-1] ;; table.a ;; table["b"].c
-words | join(", ") ;; ", ".join(words) ;; words | length ;; words | first ;; words | last ;; words | reverse | list
-words | sort ;; words | map("upper") | join ;; [1, 1, 2] | unique ;; [1, [2, [3]]] | flatten ;; [3, 4] | sum
-[3, 4] | max ;; [3, 4] | min ;; "12" | int + 1 ;; "x" | int ;; "1.5" | float ;; 2.567 | round(1) ;; 2.1 | round(0, "ceil")
-absent | default(5) ;; absent.a.b | d("x") ;; "" | default("e", true) ;; nothing | default("n") ;; table.z | default(0)
-table.get("z", 4) ;; absent is defined ;; number is not defined ;; table.a is defined ;; nothing is none
-"yes" | bool ;; "no" | bool ;; 1 | bool ;; yes_ | ternary("a", "b") ;; "a" if not yes_ else "b" ;; "" or "x" ;; 1 and 2
-"b" in words ;; "z" not in table ;; 1 < number <= 600 ;; text | upper ;; text | title ;; text | replace("o", "0")
-" a " | trim ;; text.split(" ") ;; text | split(" ") ;; text.startswith("Hello") ;; "%s-%03d" | format("a", 7)
-"%s!" % text ;; "{}:{}".format("a", 1) ;; text | quote ;; "/a/b.c" | basename ;; "/a/b.c" | dirname ;; "b.c" | splitext | first
-text | regex_replace("(\\w+) (\\w+)", "\\2 \\1") ;; text | regex_search("w.r") ;; text is match("ello") ;; text is search("ello")
-"23.10" is version("23.9", ">") ;; "9.0" is version("10.0", "ge") ;; number is even ;; words is string ;; table is mapping
-table | combine({"b": {"d": 3}}) ;; table | combine({"b": {"d": 3}}, recursive=true) ;; table | dict2items | map(attribute="key") | list
+yes_ ;; yes_ | string | lower ;; octal ;; fraction ;; words ;; table ;; words[1:] ;; words[-1] ;; table.a
+table["b"].c ;; words | join(", ") ;; ", ".join(words) ;; words | length ;; words | first ;; words | last
+words | reverse | list ;; words | sort ;; words | map("upper") | join ;; [1, 1, 2] | unique
+[1, [2, [3]]] | flatten ;; [3, 4] | sum ;; [3, 4] | max ;; [3, 4] | min ;; "12" | int + 1 ;; "x" | int
+"1.5" | float ;; 2.567 | round(1) ;; 2.1 | round(0, "ceil") ;; absent | default(5) ;; absent.a.b | d("x")
+"" | default("e", true) ;; nothing | default("n") ;; table.z | default(0) ;; table.get("z", 4) ;; absent is defined
+number is not defined ;; table.a is defined ;; nothing is none ;; "yes" | bool ;; "no" | bool ;; 1 | bool
+yes_ | ternary("a", "b") ;; "a" if not yes_ else "b" ;; "" or "x" ;; 1 and 2 ;; "b" in words ;; "z" not in table
+1 < number <= 600 ;; text | upper ;; text | title ;; text | replace("o", "0") ;; " a " | trim ;; text.split(" ")
+text | split(" ") ;; text.startswith("Hello") ;; "%s-%03d" | format("a", 7) ;; "%s!" % text
+"{}:{}".format("a", 1) ;; text | quote ;; "/a/b.c" | basename ;; "/a/b.c" | dirname ;; "b.c" | splitext | first
+text | regex_replace("(\\w+) (\\w+)", "\\2 \\1") ;; text | regex_search("w.r") ;; text is match("ello")
+text is search("ello") ;; "23.10" is version("23.9", ">") ;; "9.0" is version("10.0", "ge") ;; number is even
+words is string ;; table is mapping ;; table | combine({"b": {"d": 3}})
+table | combine({"b": {"d": 3}}, recursive=true) ;; table | dict2items | map(attribute="key") | list
 table.keys() | list ;; table | to_json ;; people | selectattr("on") | map(attribute="name") | join(",")
-people | rejectattr("name", "eq", "x") | list | length ;; words | select("match", "[ab]") | list ;; range(1, 7, 2) | list
-people | items2dict(key_name="name", value_name="on") ;; words | zip([1, 2]) | map("join", "=") | list ;; people | join(",", attribute="name")
-derived ;; derived + 1 ;; listed | length ;; sentence ;; swapped ;; unsafe ;; folded | length ;; "a\nb" | comment ;; "a\nb" | indent(2)
-inventory_hostname ;; inventory_hostname_short ;; group_names ;; groups["pool"] ;; groups.all | length ;; hostvars[groups.pool[0]].number
-groups.pool | map("extract", hostvars, "address") | join(",") ;; ini_true ;; ini_text ;; ini_list | length ;; ini_number + 1
+people | rejectattr("name", "eq", "x") | list | length ;; words | select("match", "[ab]") | list
+range(1, 7, 2) | list ;; people | items2dict(key_name="name", value_name="on")
+words | zip([1, 2]) | map("join", "=") | list ;; people | join(",", attribute="name") ;; derived ;; derived + 1
+listed | length ;; sentence ;; swapped ;; unsafe ;; folded | length ;; "a\nb" | comment ;; "a\nb" | indent(2)
+inventory_hostname ;; inventory_hostname_short ;; group_names ;; groups["pool"] ;; groups.all | length
+hostvars[groups.pool[0]].number ;; groups.pool | map("extract", hostvars, "address") | join(",") ;; ini_true
+ini_text ;; ini_list | length ;; ini_number + 1
 """
 STATEMENTS = """\
 {# a comment #}
@@ -167,14 +171,16 @@ def test_templates_render_alike(tmp_path):
 """
     files = {
         "ansible.cfg": "[defaults]\ninventory = hosts\n",
-        "hosts": "[pool]\nwn1.example.org address=a ini_number=4\n[pool:vars]\nini_true=True\nini_text=true\nini_list=[1, 2]\n",
+        "hosts": "[pool]\nwn1.example.org address=a ini_number=4\n"
+        "[pool:vars]\nini_true=True\nini_text=true\nini_list=[1, 2]\n",
         "group_vars/all.yml": VARIABLES,
         "site.yml": PREPARE + task,
         "templates/expressions.j2": "".join(f"E{n} = {{{{ {each} }}}}\n" for n, each in enumerate(expressions)),
         "templates/statements.j2": STATEMENTS,
         "templates/macros.j2": "{% macro twice(n) %}{{ n * 2 }}{% endmacro %}",
         "templates/part.j2": "PART = {{ doubled }}\n\n",
-        "templates/header.j2": "#jinja2:lstrip_blocks: True, variable_start_string:'[['\n  {% if 1 %}\nA = [[ 1 }}\n  {% endif %}\n",
+        "templates/header.j2": "#jinja2:lstrip_blocks: True, variable_start_string:'[['\n"
+        "  {% if 1 %}\nA = [[ 1 }}\n  {% endif %}\n",
         "templates/windows.j2": "A = 1\r\n{% if yes_ %}\r\nB = é{{ number }}\r\n{% endif %}\r\n",
     }
     assert_agrees(tmp_path, files)

@@ -64,7 +64,7 @@ class FileTask:
             if command and _SHELL_CONFIGURES.search(command.string()):
                 self._gap("what a command configures", "commands are not run")
             return
-        path = self._text("dest", "path", "name", "destfile")
+        path = re.sub("//+", "/", self._text("dest", "path", "name", "destfile"))
         try:
             if path and ("condor" in path.lower() or UNKNOWN_PART in path or "/config.d" in path):
                 getattr(self, f"_{self.call.module}", self._obscure)(path)
@@ -111,13 +111,13 @@ class FileTask:
         return is_configuration_path(path) or path in self.outcome.files or is_configuration(path, pieces)
 
     def _write(self, path: str, content: list[Piece] | Document) -> None:
-        path, doubt = posixpath.normpath(path), self.doubt
+        path = posixpath.normpath(path)
         if "force" in self.call.arguments and not to_bool(self._text("force")) and path in self.outcome.files:
             return
         if UNKNOWN_PART in posixpath.basename(path):  # two such paths need not be the same file
             while path in self.outcome.files:
                 path += UNKNOWN_PART
-        self.outcome.files.write(path, content, self.origin, doubt)
+        self.outcome.files.write(path, content, self.origin, self.doubt)
 
     def _source(self, path: str, subfolder: str) -> tuple[str | None, str]:
         """The file that is sent, and its path on the host."""
@@ -173,7 +173,7 @@ class FileTask:
 
     def _file(self, path: str) -> None:
         state = self._text("state")
-        if state == "absent" and UNKNOWN_PART not in path:
+        if state == "absent" and UNKNOWN_PART not in posixpath.basename(path):
             self.outcome.files.remove(posixpath.normpath(path), self.doubt)
         elif state in ("link", "hard"):
             self._obscure(path)

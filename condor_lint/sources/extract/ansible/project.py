@@ -53,6 +53,8 @@ class Project:
         """Raises NotRendered."""
         if (path, options) not in self._templates:
             pieces = pieces_of(Document.plain(path, self.scene.read(path) or b""))
+            if pieces and pieces[-1].text.endswith("\n"):  # Jinja drops it, which matters after an `include`
+                pieces[-1] = pieces[-1].cut(0, -1)
             self._templates[path, options] = Template(pieces, options)
         return self._templates[path, options]
 
