@@ -9,7 +9,9 @@ from condor_lint.pool import Host, Source
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.discovery.repository import Repository
 from condor_lint.sources.tree.disk import Entry
-from condor_lint.wording import first_few
+from condor_lint.wording import first_few, listed
+
+_MOST_NAMED = 25
 
 
 def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_empty: bool) -> str:
@@ -28,7 +30,7 @@ def why_no_configuration(repository: Repository, hosts: Sequence[Host], allow_em
         return ""
     units = map(os.path.relpath, repository.survey.speaking_of_condor(repository.unread(Kind.SYSTEMD)))
     reasons = reasons or [f"{path} is not condor.service or a drop-in of it" for path in units]
-    why = f" ({first_few(reasons)})" if reasons else ""
+    why = f" ({listed(reasons, most=_MOST_NAMED)})" if reasons else ""
     return (
         f"no HTCondor configuration was found in {first_few(map(os.path.relpath, repository.given))}{why}; "
         "name the files with --submit, --central or --execute"

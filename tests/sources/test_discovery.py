@@ -219,15 +219,15 @@ def test_whatever_lies_in_a_config_folder_is_read(repo):
     assert pool_of().seen[0].master.configuration.problems[0].origin.file.endswith("README.md")
 
 
-def test_a_template_is_named_once(repo):
-    repo({"ap.conf": SUBMIT, "templates/ep.conf.j2": "CONDOR_HOST = {{ cm }}\nUID_DOMAIN = {{ domain }}"})
+def test_a_template_that_cannot_be_read_is_named_once(repo):
+    repo({"ap.conf": SUBMIT, "templates/ep.conf.j2": "CONDOR_HOST = {{ cm }}\nUID_DOMAIN = {% if %}"})
     assert [each.what for each in pool_of().not_checked] == ["templates/ep.conf.j2"]
 
 
 @pytest.mark.parametrize("name", ["ep.conf.j2", "config.d/ep.conf.j2"])
-def test_templates_alone_are_no_pool(repo, name):
-    repo({name: "CONDOR_HOST = {{ cm }}"})
-    with pytest.raises(UsageError, match="only unrendered templates"):
+def test_templates_that_cannot_be_read_are_no_pool(repo, name):
+    repo({name: "CONDOR_HOST = {{ cm }}\n{% if %}"})
+    with pytest.raises(UsageError, match=r"ep\.conf\.j2"):
         pool_of(allow_empty=True)
 
 
@@ -243,10 +243,9 @@ def test_an_empty_folder_gives_the_defaults_only_on_request(repo):
     assert any("No configuration was found" in sentence for sentence in pool.assumptions)
 
 
-def test_a_template_among_a_hosts_files_is_a_gap_in_that_host(repo):
+def test_a_template_among_a_hosts_files_is_read_by_that_host(repo):
     repo({"ap/50.conf": SUBMIT, "ap/60.conf.j2": "UID_DOMAIN = {{ domain }}"})
-    pool = pool_of()
-    assert (len(pool.seen[0].master.configuration.gaps), pool.not_checked) == (1, ())
+    assert layout(pool_of()) == {"ap": ["ap/50.conf", "ap/60.conf.j2"]}
 
 
 def test_one_machines_file_is_not_shared_with_the_others(repo):

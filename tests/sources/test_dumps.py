@@ -224,6 +224,6 @@ def test_output_in_a_file_or_under_a_role_is_one_more_host(repo, stdin, source):
 
 @pytest.mark.parametrize("form", [dump, summary])
 def test_one_hosts_output_cannot_show_that_another_role_lacks_a_line(repo, stdin, form):
-    stdin(form("DAEMON_LIST = MASTER SCHEDD", "SOFT_UID_DOMAIN = true"))
+    stdin(form("DAEMON_LIST = MASTER SCHEDD", "STARTER_ALLOW_RUNAS_OWNER = false"))
     (finding,) = found(run("check", "-", "--format", "json").json, "knob-on-wrong-role")
     assert (finding["severity"], "none of them was checked" in finding["message"]) == ("note", True)

@@ -15,8 +15,9 @@ from condor_lint.language.recipe import File, Recipe
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.pool import Extent, Host
 from condor_lint.sources.classify import naming
-from condor_lint.sources.classify.content import PIECE_KINDS, Kind, inspect_extracted
+from condor_lint.sources.classify.content import PIECE_KINDS, Kind, inspect
 from condor_lint.sources.classify.survey import Survey
+from condor_lint.sources.discovery.reasons import reasons_for_roles
 from condor_lint.sources.discovery.stated_hosts import Installation, installations
 from condor_lint.sources.extract.installing import InstalledFiles, documents_in, readable
 from condor_lint.sources.extract.results import Placed, StatedHost
@@ -34,6 +35,7 @@ class CarriedHosts:
     top: str  # what names are relative to
     hosts: list[Host] = field(default_factory=list)
     taken: set[str] = field(default_factory=set)  # the files that discovery must leave alone
+    foreign: set[str] = field(default_factory=set)  # templates that turned out to be of some other program's file
     faults: list[CarrierFault] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
     _unread: list[tuple[Installation, str, Placed]] = field(default_factory=list)
@@ -81,7 +83,7 @@ class CarriedHosts:
             self.hosts.append(
                 Host(name, roles, each.recipe_with(own), extent, own.version is None, stated.group, own.sysctl)
             )
-            self.reasons.append(Reason(stated.file, f"describes {name}", "it gives that host HTCondor settings"))
+            self.reasons += reasons_for_roles(self.hosts[-1], stated.file, stated=roles != stated.hints)
             for path, part in each.parts(read=True):
                 self.reasons.append(Reason(part.document.file, f"is read by {name}", self._put(path, part)))
 
@@ -126,7 +128,7 @@ class CarriedHosts:
             if document in seen or name in read:
                 continue
             seen.add(document)
-            is_configuration = inspect_extracted(document.text).kind is Kind.CONFIGURATION
+            is_configuration = inspect("unread.conf", document.text, allow_misspelling=True).kind is Kind.CONFIGURATION
             if is_configuration and part.origin and self._is_misplaced(installation, path, part):
                 place = Location(part.origin.file, part.origin.line, statement=self._line(part))
                 details = (
@@ -135,7 +137,9 @@ class CarriedHosts:
                     ("home", installation.home),
                 )
                 self.faults.append(CarrierFault("unread-file", place, details))
-            if document.slices and document.file not in self.survey.extracted:
+            if document.slices and not is_configuration:
+                self.foreign.add(document.file)
+            elif document.slices and document.file not in self.survey.extracted:
                 self._fragment(*documents_in([part]))
             elif document.file not in read:
                 self.taken.discard(document.file)

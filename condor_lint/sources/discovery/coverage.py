@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from condor_lint.findings import Coverage, FileCoverage, NotChecked
-from condor_lint.language.document import ExtractedFile
+from condor_lint.language.document import Document, ExtractedFile
 from condor_lint.pool import Host, Source
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
@@ -24,7 +25,7 @@ def coverage_of(
     filed = [host.master.configuration for host in hosts if host.source is Source.FILES]
     for path in {path: None for configuration in filed for path in configuration.files}:
         if isinstance(path, ExtractedFile):
-            whole = not any(each.hole or each.doubt for each in path.document.slices)
+            whole = not _unknown_lines(path.document)
         else:
             whole = survey.content(path).kind is not Kind.TEMPLATE
         if states.get(str(path)) is not Coverage.PARTLY:
@@ -44,12 +45,38 @@ def coverage_of(
         yield FileCoverage(path, carried.carrier_of.get(path, unread), states[path])
 
 
-def left_by_extractors(carried: Carried, hosts: Sequence[Host]) -> Iterator[NotChecked]:
+@lru_cache(maxsize=4096)
+def _unknown_lines(document: Document) -> dict[int, str]:
+    """The lines of the file that have a hole outside a comment, or stand in an undecided branch, and why."""
+    found: dict[int, str] = {}
+    offset = 0
+    for each in document.slices:
+        if (why := each.hole or each.doubt) and each.text.strip():
+            line = document.text[document.text.rfind(b"\n", 0, offset) + 1 : offset + len(each.text)]
+            if not line.lstrip().startswith(b"#"):
+                found.setdefault(document.position(each.start)[0], why)
+        offset += len(each.text)
+    return found
+
+
+def with_holes(hosts: Sequence[Host]) -> Iterator[NotChecked]:
+    """One entry for each file, since a hole that no rule asks about would otherwise go unmentioned."""
+    lines: dict[str, dict[int, str]] = {}
+    for path in {path: None for host in hosts for path in host.master.configuration.files}:
+        if isinstance(path, ExtractedFile):
+            lines.setdefault(str(path), {}).update(_unknown_lines(path.document))
+    for file, whys in lines.items():
+        if whys:
+            what = f"what {len(whys)} lines become" if len(whys) > 1 else "what one line becomes"
+            yield NotChecked(what, whys[min(whys)], file, min(whys))
+
+
+def left_by_extractors(carried: Carried, hosts: Sequence[Host], foreign: Iterable[str]) -> Iterator[NotChecked]:
     for file, state, why in carried.found.files:
         if state is not Coverage.CHECKED:
             yield NotChecked(("part of " if state is Coverage.PARTLY else "") + os.path.relpath(file), why)
     known = {str(path) for host in hosts for path in host.master.configuration.files}
-    known.update(each.file for each in carried.found.files)
+    known.update(foreign, (each.file for each in carried.found.files))
     for file in dict.fromkeys(each.file for each in documents_of(carried.found) if each.slices and each.text.strip()):
         if file not in known:
             yield NotChecked(os.path.relpath(file), "no host that was checked reads what it writes")

@@ -32,6 +32,7 @@ class Draft:
     has_strays: bool = False  # files lie beside its root that may belong in a folder which the tree lacks
     mappings: tuple[tuple[str, str], ...] = ()
     detected: tuple[tuple[str, str], ...] = ()  # the host's name, where the name of its own file gives it
+    unplaced_siblings: bool = False  # templates lie beside it, of which its host may get some
     because: str = ""  # why these files are taken for one host, or for a fragment
 
     @property
@@ -41,7 +42,10 @@ class Draft:
     @property
     def missing(self) -> tuple[Gap, ...]:
         is_bare_ce = not self.root and any(_CE_FOLDER.search(layer.path) for layer in self.layers)
-        return (PACKAGED_CE,) if is_bare_ce else ()
+        siblings = Gap(
+            f"the rest of the host that gets {os.path.basename(self.path)}", "nothing says what else it gets"
+        )
+        return ((PACKAGED_CE,) if is_bare_ce else ()) + ((siblings,) if self.unplaced_siblings else ())
 
     @property
     def extent(self) -> Extent:

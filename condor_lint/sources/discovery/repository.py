@@ -9,22 +9,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from condor_lint.catalog import DEFAULT_VERSION
-from condor_lint.decoding import decode
 from condor_lint.findings import Layout, NotChecked, Reason
 from condor_lint.language.recipe import Absent, OutOfReach, Recipe
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.progress import tracked
-from condor_lint.sources.classify import naming
-from condor_lint.sources.classify.content import Kind, is_other_by_name
-from condor_lint.sources.classify.dump_headers import failure_in
-from condor_lint.sources.classify.mentions import may_hold_settings, settings_in
+from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.contribution import Contribution
 from condor_lint.sources.discovery.carried import CarriedHosts, beside
-from condor_lint.sources.discovery.coverage import coverage_of, left_by_extractors
+from condor_lint.sources.discovery.coverage import coverage_of, left_by_extractors, with_holes
 from condor_lint.sources.discovery.declared import lay_out, require_configuration
 from condor_lint.sources.discovery.drafts import Draft, Reader
 from condor_lint.sources.discovery.grouping import groups_of
+from condor_lint.sources.discovery.leftovers import MOST_FILES_TO_SPELL, Leftovers
 from condor_lint.sources.discovery.reasons import reasons_for
 from condor_lint.sources.discovery.search import discover
 from condor_lint.sources.dumps.hosts import listed_host
@@ -32,16 +29,10 @@ from condor_lint.sources.dumps.listing import Listing
 from condor_lint.sources.dumps.saved import in_pools, saved_listings
 from condor_lint.sources.extract.running import run_extractors
 from condor_lint.sources.settings.options import Stated
-from condor_lint.sources.settings.reading import FILE_NAMES, DeclaredHost
-from condor_lint.sources.settings.schema import FILE_NAME
+from condor_lint.sources.settings.reading import DeclaredHost
 from condor_lint.sources.settings.stated import Statements
 from condor_lint.sources.system.files import SYSTEM_KINDS, SystemFiles, Whereabouts
 from condor_lint.sources.tree.disk import Entry, is_within, lineage
-from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, missing_submodules
-from condor_lint.wording import first_few
-
-_MOST_FILES_TO_SPELL = 100
-_EMBEDDING_KINDS = (Kind.OTHER, Kind.SCRIPT, Kind.UNTOLD, Kind.SYSTEMD)
 
 
 @dataclass
@@ -186,7 +177,7 @@ class Repository:
         files = [path for path in self._possible if path not in self.carried.taken]
         drafts = discover(reader, files, self.given)
         if not drafts:
-            self.survey.reconsider(files[:_MOST_FILES_TO_SPELL])
+            self.survey.reconsider(files[:MOST_FILES_TO_SPELL])
             drafts = discover(reader, files, self.given)
         groups = self._groups(reader, drafts)
         hosts = []
@@ -240,46 +231,33 @@ class Repository:
         carried, side_files = self.carried, tuple(self._side_files(hosts))
         skipped = tuple(self.not_checked(hosts))
         dumps = (place.path for host, place in self._whereabouts.items() if host.source is Source.SAVED)
-        files = coverage_of(self.survey, carried.carried, hosts, (*dict(side_files), *dumps), skipped)
-        passed = (
-            Reason(os.path.abspath(each.what), "is not checked", each.why) for each in skipped if " " not in each.what
-        )
+        files = tuple(coverage_of(self.survey, carried.carried, hosts, (*dict(side_files), *dumps), skipped))
+        whys = {os.path.abspath(each.what): each.why for each in skipped}
+        passed = (Reason(each.file, "is not checked", whys[each.file]) for each in files if each.file in whys)
         return Contribution(
             assumptions=tuple(self.system_files.assumptions),
-            not_checked=skipped,
+            not_checked=(*skipped, *with_holes(hosts)),
             side_files=side_files,
             layout=Layout(
-                tuple(files), (*carried.reasons, *self._reasons, *passed), tuple(carried.faults), carried.commented()
+                files, (*carried.reasons, *self._reasons, *passed), tuple(carried.faults), carried.commented()
             ),
         )
 
     def not_checked(self, hosts: Sequence[Host]) -> list[NotChecked]:
         """Each file once, for the most telling reason."""
-        left = left_by_extractors(self.carried.carried, hosts)
+        declared = [path for path in self._declared_paths if self.survey.tree.entry(path) is Entry.FOLDER]
+        leftovers = Leftovers(
+            self.survey, self.given, self.files, self._possible, self._visited, self.carried.taken, declared
+        )
         first: dict[str, NotChecked] = {}
-        for each in (*left, *self._beside_dumps(), *self._not_checked(), *self._embedded()):
+        for each in (
+            *left_by_extractors(self.carried.carried, hosts, self.carried.foreign),
+            *leftovers.recognised(hosts_are_listed=bool(self.statements.settings.hosts)),
+            *self.system_files.not_checked.values(),
+            *leftovers.suspected(),
+        ):
             first.setdefault(each.what, each)
         return list(first.values())
-
-    def _beside_dumps(self) -> Iterator[NotChecked]:
-        """Among the saved outputs of other hosts, a file that is empty or holds an error is a host that was missed."""
-        dumps = [path for path in self.files if path in self._visited and self.survey.content(path).kind is Kind.DUMP]
-        endings = {(os.path.dirname(path), os.path.splitext(path)[1]) for path in dumps}
-        for path in self.files if dumps else ():
-            if path not in self._visited and (os.path.dirname(path), os.path.splitext(path)[1]) in endings:
-                text = decode(self.survey.read(path))
-                if (said := failure_in(text)) or not text.strip():
-                    why = f"holds {said[:100]!r}" if said else "is empty"
-                    yield NotChecked(os.path.relpath(path), f"it lies among saved outputs, and {why}", path)
-
-    def _embedded(self) -> Iterator[NotChecked]:
-        """A program that writes settings need not name HTCondor, if the files beside it do."""
-        folders = {path.rpartition("/")[0] for path in self.survey.speaking_of_condor(self.files)}
-        for path in (path for path in self.files if path.rpartition("/")[0] in folders and may_hold_settings(path)):
-            unread = path not in self._visited and self.survey.content(path).kind in _EMBEDDING_KINDS
-            if unread and os.path.basename(path) not in FILE_NAMES and (names := settings_in(self.survey.read(path))):
-                why = f"it seems to hold HTCondor settings ({first_few(names)}) in a form that is not read"
-                yield NotChecked(os.path.relpath(path), why)
 
     def _side_files(self, hosts: Sequence[Host]) -> Iterator[tuple[str, bytes]]:
         """The unit and sysctl files. Those of a live host lie outside the tree, and are left out."""
@@ -287,73 +265,3 @@ class Repository:
         for path in dict.fromkeys(filter(None, files)):
             with suppress(Absent, OutOfReach):
                 yield path, self.survey.tree.read(path)
-
-    def _not_checked(self) -> Iterator[NotChecked]:
-        """What no host reads. What a host tries to read and cannot is among that host's gaps."""
-        for path in self.unread(Kind.TEMPLATE):
-            language = self.survey.content(path).language
-            yield NotChecked(os.path.relpath(path), f"it is an unrendered {language} template; check its output")
-        for path in self.unread(Kind.DUMP):
-            yield NotChecked(os.path.relpath(path), f"it is {Kind.DUMP.value}, and no host in {FILE_NAME} names it")
-        if self.statements.settings.hosts:
-            for path in self.unread(Kind.CONFIGURATION):
-                yield NotChecked(
-                    os.path.relpath(path), f"no host in {FILE_NAME} reads it; add it to one, or exclude it"
-                )
-        yield from self.system_files.not_checked.values()
-        yield from self._missing_submodules()
-        yield from self._skipped_among_pieces()
-        for path in self._passed_over():
-            yield NotChecked(
-                os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"
-            )
-        for path, why in self.survey.refused.items():
-            if path not in self._visited:
-                yield NotChecked(os.path.relpath(path), why)
-
-    def _missing_submodules(self) -> Iterator[NotChecked]:
-        """Those whose name speaks for them. One that a host reads is among that host's gaps."""
-        for folder in {each: None for path in self.given for each in missing_submodules(self.survey.tree, path)}:
-            name, in_scope = os.path.basename(folder), not set(self.given).isdisjoint(lineage(folder))
-            telling = naming.is_shared(name) or naming.named_role(name) or naming.is_config_folder(name)
-            if in_scope and folder not in self._visited and (telling or "condor" in self.name_of(folder).lower()):
-                yield NotChecked(os.path.relpath(folder), NOT_CHECKED_OUT)
-
-    def _skipped_among_pieces(self) -> Iterator[NotChecked]:
-        """Files that lie, and are named, as a host's configuration is, and look like something else."""
-        survey = self.survey
-        declared = {path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER}
-        for folder in sorted(declared | {os.path.dirname(path) for path in self._visited - self.carried.taken}):
-            files = (
-                survey.children(folder)[0]
-                if folder in declared or not set(self.given).isdisjoint(lineage(folder))
-                else ()
-            )
-            for path in (path for path in files if path not in self._visited):
-                name = os.path.basename(path)
-                named = naming.suggests_configuration(name) and not (is_other_by_name(name) or naming.is_backup(name))
-                if named and (folder in declared or naming.number_of(path)):
-                    kind = survey.content(path).kind
-                    if kind in (Kind.SCRIPT, Kind.BINARY, Kind.OTHER):
-                        why = f"it lies among a host's files, but looks like {kind.value}; mend it, or exclude it"
-                        yield NotChecked(os.path.relpath(path), why)
-
-    def _passed_over(self) -> Iterator[str]:
-        """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""
-        survey = self.survey
-        folders = (path for path in self._declared_paths if survey.tree.entry(path) is Entry.FOLDER)
-        files = {*self._possible, *(path for folder in folders for path in survey.children(folder)[0])}
-        read_folders = set(map(os.path.dirname, self._visited))
-        spelt = 0
-        for path in sorted(files - self._visited, key=os.fsencode):
-            kind, name = survey.content(path).kind, os.path.basename(path)
-            if kind not in (Kind.UNTOLD, Kind.MACROS) or naming.is_backup(name):
-                continue
-            in_company = os.path.dirname(path) in read_folders
-            if in_company and naming.suggests_configuration(name):
-                if survey.has_statements(path):
-                    yield path
-            elif (in_company or kind is Kind.MACROS) and spelt < _MOST_FILES_TO_SPELL:
-                spelt += 1
-                if survey.has_misspelt_knobs(path):
-                    yield path

@@ -140,14 +140,19 @@ class _Discovery:
     def _folder(self, folder: str, paths: list[str], beside_root: bool) -> Iterator[Draft]:
         if not self._is_condors(folder, paths):
             return
+        if not naming.is_config_folder(folder):
+            twins = [path for path in paths if path in self.survey.extracted and os.path.splitext(path)[0] in paths]
+            yield from (self._fragment(self._sibling(path)) for path in twins)  # its output lies beside it
+            paths = [path for path in paths if path not in twins]
         siblings = [self._sibling(path) for path in paths]
-        if not naming.is_config_folder(folder) and any(path in self.survey.extracted for path in paths):
-            yield from map(self._template, siblings)
-            return
         name = os.path.basename(folder)
         listed = paths[0] not in self.given
         named_for_role = bool(self._folder_hints(folder, reach=0)) and not naming.holds_machines(name)
         folder_is_host = listed and (naming.is_config_folder(folder) or naming.is_shared(name) or named_for_role)
+        if not folder_is_host and all(path in self.survey.extracted for path in paths):
+            shared = any(not _is_main_file(each) for each in siblings)
+            yield from (self._template(each, shared) for each in siblings)
+            return
         samples = naming.holds_samples(name) and folder not in self.given
         rivals = not _INSTALLED.search(folder) and are_alternatives(siblings, folder_is_host)
         one_host = folder_is_host or any(each.stated for each in siblings) or (listed and _are_numbered(siblings))
@@ -216,12 +221,12 @@ class _Discovery:
             or (path in self.survey.refused and naming.suggests_configuration(os.path.basename(path)))
         ]
 
-    def _template(self, sibling: Sibling) -> Draft:
+    def _template(self, sibling: Sibling, has_company: bool) -> Draft:
         """Templates lie side by side whichever hosts they go to, so their folder says nothing."""
-        is_whole = naming.rendered_name(sibling.name) in (ROOT_NAME, LOCAL_NAME)
-        if not is_whole:
+        if not _is_main_file(sibling):
             return self._fragment(sibling)
-        return replace(self._fragment(sibling), fragment=False, because="it is the template of a host's main file")
+        because = "the template states a role, or is named as a host's main file is"
+        return replace(self._fragment(sibling), fragment=False, unplaced_siblings=has_company, because=because)
 
     def _fragment(self, sibling: Sibling) -> Draft:
         because = "nothing says which host reads it"
@@ -243,6 +248,10 @@ class _Discovery:
                 if reach < 0 or naming.is_shared(name) or not self._in_scope(os.path.dirname(above)):
                     break
         return frozenset()
+
+
+def _is_main_file(template: Sibling) -> bool:
+    return bool(template.stated) or naming.rendered_name(template.name) in (ROOT_NAME, LOCAL_NAME)
 
 
 def _are_numbered(siblings: Sequence[Sibling]) -> bool:

@@ -60,6 +60,8 @@ def _subsystems(host: Host) -> set[str]:
 
 def _may_read(host: Host, assignment: Assignment) -> bool:
     line = Line(host, assignment)
+    if line.name in _SET_WITH_UID_DOMAIN:
+        return True
     if assignment.origin.excerpt and assignment.origin.excerpt.doubt:
         return True  # the branch may be for the hosts of that role
     if host.extent is Extent.FRAGMENT or not host.roles_known or not line.knob or not _reading_roles(line):
@@ -95,8 +97,6 @@ def _is_mistaken(stray: _Stray) -> bool:
     """Whether the author must have expected an effect."""
     line = stray.line
     if not all(map(_daemons_are_known, stray.hosts)):
-        return False
-    if line.name in _SET_WITH_UID_DOMAIN:
         return False
     if line.name == "START" and line.value.sketch.lower() == "false":
         return False  # it asks for no jobs here, and gets none

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.edits import rename
-from condor_lint.checks.lines import Line, unseen_on_any
+from condor_lint.checks.lines import Line, parsed, unseen_on_any
 from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.later_releases import may_be_new
@@ -16,6 +16,8 @@ from condor_lint.checks.shared.places import some_names, some_places
 from condor_lint.checks.shared.suggestions import Suggestion, is_unlisted_member, knob_speller, suggest
 from condor_lint.checks.shared.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
 from condor_lint.findings import Severity
+from condor_lint.language.loading.script import assignment_of
+from condor_lint.language.parsing.statements import CONDITIONAL, Kind
 from condor_lint.pool import Host, Unknown
 from condor_lint.spelling import nearest, words_of
 
@@ -74,8 +76,34 @@ def misspelt_knob(run: Run) -> Results:
         if meant and meant.sure and (doubt := _may_be_new(unread.line, unread.hosts, " or ".join(meant.names))):
             yield doubt
         elif meant and meant.sure:
-            why = f"HTCondor has no such knob, and {' or '.join(meant.names)} is very like it"
-            yield _misspelt(unread.line, meant.names, why, unread.hosts)
+            yield _misspelt(unread.line, meant.names, _likeness(meant), unread.hosts)
+
+
+@check_whole_pool("misspelt-knob")
+def misspelt_in_untaken_branch(run: Run) -> Results:
+    """A file that tests the version may name knobs that no catalog has yet, so it is left alone."""
+    read = {(each.origin.file, each.origin.line) for each in run.loaders}
+    for path, hosts in run.file_readers.items():
+        host = max(hosts, key=lambda each: each.version)
+        file = parsed(host, path)
+        conditions = [each.value for each in (file.statements if file else ()) if each.kind in CONDITIONAL]
+        if not (file and conditions) or any("version" in each.lower() for each in conditions):
+            continue
+        for statement in file.statements:
+            if statement.kind is not Kind.ASSIGNMENT or statement.flaw or not statement.name.isidentifier():
+                continue
+            if (path, (origin := file.origin(statement)).line) in read or statement.name.upper() in names_in_use(run):
+                continue
+            line = Line(host, assignment_of(statement, statement.name, origin))
+            if line.knob or host.catalog.history(line.name) or is_unlisted_member(host, line.name):
+                continue
+            if (meant := suggest(host, line.name)) and meant.sure:
+                doubt = _may_be_new(line, hosts, " or ".join(meant.names))
+                yield doubt or _misspelt(line, meant.names, _likeness(meant), hosts)
+
+
+def _likeness(meant: Suggestion) -> str:
+    return f"HTCondor has no such knob, and {' or '.join(meant.names)} is very like it"
 
 
 @check_whole_pool("misspelt-knob")

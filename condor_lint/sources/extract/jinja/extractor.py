@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from condor_lint.findings import Coverage
@@ -35,7 +35,7 @@ def extract(scene: Scene) -> Extraction:
             continue
         kind = scene.survey.content(path).kind
         try:
-            pieces = unfilled(Document.plain(path, data))
+            pieces = unfilled(Document.plain(path, data), scene.inputs.variables)
         except NotRendered as error:
             if kind in (Kind.TEMPLATE, Kind.CONFIGURATION):
                 found += Extraction(files=(FileState(path, Coverage.NOT_CHECKED, str(error)),))
@@ -61,9 +61,13 @@ def _of_another_carrier(document: Document) -> Extraction:
     return Extraction()
 
 
-def unfilled(document: Document) -> list[Piece]:
-    """A template with every variable unknown. Raises NotRendered."""
-    return render(Template(pieces_of(document)), nothing_known, Budget())
+def unfilled(document: Document, supplied: Mapping[str, Any] | None = None) -> list[Piece]:
+    """A template with every variable unknown but those that condor-lint.toml supplies. Raises NotRendered."""
+
+    def look_up(name: str) -> tuple[Any, tuple[Definition, ...]]:
+        return (supplied[name], ()) if supplied and name in supplied else nothing_known(name)
+
+    return render(Template(pieces_of(document)), look_up, Budget())
 
 
 def nothing_known(name: str) -> tuple[Any, tuple[Definition, ...]]:
@@ -78,5 +82,5 @@ def is_configuration(path: str, pieces: Sequence[Piece]) -> bool:
     """Whether rendered text is HTCondor's. The path is the template's or its destination."""
     path = naming.TEMPLATE_SUFFIX.sub("", path)
     kind = inspect(f"{path}.j2", encoded(text_of(pieces)), allow_misspelling=True).kind
-    named = is_configuration_path(path) or "condor" in os.path.basename(path).lower()
-    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and named and naming.suggests_configuration(path))
+    named = "condor" in os.path.basename(path).lower() and naming.suggests_configuration(path)
+    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and (named or is_configuration_path(path)))
