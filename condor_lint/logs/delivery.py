@@ -32,7 +32,7 @@ def _starter_retries_upload(step: Step) -> None:
 
 @reads("starter-gave-upload-up")
 def _starter_gave_upload_up(step: Step) -> None:
-    """With no retry the fault was the job's own, such as a missing output file, and the job is held."""
+    """Any other failure is the job's own, such as a missing output file, and the job is held."""
     earlier = step.earlier
     if first := earlier.get("first upload"):
         reconnect = earlier.get("first reconnect")
@@ -40,6 +40,8 @@ def _starter_gave_upload_up(step: Step) -> None:
             reconnect = None  # forced by the starter, so no outage came before
         lines = (reconnect, first, step.just_before("upload-refused", RETRY_GAP), step.line)
         step.tally.add(_LOST[HIGH if reconnect else MEDIUM], *lines, job=started(earlier))
+    elif unconnected := earlier.get("starter-upload-unconnected"):
+        step.tally.add(_LOST[MEDIUM], earlier.get("starter-reconnected"), unconnected, step.line, job=started(earlier))
 
 
 @reads("shadow-got-no-output")

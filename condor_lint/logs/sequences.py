@@ -201,6 +201,9 @@ def _starter_killed_job(step: Step) -> None:
     waiting, failed = earlier.get("starter-waiting"), earlier.get("first-failed-write")
     if "starter-has-no-lease" in earlier:
         step.tally.add(_NO_LEASE[HIGH], earlier["starter-has-no-lease"], line, job=job)
+    elif waiting and (start := earlier.get("starter-started-job")) and b"PARALLEL" in start.text:
+        # When its first node ends, a parallel job's other nodes are stopped, connected or not.
+        step.tally.stopped_starter = True
     elif waiting:
         # A host that runs both ends stops them together.
         if line.since(waiting) is None or not line.within(_AT_ONCE, waiting):
