@@ -83,6 +83,8 @@ class Replay:
         trial = self.trial
         if trial.job_ends is not None and trial.job_ends <= trial.job_age + trial.seconds:
             return self.bounds.ending_safe_seconds
+        if trial.action and not self.bounds.attended:
+            return 0  # a restart that the model does not ask for is a second outage, of which it promises nothing
         return (self.bounds.best if trial.action else self.bounds).safe_seconds
 
     @property

@@ -2,7 +2,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import check, found, run, write
 
@@ -24,10 +24,12 @@ def knobs(answer):
 
 def meets(entries, seconds, scenario=None):
     asked = [entry for entry in entries if scenario in (None, entry["scenario"])]
-    return all(
-        entry["status"] != "unknown" and (entry["safe_seconds"] is None or entry["safe_seconds"] >= seconds)
-        for entry in asked
-    )
+    return all(entry["status"] != "unknown" and safe(entry) >= seconds for entry in asked)
+
+
+def safe(entry):
+    seconds = (entry["attended"] or entry)["safe_seconds"]
+    return float("inf") if seconds is None else seconds
 
 
 def as_options(changes):
@@ -96,6 +98,8 @@ def test_a_missed_goal_is_one_error_at_the_limiting_line_whose_command_meets_it(
     [finding] = found(check(tmp_path, goals, submit=f"{LEASE} = 3600"))
     assert (finding["rule"], finding["severity"], finding["line"]) == ("outage-goal-missed", "error", 2)
     answer = ask("advise", tmp_path, *finding["remedy"].split("`")[1].split()[2:])
+    findings = ask("check", tmp_path, *as_options(answer["changes"]))["findings"]
+    assert any(each["rule"] == "outage-goal-needs-action" for each in findings)
     assert found(ask("check", tmp_path, *as_options(answer["changes"]))) == []
 
 
@@ -124,6 +128,7 @@ SUBMIT = lines_from(
     knob("TCP_KEEPALIVE_INTERVAL = {}", -1, 0, 60, 3000),
     knob("{} = false", "STARTD_SENDS_ALIVES", "STARTER_HANDLES_ALIVES"),
     knob("ALIVE_INTERVAL = {}", 60, 1200),
+    knob("JOB_START_DELAY = {}", 2, 30),
     knob(
         "{}", "NOT_RESPONDING_TIMEOUT = 600", "SCHEDD.SCHEDD_NOT_RESPONDING_TIMEOUT = 20000", "TIMEOUT_MULTIPLIER = 5"
     ),
@@ -132,15 +137,16 @@ EXECUTE = lines_from(
     knob("STARTER_UPDATE_INTERVAL = {}", 30, 900, 4000),
     knob("STARTER_UPLOAD_TIMEOUT = {}", 30, 1200),
     knob("MAX_CLAIM_ALIVES_MISSED = {}", 2, 20),
+    knob("CCB_ADDRESS = {}", "cm.example.org"),
 )
-VERSIONS = st.sampled_from(["7.6.6", "8.0.4", "8.4", "8.6", "8.8", "9.0", "23.9.6", "25.0", "25.13"])
+VERSIONS = st.sampled_from(["7.6.6", "8.0.4", "8.4", "8.6", "8.8", "9.0", "23.9.6", "25.0", "25.11"])
 POOLS = st.fixed_dictionaries(
     {
         "submit": st.lists(st.tuples(SUBMIT, VERSIONS), min_size=1, max_size=2),
         "execute": st.lists(st.tuples(EXECUTE, VERSIONS), min_size=1, max_size=2),
     }
 )
-SEEDED = settings(max_examples=30, derandomize=True, deadline=None, database=None)
+SEEDED = settings(max_examples=30, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 
 
 def write_pool(folder, pool):
@@ -194,7 +200,7 @@ def test_a_longer_lease_never_lowers_the_safe_time(pool, lease, more):
         write_pool(folder, {role: hosts[:1] for role, hosts in pool.items()})
         shorter, longer = (ask("outages", folder, "--job-lease", each)["outages"] for each in (lease, lease + more))
         for old, new in zip(shorter, longer):
-            assert new["safe_seconds"] is None or new["safe_seconds"] >= old["safe_seconds"]
+            assert safe(new) >= safe(old)
 
 
 def test_a_hang_is_cured_by_an_earlier_kill_of_the_schedd_rather_than_a_later_one_of_its_shadows(tmp_path):

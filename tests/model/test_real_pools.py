@@ -103,6 +103,10 @@ def test_only_a_relay_disconnects_a_job_that_transfers_no_files(tmp_path, versio
     )
 
 
+def test_a_head_node_is_not_behind_its_own_broker(tmp_path):
+    assert rows(tmp_path, submit="use ROLE : CentralManager\n" + CCB, execute=CCB)[CENTRAL]["safe_seconds"] is None
+
+
 def test_a_parallel_job_is_promised_no_restart_and_is_not_given_up_either(tmp_path):
     row = rows(tmp_path, "--universe", "parallel")[RESTART]
     assert (row["safe_seconds"], row["attended"], row["lost_seconds"]) == (0, None, 2400)

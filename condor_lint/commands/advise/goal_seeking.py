@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from condor_lint.commands.advise.answer import Advice, Change, Verdict, applied
-from condor_lint.commands.advise.levers import LEASE_LEVER
+from condor_lint.commands.advise.levers import LEASE_LEVER, SWEEP_LEVER
 from condor_lint.commands.advise.measures import Direction, outage_side_effects, unattended_shifts
 from condor_lint.commands.advise.objections import Objections, spoken_finding
 from condor_lint.commands.advise.search import Plan, Search
@@ -139,13 +139,16 @@ class _Judge:
     def mended(self, first: _Tried) -> _Tried:
         """The least value may be one that `check` warns of, and a first lease may uncover other faults.
 
-        So the plan's settings go back to their defaults, then those that are blamed, and then the lease grows.
+        So the plan's settings go back to their defaults, then those that are blamed, then the broker is
+        told to wait as long as the lease, and then the lease grows.
         """
         current = first
         for _ in range(_MOST_REPAIRS):
             plan = self.search.restored(current.plan, ())
             if plan == current.plan:
                 plan = self.search.restored(plan, current.blamed)
+            if plan == current.plan and LEASE_LEVER in plan and "CCB_SWEEP_INTERVAL" in current.blamed:
+                plan = {**plan, SWEEP_LEVER: plan[LEASE_LEVER]}
             if plan == current.plan and LEASE_LEVER in plan:
                 plan = {**plan, LEASE_LEVER: 2 * plan[LEASE_LEVER]}
             following = self.tried(plan) if plan != current.plan else None

@@ -111,6 +111,9 @@ class Lever:
 LEASE_LEVER = Lever(_SUBMIT, LEASE.field, True, LONGEST, 60, zero_is_off=True)
 
 # fmt: off
+SWEEP_LEVER = Lever(Role.CENTRAL, "ccb_sweep_interval", True, LONGEST // 10, 60,
+                    price="The broker then keeps its record of an execute host that is gone for longer.")
+
 LEVERS = (
     LEASE_LEVER,
     Lever(_SUBMIT, "schedd_not_responding_timeout", False, 900, 60,
@@ -129,8 +132,7 @@ LEVERS = (
     # From 25.4.0 a job that waits for its shadow is dropped after six of these intervals, whatever its lease.
     Lever(_SUBMIT, "alive_interval", True, LONGEST // 10, 60,
           price="The lease stamps in the queue are then older, which uses up more of every job's lease."),
-    Lever(Role.CENTRAL, "ccb_sweep_interval", True, LONGEST // 10, 60,
-          price="The broker then keeps its record of an execute host that is gone for longer."),
+    SWEEP_LEVER,
     Lever(_EXECUTE, "ccb_reconnect_time", False, 10,
           price="Execute hosts then call on a broker that is away more often."),
     # These can only be put back to their defaults.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from condor_lint.catalog import Version
 from condor_lint.model.bounds import NEVER, SLACK_TERM, Term, remainder, setting, shortest, total
-from condor_lint.model.outage.claim import LONGEST_CONNECT_GAP
+from condor_lint.model.outage.claim import LONGEST_CONNECT_GAP, claim_safe, startd_sends_alives
 from condor_lint.model.outage.detection import (
     KERNEL_LATENESS,
     LONGEST_RETRANSMISSION_GAP,
@@ -45,8 +45,11 @@ def execute_needs_broker(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
 
 
 def submit_needs_broker(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
-    """Whether a starter needs the broker to send its job's output."""
-    return submit.behind_ccb and not _same_network(submit, execute)
+    """Whether a starter needs the broker to send its job's output.
+
+    A head node does not register with its own collector (ccb_listener.cpp: Configure; trials on two releases).
+    """
+    return submit.behind_ccb and not submit.head_node and not _same_network(submit, execute)
 
 
 def broker_restart_loses_result(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
@@ -60,7 +63,7 @@ def broker_restart_loses_result(submit: SubmitTimers, execute: ExecuteTimers) ->
 
 def is_relayed(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> bool:
     """Whether a running job's own connection passes through the collector (ccb_client.cpp: try_next_ccb; 25.13.2)."""
-    both = submit.behind_ccb and execute_needs_broker(submit, execute)
+    both = submit_needs_broker(submit, execute) and execute_needs_broker(submit, execute)
     willing = submit.ccb_client_streaming and central.ccb_server_streaming
     return both and willing and min(submit.version, central.version) >= RELAY_SINCE
 
@@ -88,6 +91,20 @@ def registration_after_silence(execute: ExecuteTimers, deadline: float) -> Term:
     if _HEARTBEATS_UNTIL_DEAD * heartbeat + pause.seconds <= deadline:
         return total(label, Term("wait for its next try to reach the broker", LONGEST_CONNECT_GAP), pause)
     return total(label, Term("wait until it finds its registration dead", LONGEST_RETRANSMISSION_GAP), pause)
+
+
+def alives_need_broker(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
+    """Whether the end that sends the alives can reach the other only through the broker."""
+    return (submit_needs_broker if startd_sends_alives(submit) else execute_needs_broker)(submit, execute)
+
+
+def claim_outlasts(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
+    """The longest silence that every claim outlasts, when the broker is out of reach meanwhile."""
+    claim = claim_safe(submit, execute, packets_lost=True)
+    if claim.seconds == NEVER or not alives_need_broker(submit, execute):
+        return claim
+    label = "safe: an alive gets through the broker in time"
+    return remainder(label, claim, registration_after_silence(execute, claim.seconds), mode=claim.mode)
 
 
 def _remembered_for(central: CentralTimers) -> Term:

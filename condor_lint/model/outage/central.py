@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from condor_lint.model.bounds import NEVER, SLACK_TERM, Bounds, Term, bounds, longest, remainder
+from condor_lint.model.bounds import NEVER, SLACK_TERM, Bounds, Term, bounds, longest, remainder, shortest
 from condor_lint.model.outage.broker import (
     RELAY_LOST,
     UPLOAD_REFUSED,
+    alives_need_broker,
     broker_restart_loses_result,
+    claim_outlasts,
     forgotten_by_new_broker,
     is_relayed,
     registration_after_silence,
@@ -34,7 +36,8 @@ def central_outage(submit: SubmitTimers, execute: ExecuteTimers, central: Centra
     if is_relayed(submit, execute, central):
         safe = _CUT if undelivered else longest(_CUT, _by_reconnect(submit, execute, central))
         return bounds(safe, partition_lost(submit, execute))
-    found = bounds(UPLOAD_REFUSED if undelivered else _UNTOUCHED, _UNTOUCHED)
+    claim = claim_outlasts(submit, execute) if alives_need_broker(submit, execute) else _UNTOUCHED
+    found = bounds(UPLOAD_REFUSED if undelivered else shortest(_UNTOUCHED, claim), _UNTOUCHED)
     if submit.file_transfer and submit_needs_broker(submit, execute):  # no upload can reach the shadow meanwhile
         return replace(found, ending_safe_seconds=0)
     return found

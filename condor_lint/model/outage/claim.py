@@ -77,7 +77,7 @@ def _claim_lease(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     return Term("claim lease", claim_lease(submit, execute), formula, ("MAX_CLAIM_ALIVES_MISSED", "ALIVE_INTERVAL"))
 
 
-def _startd_sends_alives(submit: SubmitTimers) -> bool:
+def startd_sends_alives(submit: SubmitTimers) -> bool:
     return submit.startd_sends_alives or submit.version >= ALIVE_KNOBS_IGNORED_SINCE
 
 
@@ -88,18 +88,18 @@ def _starter_handles_alives(submit: SubmitTimers) -> bool:
 
 def _stamp_follows_alives(submit: SubmitTimers) -> bool:
     """Whether the schedd takes a job's renewal stamp from the startd's alives (schedd.cpp: sendAlives; 23.9.6)."""
-    return _startd_sends_alives(submit) and not _starter_handles_alives(submit)
+    return startd_sends_alives(submit) and not _starter_handles_alives(submit)
 
 
 def claim_needs_schedd(submit: SubmitTimers, execute: ExecuteTimers) -> bool:
     """Whether a busy claim lapses without alives; otherwise the startd renews it (claim.cpp: sendAlive; 23.9.6)."""
-    renews_itself = _startd_sends_alives(submit) and _starter_handles_alives(submit)
+    renews_itself = startd_sends_alives(submit) and _starter_handles_alives(submit)
     return not (renews_itself and execute.version >= STARTER_RENEWS_CLAIM_SINCE)
 
 
 def _switches(submit: SubmitTimers) -> tuple[str, ...]:
     """The alive knobs that are off, where this version reads them."""
-    off = () if _startd_sends_alives(submit) else ("STARTD_SENDS_ALIVES",)
+    off = () if startd_sends_alives(submit) else ("STARTD_SENDS_ALIVES",)
     if submit.version >= STARTER_RENEWS_CLAIM_SINCE and not _starter_handles_alives(submit):
         return (*off, "STARTER_HANDLES_ALIVES")
     return off
@@ -107,7 +107,7 @@ def _switches(submit: SubmitTimers) -> tuple[str, ...]:
 
 def _alive_age(submit: SubmitTimers, execute: ExecuteTimers) -> Term:
     label = "age of the last alive"
-    if _startd_sends_alives(submit):
+    if startd_sends_alives(submit):
         lease = claim_lease(submit, execute)
         return Term(label, lease / ALIVES_PER_LEASE, f"{lease} / {ALIVES_PER_LEASE}", _switches(submit))
     interval = alive_interval(submit)
@@ -141,7 +141,7 @@ def claim_safe(submit: SubmitTimers, execute: ExecuteTimers, *, packets_lost: bo
         return UNLIMITED
     label = "safe: an alive renews the claim in time"
     age = _alive_age(submit, execute)
-    if _startd_sends_alives(submit):
+    if startd_sends_alives(submit):
         wait: float = _ALIVE_RETRY + (LONGEST_CONNECT_GAP if packets_lost else 0)
     else:  # A schedd that wakes or starts sends within 10 s; one that was cut off keeps to its timer.
         wait = max(_SHORTEST_ALIVE_INTERVAL, age.seconds if packets_lost else 0)

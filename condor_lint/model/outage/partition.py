@@ -15,12 +15,17 @@ from dataclasses import replace
 
 from condor_lint.catalog import Version
 from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, longest, remainder, shortest, total
-from condor_lint.model.outage.broker import execute_needs_broker, is_relayed, outlasts_sweep, registration_after_silence
+from condor_lint.model.outage.broker import (
+    claim_outlasts,
+    execute_needs_broker,
+    is_relayed,
+    outlasts_sweep,
+    registration_after_silence,
+)
 from condor_lint.model.outage.claim import (
     JOB_LEASE_KNOB,
     STARTER_RENEWS_CLAIM_SINCE,
     claim_lost,
-    claim_safe,
     job_lease,
     update_age,
     usable_lease,
@@ -65,7 +70,7 @@ def partition(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTime
             running = longest(_through_broker(submit, execute, central), running)
         else:
             running = longest(_by_reconnect(submit, execute), _by_probe(submit, execute), running)
-    running = shortest(running, claim_safe(submit, execute, packets_lost=True))
+    running = shortest(running, claim_outlasts(submit, execute))
     lost = shortest(partition_lost(submit, execute), claim_lost(submit, execute))
     return delivered(submit, execute, running, connected, lost)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from condor_lint.model.bounds import NEVER, SLACK, Bounds, Term, bounds, remainder, shortest, total
 from condor_lint.model.outage.broker import (
-    UPLOAD_REFUSED,
-    broker_restart_loses_result,
+    alives_need_broker,
+    claim_outlasts,
     execute_needs_broker,
     forgotten_by_new_broker,
     registration_after_silence,
@@ -88,10 +88,11 @@ def restart(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers
 
 def _restart_safe(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTimers) -> Term:
     safe = schedd_restart_safe(submit, execute)
-    if submit.head_node and broker_restart_loses_result(submit, execute):
-        return shortest(safe, UPLOAD_REFUSED)
     if not _broker_restarts_too(submit, execute):
         return safe
+    if alives_need_broker(submit, execute):
+        claim = claim_outlasts(submit, execute)
+        safe = shortest(safe, remainder(claim.label, claim, START_UP, mode=claim.mode))
     registered = registration_pause(execute)
     pause = pause_after_refusals(submit, registered.seconds)
     return shortest(safe, forgotten_by_new_broker(central, registered) or _late(submit, execute, registered, pause))
