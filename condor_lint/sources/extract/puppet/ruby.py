@@ -20,6 +20,8 @@ from condor_lint.sources.extract.rendering.values import (
     stripped,
 )
 
+_CHANGES_ITS_RECEIVER = re.compile(r"\w+!|<<|push|pop|shift|unshift|delete|concat|clear")
+
 
 class RubyParser(Parser):
     BLANK = r"(?:[ \t\r]+|\\\n|#[^\n]*)*"
@@ -125,13 +127,7 @@ class ErbRenderer(Evaluator):
         return value
 
     def on_call(self, node: Node) -> Value:
-        if (node.value.endswith("!") and node.value != "!") or node.value in (
-            "push",
-            "pop",
-            "shift",
-            "delete",
-            "concat",
-        ):
+        if _CHANGES_ITS_RECEIVER.fullmatch(node.value):
             self.on_forget(node)
         return super().on_call(node)
 

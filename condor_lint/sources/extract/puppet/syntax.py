@@ -9,7 +9,7 @@ from condor_lint.sources.extract.rendering.expressions import BadSyntax, Node, P
 
 _NAME = r"(?:::)?[A-Za-z_]\w*(?:::\w+)*"
 _VARIABLE = r"(?:::)?\w+(?:::\w+)*"
-_TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#[^\n]*|\w+|."""
+_TOKEN = r""""(?:\\.|[^"\\])*(?:"|\\?\Z)|'(?:\\.|[^'\\])*(?:'|\\?\Z)|#[^\n]*|\w+|."""
 _BARE_CALLS = r"(include|contain|require|realize|fail|notice|warning|info|debug|err|tag)\b(?!\s*[({:=])"
 
 

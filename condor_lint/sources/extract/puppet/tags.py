@@ -9,11 +9,12 @@ from condor_lint.sources.extract.puppet.ruby import RubyParser
 from condor_lint.sources.extract.puppet.syntax import PuppetParser
 from condor_lint.sources.extract.rendering.expressions import BadSyntax, Node, Parser
 from condor_lint.sources.extract.rendering.nesting import Nesting
-from condor_lint.sources.extract.rendering.values import Place
+from condor_lint.sources.extract.rendering.values import Place, Unrenderable
 
 _TAG = re.compile(r"<%(?:(?P<escape>%)|(?P<kind>[-=#]?)(?P<code>.*?)(?:(?P<trim>-%>(?:\r?\n)?)|%>|(?P<open>\Z)))", re.S)
+_MOST_TAGS = 10_000
 _END = r"(?=[\n;]|\Z)"
-_RUBY_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+_RUBY_STRING = r""""(?:\\.|[^"\\])*(?:"|\\?\Z)|'(?:\\.|[^'\\])*(?:'|\\?\Z)"""
 _RUBY_STATEMENT = rf"(?:{_RUBY_STRING}|[^\n;#])+"
 _RUBY_OPENS = re.compile(r"(?:^|=\s*)(?:if|unless|case|begin|def|(?:while|until|for)\b(?!.*\bdo\b))\b|\bdo\b|\{")
 _RUBY_CLOSES = re.compile(r"(?<![.\w])end\b|\}")
@@ -30,6 +31,9 @@ def parse_epp(file: str, text: str) -> Node:
 
 def _parse(file: str, text: str, language: type[Parser], statement: Callable[..., None]) -> Node:
     nesting, done = Nesting(Place(file, 0, len(text))), 0
+
+    if text.count("<%") > _MOST_TAGS:
+        raise Unrenderable(f"it has more than {_MOST_TAGS:,} tags")
 
     def literal(start: int, end: int) -> None:
         if start < end:

@@ -19,6 +19,7 @@ _LEVELS = (
     r"\+(?![=>])|-(?![=>%])",
     r"[*/]|%(?!>)",
 )
+_MOST_ATTEMPTS = 1_000_000  # at matching a token: enough for some thousands of lines
 _SPELLINGS = {"or": "||", "and": "&&"}
 
 
@@ -41,6 +42,15 @@ class BadSyntax(Unrenderable):
     pass
 
 
+class _BadSyntaxAt(BadSyntax):
+    """Its arguments are a text and an offset. Most are recovered from, so the line is counted only for a message."""
+
+    def __str__(self) -> str:
+        text, offset = self.args
+        line = text.count("\n", 0, offset) + 1
+        return f"the syntax at line {line} is not understood"
+
+
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII | re.DOTALL)
@@ -55,9 +65,13 @@ class Parser:
     def __init__(self, file: str, text: str, start: int = 0, end: int | None = None) -> None:
         self.file, self.text, self.at = file, text, start
         self.end = len(text) if end is None else end
+        self._attempts = 0
 
     def match(self, pattern: str) -> re.Match[str] | None:
         """Takes the pattern if it stands right here."""
+        self._attempts += 1
+        if self._attempts > _MOST_ATTEMPTS:
+            raise Unrenderable("it has too much code to parse quickly")
         if found := compiled(pattern).match(self.text, self.at, self.end):
             self.at = found.end()
         return found
@@ -83,8 +97,7 @@ class Parser:
         raise self.failure()
 
     def failure(self) -> BadSyntax:
-        line = self.text.count("\n", 0, self.at) + 1
-        return BadSyntax(f"the syntax at line {line} is not understood")
+        return _BadSyntaxAt(self.text, self.at)
 
     def node(self, kind: str, start: int, value: Value = None, *children: Node) -> Node:
         return Node(kind, Place(self.file, start, self.at), value, children)
