@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from condor_lint.catalog import DEFAULT_VERSION, Kind, Knob, Version, catalog_for
+from condor_lint.catalog.learnt import LEARNT
 from condor_lint.checks.lines import require_everything_seen
 from condor_lint.checks.problems import at
 from condor_lint.checks.shared.damage import READERS
@@ -41,7 +42,7 @@ def _require_knob(role: Role, name: str, macros: Macros) -> None:
     history = catalog.history(name)
     if history and history.documented_only:
         raise BadRule(f"{name} is in HTCondor's manual, but no release reads it")
-    if history or catalog.knob(name):
+    if history or catalog.knob(name) or any(name in learnt.defaults for learnt in LEARNT.values()):
         return
     suggestion = suggest(stock_host(role), name)
     near = best_guess(name, macros, 0.8) or " or ".join(suggestion.names if suggestion else ())

@@ -215,6 +215,9 @@ def unmodelled(question: Question, pool: Pool) -> Explanation:
         return Explanation(f"HTCondor {versions} does not read {name}{when}.")
     near = nearest(name, host.catalog.names)
     hint = f" Did you mean {near}?" if near else ""
+    if not host.catalog.knows_names:
+        newest = host.catalog.newest_read
+        return Explanation(f"{name} is no knob of HTCondor {newest}, but may be new since.{hint}", certain=False)
     return Explanation(f"HTCondor {versions} has no knob named {name}.{hint}", certain=False)
 
 

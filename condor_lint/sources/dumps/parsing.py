@@ -117,7 +117,7 @@ class _Parser:
         strays.clear()
 
     def _in_expansion(self) -> bool:
-        """Whether the last note expands a reference, which may bring a value of several lines with no mark around it."""
+        """Whether the last note expands a reference, which may bring several lines with no mark around them."""
         last = self.entries[-1]
         return list(last.notes)[-1:] == ["expanded"] and any("$" in line for line in last.lines)
 

@@ -21,7 +21,7 @@ MODELLED = (
     "kernel.pid_max",
 )
 
-_LINKED_AS = {"sysctl.conf": "99-sysctl.conf"}
+_MAIN_FILE = "sysctl.conf"
 
 
 def parse_sysctl_files(files: Iterable[tuple[str, bytes]]) -> tuple[Assignment, ...]:
@@ -31,7 +31,7 @@ def parse_sysctl_files(files: Iterable[tuple[str, bytes]]) -> tuple[Assignment, 
     A file hides an earlier one of the same name.
     """
     by_name = {os.path.basename(path): (path, data) for path, data in files}
-    names = sorted(by_name, key=lambda name: (os.fsencode(_LINKED_AS.get(name, name)), name))
+    names = sorted(by_name, key=lambda name: (os.fsencode(f"99-{name}" if name == _MAIN_FILE else name), name))
     return tuple(line for name in names for line in parse_sysctl(*by_name[name]))
 
 
