@@ -16,6 +16,8 @@ from condor_lint.spelling import Speller, edit_distance, speller_of, words_of
 
 _NUMBER = re.compile(r"[0-9]+")
 _LONGEST_NAME = 120
+_CIPHERS = re.compile(r"(?i)(?:(?:AES|BLOWFISH|3DES|TRIPLEDES)[, ]*)+")
+_SWITCHES = ("true", "false", "yes", "no", "on", "off")
 # Sites add these to a knob's name to keep a value for later, or to switch the line off.
 _OWN_WORDS = frozenset("BASE CUSTOM DEFAULT DISABLED EXTRA LOCAL MY NEW NO NOT OLD POOL SITE TEST TMP".split())  # noqa: SIM905
 
@@ -47,11 +49,17 @@ def _member_speller(host: Host) -> Speller:
     )
 
 
-def suggest(host: Host, name: str) -> Suggestion | None:
-    """For an upper-case name with no prefix, which the host does not read."""
+def suggest(host: Host, name: str, value: str = "") -> Suggestion | None:
+    """For an upper-case name with no prefix, which the host does not read. It prefers a knob that fits the value."""
     if len(name) > _LONGEST_NAME:
         return None
-    found = next((each for each in _guesses(host, name) if each.names), None)
+    guesses = (each for each in _guesses(host, name, value) if each.names)
+    found = next(guesses, None)
+    if found and not all(_fits(host, each, value) for each in found.names):
+        narrowed = (
+            replace(each, names=tuple(n for n in each.names if _fits(host, n, value))) for each in (found, *guesses)
+        )
+        found = next((each for each in narrowed if each.names), found)
     slot = SLOT_PREFIX.match(name)
     if found is None and slot and (general := suggest(host, name[slot.end() :])):
         names = tuple(slot[0] + each for each in general.names if host.catalog.knob(slot[0] + each))
@@ -64,7 +72,27 @@ def is_unlisted_member(host: Host, name: str) -> bool:
     return any("DAEMON_LIST" not in family.listed_in for family, _ in host.catalog.family_members(name))
 
 
-def _guesses(host: Host, name: str) -> Iterator[Suggestion]:
+def _fits(host: Host, meant: str, value: str) -> bool:
+    """False only where a plain value cannot be that knob's."""
+    knob = host.catalog.knob(meant)
+    if knob is None or not re.fullmatch(r"[\w, ./-]+", value):
+        return True
+    if meant.endswith("_AUTHENTICATION_METHODS"):
+        return not _CIPHERS.fullmatch(value)
+    if knob.kind is Kind.BOOLEAN:
+        return value.lower() in _SWITCHES or value in ("0", "1")
+    return knob.kind not in (Kind.INTEGER, Kind.LONG, Kind.DOUBLE) or value[0] in "-.0123456789"
+
+
+def _by_another_word(host: Host, name: str, value: str) -> Suggestion:
+    """The name in the words that one would expect, where HTCondor uses others."""
+    others = [re.sub(r"(?<=[A-Z])S$|_LIST$", ending, name) for ending in ("_NAMES", "LIST")]
+    if _CIPHERS.fullmatch(value):
+        others.append(re.sub(r"_(ENCRYPTION|INTEGRITY|CIPHER)_METHODS?$", "_CRYPTO_METHODS", name))
+    return Suggestion(tuple(each for each in others if each != name and knob_of(host, each)), True)
+
+
+def _guesses(host: Host, name: str, value: str) -> Iterator[Suggestion]:
     """The likeliest kind of mistake first."""
     spellers = (knob_speller(host.catalog), _member_speller(host))
     forms = dict.fromkeys((name, _NUMBER.sub(ANY_NUMBER, name)))
@@ -78,6 +106,7 @@ def _guesses(host: Host, name: str) -> Iterator[Suggestion]:
     for distance in (0, 1):
         near = fitting([each for steps, each in slips if steps == distance])
         yield Suggestion(near, any(_is_distinctive(host, each) for each in near))
+    yield _by_another_word(host, name, value)
     yield _dotted(host, name)
     yield Suggestion(fitting([each for speller, form in searches for each in speller.reordered(form)]), True)
     near = fitting([each for steps, each in slips if steps == 2 and not _is_own_name(name, each)])

@@ -37,7 +37,7 @@ _INSTEAD = {
 
 @check_line("use-as-assignment")
 def use_as_assignment(line: Line) -> Iterator[Problem]:
-    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, and `ROLE : Execute` without its `use`."""
+    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, and `ROLE : Execute` or `ROLE = Execute`."""
     assignment, host = line.assignment, line.host
     head = r"\A(\s*)[^=:]*[=:][ \t]*"
     if assignment.name == "USE" and not assignment.dropped:
@@ -45,7 +45,7 @@ def use_as_assignment(line: Line) -> Iterator[Problem]:
         head += r"[^:]*:[ \t]*"
     elif assignment.name == "USE":
         category, names = assignment.dropped, assignment.written
-    elif assignment.name.startswith("USE_") or assignment.operator == ":":
+    elif assignment.name.startswith("USE_") or assignment.operator == ":" or _is_unused_category(line):
         category, names = assignment.name.removeprefix("USE_"), assignment.written
     else:
         return
@@ -63,6 +63,14 @@ def use_as_assignment(line: Line) -> Iterator[Problem]:
         remedy=f"use {category} : {names.strip()}",
         fix=replace_matches(host, assignment.origin, head, rf"\g<1>use {category} : ", safe=False) if valid else None,
     )
+
+
+def _is_unused_category(line: Line) -> bool:
+    """`ROLE = Execute` may be the site's own macro, or an attribute that a list names."""
+    if line.assignment.name not in line.host.catalog.templates:
+        return False
+    lines = line.host.master.configuration.assignments
+    return not any(line.assignment.name in list_items(each.written.upper()) for each in lines)
 
 
 @check_line("built-in-redefined")

@@ -106,6 +106,9 @@ def _undefined_daemon(host: Host, member: str, line: Assignment) -> Iterator[Pro
         if known
         else nearest_outside_series(member.upper(), [name for name in catalog.subsystems if catalog.defaults.get(name)])
     )
+    own = "|".join(sorted(catalog.subsystems))
+    if not (known or meant) and (glued := re.fullmatch(rf"({own})\.?({own})", member.upper())) and glued[1] != glued[2]:
+        meant = ", ".join(glued.groups())
     # The root file and a near miss are each one reason to believe that no unseen file defines it.
     severity = Severity.ERROR if whole and meant else Severity.WARNING if whole or meant else Severity.NOTE
     yield Problem(

@@ -40,7 +40,7 @@ def _unknown_names(run: Run) -> tuple[tuple[Unread, Suggestion | None], ...]:
             if line.host.version < _ONE_PREFIX_SINCE:
                 continue
             meant = Suggestion((line.name,), True)
-        elif (meant := suggest(line.host, line.name)) and line.prefix:
+        elif (meant := suggest(line.host, line.name, line.assignment.written)) and line.prefix:
             written = line.assignment.spelling.partition(".")[0]
             names = tuple(name if "." in name else f"{written}.{name}" for name in meant.names)
             meant = Suggestion(names, meant.sure)

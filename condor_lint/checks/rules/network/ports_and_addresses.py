@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,8 +12,8 @@ from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_host, check_line, check_roles, check_whole_pool
 from condor_lint.checks.shared.ceilings import allowed, clearly_short, place, places, short_of_jobs
 from condor_lint.findings import Severity
-from condor_lint.language.lists import list_items
-from condor_lint.language.records import State, Value
+from condor_lint.language.records import State
+from condor_lint.model.addresses import is_loopback_host, is_loopback_interface
 from condor_lint.model.capacity import readings as read
 from condor_lint.model.capacity.arithmetic import PortRange
 from condor_lint.model.capacity.ceilings import PORTS
@@ -22,9 +21,6 @@ from condor_lint.pool import Daemon, Extent, Host, Role, Setting
 from condor_lint.pool.readers import subsystems_of
 
 _PORT_KNOBS = {f"{prefix}{end}PORT": prefix for prefix in ("", "IN_", "OUT_") for end in ("LOW", "HIGH")}
-_LOOPBACK_ADDRESS = r"127(?:\.[0-9]+){3}|::1"
-_LOOPBACK_INTERFACE = re.compile(rf"(?i){_LOOPBACK_ADDRESS}|127\.[0-9.]*\*|lo")
-_LOOPBACK_HOST = re.compile(rf"(?i)<?(?:{_LOOPBACK_ADDRESS}|\[::1\]|localhost(?:\.localdomain)?)(?:[:?>].*)?")
 _ONLINE = "network-online.target"
 
 
@@ -103,11 +99,6 @@ def _main_daemon(host: Host) -> Daemon:
     return host.daemon(subsystems_of(host)[0])
 
 
-def _all_match(pattern: re.Pattern[str], value: Value) -> bool:
-    items = list_items(value.sketch)
-    return bool(items) and all(pattern.fullmatch(item) for item in items)
-
-
 def _in_one_pool(host: Host, other: Host) -> bool:
     """Whether `host` needs `other`, or is named by it. A host with every role may be a personal pool."""
     if other is host or not other.roles or other.extent is Extent.FRAGMENT:
@@ -115,7 +106,7 @@ def _in_one_pool(host: Host, other: Host) -> bool:
     if host.roles != frozenset(Role):
         return bool(other.roles - host.roles) and not (Role.CENTRAL in host.roles and other.roles == frozenset(Role))
     ours, theirs = (each.master.value("COLLECTOR_HOST") for each in (host, other))
-    shared = ours.text is not None and ours.text == theirs.text and not _all_match(_LOOPBACK_HOST, ours)
+    shared = ours.text is not None and ours.text == theirs.text and not is_loopback_host(ours)
     return shared and Role.CENTRAL not in other.roles
 
 
@@ -133,11 +124,7 @@ def loopback_in_pool(run: Run) -> Iterator[Problem]:
 def _on_loopback(host: Host) -> Iterator[Problem]:
     daemon = _main_daemon(host)
     collector = daemon.value("COLLECTOR_HOST")
-    if (
-        Role.CENTRAL not in host.roles
-        and "COLLECTOR" not in subsystems_of(host)
-        and _all_match(_LOOPBACK_HOST, collector)
-    ):
+    if Role.CENTRAL not in host.roles and "COLLECTOR" not in subsystems_of(host) and is_loopback_host(collector):
         lines = (*(ref.target for ref in collector.references), collector.assignment)
         yield Problem(
             "the host never joins the pool: it looks for the collector on its own loopback address, and runs none",
@@ -147,7 +134,7 @@ def _on_loopback(host: Host) -> Iterator[Problem]:
         )
     interface = daemon.value("NETWORK_INTERFACE")
     forwarded = daemon.value("TCP_FORWARDING_HOST").state is not State.UNDEFINED
-    if _all_match(_LOOPBACK_INTERFACE, interface) and not forwarded:
+    if is_loopback_interface(interface) and not forwarded:
         yield Problem(
             "daemons advertise a loopback address, so other hosts that call them reach only themselves",
             at(Setting(interface.sketch, interface, daemon)),

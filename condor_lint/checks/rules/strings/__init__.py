@@ -1,0 +1,1 @@
+"""Rules about string knobs that have a small grammar of their own."""

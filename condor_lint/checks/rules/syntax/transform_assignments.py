@@ -1,0 +1,44 @@
+"""Statements of a native transform or route that are written as assignments (xform_utils.cpp: is_xform_statement)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from condor_lint.checks.lines import Line, by_site
+from condor_lint.checks.problems import Problem, at, at_line
+from condor_lint.checks.registry import check_line
+from condor_lint.checks.shared.expression import block_lines
+from condor_lint.language.unexpanded import family_of
+
+_FAMILIES = ("JOB_TRANSFORM", "JOB_ROUTER_ROUTE", "JOB_ROUTER_TRANSFORM", "JOB_EXECUTION_TRANSFORM")
+_ASSIGNMENT = re.compile(
+    r"(?i)(?P<name>requirements|(?P<verb>eval_set|set|copy|delete)_(?P<subject>\w+))\s*=(?P<rest>.*)"
+)
+
+
+@check_line("transform-step-as-assignment")
+def transform_step_as_assignment(line: Line) -> Iterator[Problem]:
+    assignment = line.assignment
+    text = assignment.raw.lstrip()
+    if family_of(line.name) not in _FAMILIES or not (by_site(assignment) and line.knob and line.wins):
+        return
+    if text.startswith(("[", "/*", "$")) or re.match(r"(#.*\n\s*)+\[", text):
+        return  # the ClassAd syntax, in which these are right
+    for number, written in block_lines(line.daemon, assignment) or [(None, each) for each in text.split("\n")]:
+        found = _ASSIGNMENT.fullmatch(written.strip())
+        if not found or re.search(rf"(?i)\({found['name']}\b", text):
+            continue
+        rest = found["rest"].strip().rstrip(";")
+        if verb := (found["verb"] or "").upper().replace("_", ""):
+            argument = {"DELETE": "", "COPY": rest.strip('"')}.get(verb, rest)
+            effect, step = f"{found['subject']} is left as it is", f"{verb} {found['subject']} {argument}".strip()
+        else:
+            effect, step = f"{assignment.spelling} applies to every job", f"REQUIREMENTS {rest}"
+        place = at(assignment)
+        if number:
+            place = replace(at_line(line.host, replace(assignment.origin, line=number)), knob=place.knob)
+        yield Problem(
+            f"{effect}: with an =, {found['name']} is only a macro that nothing uses", place, remedy=f"write {step}"
+        )
