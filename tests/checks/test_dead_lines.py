@@ -33,7 +33,7 @@ def test_switch_in_an_earlier_file_is_quiet(tmp_path):
 
 
 def test_category_that_the_site_uses_as_a_macro_is_quiet(tmp_path):
-    assert found(check(tmp_path, execute='ROLE = Execute\nSiteRole = "$(ROLE)"\nSTARTD_ATTRS = SiteRole')) == []
+    assert found(check(tmp_path, execute='SECURITY = Strong\nSiteRole = "$(SECURITY)"\nSTARTD_ATTRS = SiteRole')) == []
 
 
 OPEN = "SEC_DEFAULT_AUTHENTICATION_METHODS = CLAIMTOBE\nALLOW_ADMINISTRATOR = condor@example.org\nALLOW_WRITE = *\n"

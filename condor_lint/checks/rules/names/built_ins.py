@@ -37,7 +37,7 @@ _INSTEAD = {
 
 @check_line("use-as-assignment")
 def use_as_assignment(line: Line) -> Iterator[Problem]:
-    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, and `ROLE : Execute` or `ROLE = Execute`."""
+    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, and `ROLE : Execute` or `SECURITY = STRONG`."""
     assignment, host = line.assignment, line.host
     head = r"\A(\s*)[^=:]*[=:][ \t]*"
     if assignment.name == "USE" and not assignment.dropped:
@@ -66,8 +66,8 @@ def use_as_assignment(line: Line) -> Iterator[Problem]:
 
 
 def _is_unused_category(line: Line) -> bool:
-    """`ROLE = Execute` may be the site's own macro, or an attribute that a list names."""
-    if line.assignment.name not in line.host.catalog.templates:
+    """Sites label their hosts with `ROLE = Execute`, and another category may be an attribute that a list names."""
+    if line.assignment.name == "ROLE" or line.assignment.name not in line.host.catalog.templates:
         return False
     lines = line.host.master.configuration.assignments
     return not any(line.assignment.name in list_items(each.written.upper()) for each in lines)
