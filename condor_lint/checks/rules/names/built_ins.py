@@ -37,7 +37,7 @@ _INSTEAD = {
 
 @check_line("use-as-assignment")
 def use_as_assignment(line: Line) -> Iterator[Problem]:
-    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, and `ROLE : Execute` or `SECURITY = STRONG`."""
+    """`use ROLE = Execute`, `use = ROLE : Execute`, `USE_ROLE = Execute`, `ROLE : Execute`, `SECURITY = STRONG`."""
     assignment, host = line.assignment, line.host
     head = r"\A(\s*)[^=:]*[=:][ \t]*"
     if assignment.name == "USE" and not assignment.dropped:
