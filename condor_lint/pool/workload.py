@@ -23,6 +23,7 @@ class JobKind:
     retirement: Assignment | None = None
     vacate: Assignment | None = None
     queued_at: str = ""  # the submit host whose queue holds them: no default or transform applies any more
+    file_transfer: bool = True  # false only where the job is sure to transfer none
 
     @property
     def name(self) -> str:

@@ -37,6 +37,12 @@ def test_nobody_has_to_act_before_the_fault_came_in_or_without_file_transfer(tmp
     assert (row["safe_seconds"], row["attended"]) == (1775, None)
 
 
+def test_a_submit_file_says_whether_its_jobs_transfer_files(tmp_path):
+    (tmp_path / "job.sub").write_text("executable = a\nshould_transfer_files = NO\nqueue\n")
+    table = ask("outages", tmp_path, "--pool", tmp_path / "job.sub", submit="")["outages"]
+    assert [row["safe_seconds"] for row in table if row["scenario"] == PARTITION] == [55, 1775]
+
+
 def test_no_restart_is_offered_that_could_itself_lose_jobs(tmp_path):
     assert rows(tmp_path, submit="JOB_START_DELAY = 30")[PARTITION]["attended"] is None
 

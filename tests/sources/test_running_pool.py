@@ -173,6 +173,13 @@ def test_the_queues_leases_reach_the_rules_and_outages():
     }
 
 
+def test_a_lease_in_the_queue_may_have_been_raised_after_its_job_started():
+    rows = document(pool(queue=[("5", "86400", 3)]), "outages")["outages"]
+    ordinary, queued = (row for row in rows if row["scenario"] == "submit-restart")
+    assert (queued["status"], queued["lost_seconds"]) == ("range", 86400)
+    assert queued["safe_seconds"] == ordinary["safe_seconds"] and "condor_qedit" in queued["why"]
+
+
 def test_a_loopback_ad_is_reported_and_never_called():
     lost = FakeDaemon("startd", "lost.test", ip="127.0.0.1", ad={"TotalCpus": "3"})
     result = document([*pool(), lost])

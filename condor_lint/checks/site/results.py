@@ -41,7 +41,7 @@ def _results() -> Iterator[tuple[str, tuple[Role, ...], Callable[[Hosts], Operan
     yield "job_lease_seconds", (Role.SUBMIT,), _job_lease
     yield "detection_seconds", _ENDS, _detection
     for scenario in Scenario:
-        for bound in ("safe_seconds", "lost_seconds"):
+        for bound in ("safe_seconds", "attended_seconds", "ending_safe_seconds", "lost_seconds"):
             yield f"{scenario.value.replace('-', '_')}.{bound}", _ENDS, partial(_outage, scenario, bound)
     for trigger in Trigger:
         roles = (Role.CENTRAL, Role.EXECUTE) if trigger in _BY_NEGOTIATOR else (Role.EXECUTE,)
@@ -72,7 +72,10 @@ def _outage(scenario: Scenario, bound: str, hosts: Hosts) -> OperandValue:
     outage = next(each for each in outages(Pool(tuple(hosts[role] for role in _ENDS))) if each.scenario is scenario)
     if outage.bounds is None:
         raise Unknown(f"the outcome of {scenario.value}", outage.why)
-    return _seconds(getattr(outage.bounds, bound), (limit.setting for limit in outage.limits))
+    if bound == "attended_seconds":
+        return _seconds(outage.bounds.best.safe_seconds, (limit.setting for limit in outage.limits))
+    limits = (*outage.unattended_limits, *outage.limits)
+    return _seconds(getattr(outage.bounds, bound), dict.fromkeys(limit.setting for limit in limits))
 
 
 def _undisturbed(trigger: Trigger, hosts: Hosts) -> OperandValue:

@@ -132,7 +132,9 @@ def _brokers(group: Pool) -> Brokers:
 def _kind_side(pool: Pool, host: Host, kind: JobKind, file_transfer: bool) -> Side[SubmitTimers]:
     try:
         job = job_of(kind, host)
-        return _submit_side(pool, host, replace(job, running=job.queued, file_transfer=file_transfer))
+        return _submit_side(
+            pool, host, replace(job, running=job.queued, file_transfer=file_transfer and kind.file_transfer)
+        )
     except Unknown as unknown:
         return _doubted(read_submit(host), unknown)
 

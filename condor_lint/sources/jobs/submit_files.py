@@ -162,6 +162,7 @@ class _SubmitReader:
         nice = command("nice_user", "NiceUser")
         if not retirement and nice and (nice.doubt or nice.raw.lower() in ("true", "1")):
             retirement = replace(nice, raw="0")  # SetAccountingGroup
+        transfer = command("should_transfer_files", "ShouldTransferFiles")
         return JobKind(
             origin,
             universe=command("universe", "JobUniverse"),
@@ -173,6 +174,7 @@ class _SubmitReader:
             or command("job_max_vacate_time", "JobMaxVacateTime")
             or command("MY.KillSigTimeout")
             or command("kill_sig_timeout", "KillSigTimeout"),
+            file_transfer=not (transfer and not transfer.doubt and transfer.raw.lower() == "no"),
         )
 
 

@@ -8,19 +8,20 @@ from dataclasses import replace
 from condor_lint.checks.context import Run, once_per_run
 from condor_lint.checks.pairings import clearly_less, longer_than, stock_ends, tolerance
 from condor_lint.checks.problems import Problem, at, risk
-from condor_lint.checks.registry import check_whole_pool
+from condor_lint.checks.registry import check_roles, check_whole_pool
 from condor_lint.checks.rules.leases.remedies import assign
 from condor_lint.model.bounds import Scenario, or_never
 from condor_lint.model.job.lease import Job
-from condor_lint.model.outage.broker import REGISTRATION_LOST, is_relayed
+from condor_lint.model.outage.broker import REGISTRATION_LOST, broker_restart_loses_result, is_relayed
 from condor_lint.model.outage.knobs import LEASE
 from condor_lint.model.outage.prediction import predict
-from condor_lint.model.outage.readings import ccb_address
+from condor_lint.model.outage.readings import ccb_address, read_execute, read_submit
 from condor_lint.model.outage.survival import Outage, outages
 from condor_lint.model.outage.timers import CentralTimers
-from condor_lint.pool import Extent, Role
+from condor_lint.pool import Extent, Host, Role
 
 PARTITION = Scenario.NETWORK_PARTITION
+_OFF_CCB = "if execute hosts can connect to the submit host, take CCB_ADDRESS off it"
 
 
 @once_per_run
@@ -59,6 +60,19 @@ def ccb_sweep_below_lease(run: Run) -> Iterator[Problem]:
         )
 
 
+@check_roles("submit-behind-ccb", Role.SUBMIT, Role.EXECUTE)
+def submit_behind_ccb(submit: Host, execute: Host) -> Iterator[Problem]:
+    address = ccb_address(submit, "SCHEDD") if submit.roles_known else None
+    if address and broker_restart_loses_result(read_submit(submit).timers[0], read_execute(execute).timers[0]):
+        yield Problem(
+            "after any restart of the collector, running jobs that transfer files can lose their results",
+            at(address, "starters reach their shadows only through the broker"),
+            detail="The new collector refuses the session that a starter had with the old one, so the upload fails.",
+            remedy=_OFF_CCB,
+            by_version=True,
+        )
+
+
 @check_whole_pool("jobs-relayed-by-collector")
 def jobs_relayed_by_collector(run: Run) -> Iterator[Problem]:
     for outage in _brokered(run):
@@ -72,7 +86,7 @@ def jobs_relayed_by_collector(run: Run) -> Iterator[Problem]:
                 at(execute.settings["CCB_ADDRESS"], "and so is the execute host, under another PRIVATE_NETWORK_NAME"),
                 at(streaming, "so the collector relays their connection"),
                 detail="Each running job also holds two of the collector's sockets.",
-                remedy="if execute hosts can connect to the submit host, take CCB_ADDRESS off it",
+                remedy=_OFF_CCB,
                 severity=risk(submit.host.roles_known),
                 by_version=True,
                 hosts=outage.hosts,
