@@ -7,7 +7,7 @@ from random import Random
 
 from lab.installation import STABLE, TESTING
 from lab.replay import Replay, bounds_of
-from lab.trial import RESTART_ONCE_RECONNECTED, WAYS_TO_STOP, Trial
+from lab.trial import RESTART_ONCE_RECONNECTED, RESTART_SCHEDD, WAYS_TO_STOP, Trial
 
 SHORTEST_OUTAGE, LONGEST_OUTAGE = 3, 420
 SHARE_UNAIMED = 0.1
@@ -92,7 +92,9 @@ def _aim(chance: Random, trial: Trial) -> Trial:
     bounds = bounds_of(trial)
     ends_during = chance.random() < 0.25
     if bounds and bounds.attended and not ends_during and chance.random() < 0.65:
-        trial = replace(trial, action=RESTART_ONCE_RECONNECTED)
+        at_once, later = (RESTART_SCHEDD, None), (RESTART_SCHEDD, chance.randint(1, 90))
+        action, delay = chance.choice((at_once, at_once, later, (RESTART_ONCE_RECONNECTED, None)))
+        trial = replace(trial, action=action, action_delay=delay)
     seconds = chance.randint(SHORTEST_OUTAGE, LONGEST_OUTAGE)
     if bounds and chance.random() > SHARE_UNAIMED:
         safe = Replay(replace(trial, job_ends=trial.job_age + 1) if ends_during else trial, bounds).safe_seconds
