@@ -128,7 +128,7 @@ def test_a_program_that_only_reads_settings_is_not_named(repo):
 
 
 def test_diff_names_a_changed_file_that_it_could_not_read(repo):
-    repo({"ep.conf": EXECUTE, **{name: "env['_CONDOR_CLAIM_WORKLIFE'] = '5'" for name in ("a.py", "b.py")}})
+    repo({"ep.conf": EXECUTE, **dict.fromkeys(("a.py", "b.py"), "env['_CONDOR_CLAIM_WORKLIFE'] = '5'")})
     commit()
     repo({"a.py": "env['_CONDOR_CLAIM_WORKLIFE'] = '6'"})
     assert "1 changed file could not be read, so the change may do more: a.py." in run("diff", "HEAD").out
