@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 
 from condor_lint.findings import Coverage
 from condor_lint.language.document import Document
+from condor_lint.sources.classify.content import inspect_extracted
 from condor_lint.sources.extract.docker.builds import Build, Builder, is_dockerfile, variant_of
 from condor_lint.sources.extract.docker.compose import Compose
 from condor_lint.sources.extract.docker.image import Image
@@ -17,8 +17,6 @@ from condor_lint.sources.extract.scene import Scene
 from condor_lint.sources.extract.shell.placement import as_host
 from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.yaml_nodes import Node
-
-_STATES_ROLE = re.compile(rb"(?im)^\s*(DAEMON_LIST\s*=|use\s+role\s*:)")
 
 
 def extract(scene: Scene) -> Extraction:
@@ -63,7 +61,7 @@ def _images(builder: Builder, path: str, stages: dict[str, Image], run: set[tupl
             continue
         image = image.fork()
         image.forget_defaults()
-        found = as_host(image.started(), _name(path, stage if len(stages) > 1 else ""), path)
+        found = as_host(image.started(), _name(builder.scene, path, stage if len(stages) > 1 else ""), path)
         if (path, stage) not in builder.bases or any(map(_has_role, found.hosts)):
             yield found
         else:
@@ -72,9 +70,12 @@ def _images(builder: Builder, path: str, stages: dict[str, Image], run: set[tupl
 
 def _has_role(host: StatedHost) -> bool:
     documents = (*host.environment, *(each.document for each in host.placed))
-    return any(_STATES_ROLE.search(each.text) for each in documents)
+    return any(inspect_extracted(each.text).roles for each in documents)
 
 
-def _name(dockerfile: str, stage: str) -> str:
-    parts = os.path.basename(os.path.dirname(dockerfile)), variant_of(dockerfile), "" if stage.isdigit() else stage
-    return "/".join(filter(None, parts))
+def _name(scene: Scene, dockerfile: str, stage: str) -> str:
+    """The name of the repository's own folder is left out, since it differs from one checkout to the next."""
+    folder = os.path.dirname(dockerfile)
+    own = os.path.basename(folder) if scene.tree.holds(os.path.dirname(folder)) else ""
+    parts = own, variant_of(dockerfile), "" if stage.isdigit() else stage
+    return "/".join(filter(None, parts)) or os.path.basename(dockerfile)

@@ -8,13 +8,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from condor_lint.language.document import Document
+from condor_lint.language.document import Arm, Document
 from condor_lint.language.records import UNKNOWN_PART, Gap, Origin
+from condor_lint.pool import Role
 from condor_lint.sources.extract.docker.context import Context
 from condor_lint.sources.extract.docker.instructions import Instruction
 from condor_lint.sources.extract.shell.commands import is_shell_script
 from condor_lint.sources.extract.shell.interpreter import run_command, run_script
-from condor_lint.sources.extract.shell.machine import Machine, is_setting
+from condor_lint.sources.extract.shell.machine import CERTAIN, Branch, Machine, is_setting
+from condor_lint.sources.extract.shell.placement import may_configure
 from condor_lint.sources.extract.shell.text import Text, spelled
 from condor_lint.sources.extract.shell.words import Expander
 
@@ -23,7 +25,11 @@ _BARE_SYSTEM = re.compile(
     r"(.*/)?(scratch|centos|rockylinux|almalinux|\d+-(base|init|minimal)|ubuntu|debian|fedora|alpine|amazonlinux"
     r"|oraclelinux|ubi\d*(-\w+)?|leap|sl|(cc7|alma\d+|slc6)-base|python)([:@].*)?"
 )
-_CONFIGURES = re.compile(rb"/etc/condor|(?i:\b_condor_\w+=)|CONDOR_CONFIG")
+# HTCondor's own images. At start they take in /root/config: build/docker/services/base/start.sh and update-config.
+_OFFICIAL = re.compile(r"(?:.*/)?htcondor/(base|cm|submit|execute|mini)(?:[:@].*)?")
+_ROLES = {"base": (), "cm": (Role.CENTRAL,), "submit": (Role.SUBMIT,), "execute": (Role.EXECUTE,), "mini": tuple(Role)}
+_START_HOOK = re.compile(r"(image-config|entrypoint|my_init|cont-init)[\w-]*\.d/[^/]+\.sh$")  # base images run these
+_PROGRAM = re.compile(r"(\.sh|\.py|/[^./]+)$")
 _READY_MADE = re.compile(rb"\bmini-?(ht)?condor\b|get\.htcondor\.org|\bcondor_(install|configure)\b")
 
 
@@ -33,6 +39,7 @@ class Image:
     entrypoint: list[Document] = field(default_factory=list)
     command: list[Document] = field(default_factory=list)
     arguments: dict[str, Document] = field(default_factory=dict)  # ARG, which only the build sees
+    is_official: bool = False
 
     @classmethod
     def unseen(cls, name: str, origin: Origin, read: Callable[[str], bytes | None]) -> Image:
@@ -42,7 +49,9 @@ class Image:
         else:
             what = f"the image {name.replace(UNKNOWN_PART, '...')}".strip()
             machine.missing.append(Gap(f"the configuration of {what}", "it is not built in this repository", origin))
-        return cls(machine)
+        if official := _OFFICIAL.fullmatch(name):
+            machine.hints = frozenset(_ROLES[official[1]])
+        return cls(machine, is_official=official is not None)
 
     def fork(self) -> Image:
         return replace(self, machine=self.machine.fork(), arguments=dict(self.arguments))
@@ -60,24 +69,40 @@ class Image:
     def started(self) -> Machine:
         """The machine once its command has written what it writes."""
         machine = self.machine
-        for path in sorted(machine.paths()):  # base images run such folders as /etc/osg/image-config.d at start
-            if re.search(r"(config|entrypoint|init)[\w-]*\.d/[^/]+\.sh$", path) and not path.startswith("/etc/condor"):
-                machine.followed.add(path)
-                for part in machine.content(path):
-                    run_script(machine, part.document)
+        for path in machine.below("/root/config") if self.is_official else ():
+            if re.fullmatch(r"/root/config/[^/]+\.conf", path):
+                machine.put(f"/etc/condor/config.d/{posixpath.basename(path)}", machine.content(path))
+                machine.remove(path)
+        for path in sorted(machine.paths()):
+            if _START_HOOK.search(path) or (self.is_official and path == "/root/config/pre-exec.sh"):
+                _follow(machine, path, CERTAIN)
         last = posixpath.basename(spelled(self.entrypoint[-1])) if self.entrypoint else ""
         if re.fullmatch(r"-\w*c|(ba)?sh", last):
             run_command(machine, self.entrypoint + self.command)
         else:
             run_command(machine, self.entrypoint)
             run_command(machine, self.command)
-        for path in [each for each in machine.paths() if each not in machine.followed]:
-            for part in machine.content(path) if re.search(r"(\.sh|\.py|/[^./]+)$", path) else ():
-                text = part.document.text
-                if (text.startswith(b"#!") or is_shell_script(path, text)) and _CONFIGURES.search(text):
-                    why = "the script speaks of HTCondor's configuration, and it is not known whether it runs"
-                    machine.missing.append(Gap(f"what {path} does", why, part.origin))
+        _consider_other_scripts(machine)
         return machine
+
+
+def _follow(machine: Machine, path: str, branch: Branch) -> None:
+    machine.followed.add(path)
+    for part in machine.content(path):
+        run_script(machine, part.document, branch)
+
+
+def _consider_other_scripts(machine: Machine) -> None:
+    """A supervisor may run them. One shell script is followed, in doubt; several are checked each on its own."""
+    paths = [each for each in machine.paths() if each not in machine.followed and _PROGRAM.search(each)]
+    found = [(path, part) for path in paths for part in machine.content(path)[:1] if may_configure(part.document.text)]
+    scripts = [(path, part) for path, part in found if path.endswith(".sh") or part.document.text.startswith(b"#!")]
+    for path, part in scripts:
+        why = f"it is not known whether {path} runs"
+        if len(scripts) == 1 and is_shell_script(path, part.document.text):
+            _follow(machine, path, Branch((Arm(why, 0, 2),), why))
+        else:
+            machine.missing.append(Gap(f"what {path} does to the configuration", why, part.origin))
 
 
 def apply(image: Image, step: Instruction, context: Context, stage: Callable[[str], Image | None]) -> None:

@@ -9,12 +9,12 @@ from condor_lint.findings import Coverage
 from condor_lint.language.document import Document, Slice
 from condor_lint.language.records import Origin
 from condor_lint.sources.extract.results import Extraction, FileState
+from condor_lint.sources.extract.shell.placement import may_configure
 from condor_lint.sources.extract.shell.text import UNKNOWN, Text, is_known
 from condor_lint.sources.extract.yaml_nodes import Mapping, Node, Scalar, YamlError, read_yaml
 
 _RESERVED = {'"': b'"\\', "'": b"'", "": b":#'\",[]{}&*!|>%@`"}
 _BLOCK_START = re.compile(rb"(?:^|[:-]\s+)[|>][-+\d]*\s*(?:#.*)?$")
-_HOLDS_SETTINGS = re.compile(rb"/etc/condor|condor_config(?!_val)|(?i:\b_condor_)")
 
 
 class Manifest:
@@ -57,7 +57,7 @@ class Manifest:
 
 
 def unreadable(manifest: Manifest) -> Extraction:
-    if manifest.error and _HOLDS_SETTINGS.search(manifest.text.data):
+    if manifest.error and may_configure(manifest.text.data):
         return Extraction(files=(FileState(manifest.file, Coverage.NOT_CHECKED, manifest.error),))
     return Extraction()
 

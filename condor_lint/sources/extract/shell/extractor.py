@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from condor_lint.language.document import Document
 from condor_lint.sources.extract.results import Extraction
 from condor_lint.sources.extract.scene import Scene
 from condor_lint.sources.extract.shell.interpreter import run_script
 from condor_lint.sources.extract.shell.machine import Machine
-from condor_lint.sources.extract.shell.placement import as_loose
-
-_MAY_CONFIGURE = re.compile(rb"/etc/condor|condor_config(?!_val)|(?i:\b_condor_\w+=)")
+from condor_lint.sources.extract.shell.placement import as_loose, may_configure
 
 
 def extract(scene: Scene) -> Extraction:
@@ -27,4 +23,4 @@ def read_script(script: Document) -> Extraction:
     machine = Machine()
     run_script(machine, script)
     found = as_loose(machine)
-    return found if found.loose or _MAY_CONFIGURE.search(script.text) else Extraction()
+    return found if found.loose or may_configure(script.text) else Extraction()

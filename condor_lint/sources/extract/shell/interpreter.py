@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache, partial
-from typing import NamedTuple
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from condor_lint.findings import Coverage
 from condor_lint.language.document import Arm, Document
 from condor_lint.language.records import UNKNOWN_PART, Gap
 from condor_lint.sources.extract.results import FileState
-from condor_lint.sources.extract.shell.commands import Call, Streams, carry_out
-from condor_lint.sources.extract.shell.machine import CERTAIN, Branch, Machine, is_setting
-from condor_lint.sources.extract.shell.quoting import Heredoc, Unreadable, outline
-from condor_lint.sources.extract.shell.text import Text, after, is_known, rebuilt, slices_of, spelled
-from condor_lint.sources.extract.shell.words import MOST_BYTES, Expander
+from condor_lint.sources.extract.shell.calls import Call, Streams
+from condor_lint.sources.extract.shell.commands import carry_out
+from condor_lint.sources.extract.shell.machine import CERTAIN, Branch, Machine
+from condor_lint.sources.extract.shell.quoting import Unreadable
+from condor_lint.sources.extract.shell.redirections import redirected
+from condor_lint.sources.extract.shell.script import Script, parse
+from condor_lint.sources.extract.shell.text import Text, is_known, rebuilt, slices_of
+from condor_lint.sources.extract.shell.variables import Assigner, agreed
+from condor_lint.sources.extract.shell.words import Expander
 
 MOST_STEPS = 20_000
 MOST_DEPTH = 100
@@ -27,25 +29,6 @@ MOST_ROUNDS = 64  # of a loop that is followed item by item
 
 _TEST = re.compile(rb"\s*(?:[\[!]|\(\(|(?:test|[ef]?grep|command|which|type|id|getent)\s|\"?\$)")
 _BLOCKS = ("program", "compound_statement", "do_group", "variable_assignments", "else_clause", "negated_command")
-
-
-class _Script(NamedTuple):
-    text: Text
-    root: Node
-    heredocs: dict[int, Heredoc]
-
-    def expander(self, shell: Shell) -> Expander:
-        return Expander(self.text, shell.machine.variables, shell.functions, shell.output_of)
-
-
-@lru_cache(maxsize=256)
-def _parsed(document: Document) -> _Script:
-    if len(document.text) > MOST_BYTES:
-        raise Unreadable(f"it is larger than {MOST_BYTES:,} bytes")
-    marked = document.text.startswith(b"\xef\xbb\xbf")
-    text = Text(Text(document).part(3) if marked else document)
-    plain = outline(text.data)
-    return _Script(text, Parser(Language(tree_sitter_bash.language())).parse(plain.text).root_node, plain.heredocs)
 
 
 def run_script(machine: Machine, script: Document, branch: Branch = CERTAIN) -> None:
@@ -71,11 +54,10 @@ def _guarded(machine: Machine, script: Document, branch: Branch, action: Callabl
 class Shell:
     def __init__(self, machine: Machine, branch: Branch) -> None:
         self.machine, self.branch = machine, branch
-        self.functions: dict[str, tuple[_Script, Node]] = {}
+        self.functions: dict[str, tuple[Script, Node]] = {}
         self._called: set[str] = set()
         self._running: list[object] = []  # the functions and scripts that have not returned
-        self._names: dict[str, Document] = {}  # where each variable was last assigned
-        self._exports_all = False
+        self._assigner = Assigner(self)
         self._steps = self._depth = 0
 
     def give_up(self, script: Document, why: str) -> None:
@@ -85,10 +67,10 @@ class Shell:
     def source(self, script: Document, arguments: Sequence[Document], streams: Streams) -> None:
         if script in self._running:
             return
-        parsed = _parsed(script)
+        parsed = parse(script)
         if parsed.root.has_error:
             self.give_up(script, "a shell script in it has syntax that condor-lint cannot follow")
-        self._exports_all |= re.search(rb"(?m)^\s*set\s+-(\w*a|o allexport)", script.text) is not None
+        self._assigner.exports_all |= re.search(rb"(?m)^\s*set\s+-(\w*a|o allexport)", script.text) is not None
         with self._called_with(script, arguments):
             self._run(parsed, parsed.root, streams)
 
@@ -109,7 +91,7 @@ class Shell:
         """What `$(script)` gives, if all of it comes from the script's own file."""
         output: list[Document] = []
         with self.subshell():
-            parsed = _parsed(script)
+            parsed = parse(script)
             self._run(parsed, parsed.root, Streams(None, output, len(self.branch.arms)))
         whole = all(each.file == script.file for each in output)
         return rebuilt(script, (piece for each in output for piece in slices_of(each))) if whole else None
@@ -145,7 +127,7 @@ class Shell:
         for name in [name for name in self.machine.variables if name.isdigit() or name in ("@", "*")]:
             del self.machine.variables[name]
 
-    def _run(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node] = ()) -> None:
+    def _run(self, script: Script, node: Node, streams: Streams, redirects: Sequence[Node] = ()) -> None:
         """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the last command."""
         self._steps, self._depth = self._steps + 1, self._depth + 1
         if self._steps > MOST_STEPS or self._depth > MOST_DEPTH:
@@ -168,11 +150,11 @@ class Shell:
                 self._compound(script, node, inner)
         self._depth -= 1
 
-    def _all(self, script: _Script, nodes: Sequence[Node], streams: Streams) -> None:
+    def _all(self, script: Script, nodes: Sequence[Node], streams: Streams) -> None:
         for node in nodes:
             self._run(script, node, streams)
 
-    def _compound(self, script: _Script, node: Node, streams: Streams) -> None:
+    def _compound(self, script: Script, node: Node, streams: Streams) -> None:
         children = node.named_children
         if node.type in _BLOCKS:
             self._all(script, children, streams)
@@ -193,17 +175,16 @@ class Shell:
         elif node.type == "function_definition" and children:
             self.functions[script.text.shown(*children[0].byte_range)] = script, node
         elif node.type == "variable_assignment":
-            self._assign(script, node, exports=False)
+            self._assigner.assign(self._expander(script), node, exports=False)
         elif node.type == "declaration_command":
-            exports = re.match(rb"export\s(?!-n)|\w+\s+-\w*x", script.text.data[node.start_byte : node.start_byte + 20])
-            self._declare(script, node, exports is not None)
+            self._assigner.declare(self._expander(script), node)
         elif node.type == "unset_command":
             for name in (script.text.shown(*each.byte_range) for each in children):
                 self.machine.variables.pop(name, None)
         elif node.type == "ERROR":  # the commands in it are sound, but not what leads to them
             self._choose(script, node, [partial(self._all, script, children, streams)], 2)
 
-    def _choose(self, script: _Script, node: Node, arms: Sequence[Callable[[], None]], of: int) -> None:
+    def _choose(self, script: Script, node: Node, arms: Sequence[Callable[[], None]], of: int) -> None:
         """Follows every arm. Afterwards a variable is known only if they all agree on it."""
         machine, line = self.machine, script.text.origin(node.start_byte).line
         head = script.text.data[node.start_byte : node.start_byte + 200].partition(b"\n")[0]
@@ -221,17 +202,13 @@ class Shell:
                 folder = folder if machine.folder == folder else UNKNOWN_PART
         machine.folder = folder
         machine.variables.clear()
-        for name, value in outcomes[0].items():
-            if all(name in each and each[name].text == value.text for each in outcomes):
-                machine.variables[name] = value
-            elif all(name in each for each in outcomes) and name in before and b"\n" in before[name].text:
-                machine.variables[name] = _grown(before[name], [each[name] for each in outcomes], doubt)
+        machine.variables.update(agreed(before, outcomes, doubt))
 
-    def _loop(self, script: _Script, node: Node, streams: Streams) -> None:
+    def _loop(self, script: Script, node: Node, streams: Streams) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         name = script.text.shown(*variable.byte_range) if variable else ""
         values = node.children_by_field_name("value")
-        items = [script.expander(self).word(*each.byte_range) for each in values]
+        items = [self._expander(script).word(*each.byte_range) for each in values]
         spelt = b" ".join(script.text.data[slice(*each.byte_range)] for each in values)
         listed = not re.search(rb"[$`*?{\[]", re.sub(rb"'[^']*'|\"[^\"$`]*\"", b"", spelt))
         if body and listed and 0 < len(items) <= MOST_ROUNDS and all(map(is_known, items)):
@@ -244,7 +221,7 @@ class Shell:
             self.machine.variables.pop(each, None)
         self._choose(script, node, [partial(self._all, script, node.named_children, streams)], 2)
 
-    def _list(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+    def _list(self, script: Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
         """After `&&` a command is taken to run, unless a test stands before it."""
         links: list[tuple[Node, Sequence[Node], bool]] = []
         first = node
@@ -267,7 +244,7 @@ class Shell:
             self._choose(script, previous, [action], 2) if tested or is_fallback else action()
             previous = link
 
-    def _pipeline(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+    def _pipeline(self, script: Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
         *early, last = node.named_children
         given = streams.input
         for stage in early:
@@ -276,80 +253,21 @@ class Shell:
             given = output
         self._run(script, last, streams._replace(input=given), redirects)
 
-    def _command(self, script: _Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
+    def _command(self, script: Script, node: Node, streams: Streams, redirects: Sequence[Node]) -> None:
         redirects = [*node.children_by_field_name("redirect"), *redirects]
         nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         nodes += [word for each in redirects for word in each.children_by_field_name("destination")[1:]]
-        expander = script.expander(self)
+        expander = self._expander(script)
         words = [expander.word(*each.byte_range) for each in nodes]
         prefixes = [expander.word(*each.byte_range) for each in node.children if each.type == "variable_assignment"]
         with self._redirected(script, redirects, streams) as inner:
             if words:
                 carry_out(self, Call(prefixes + words, inner))
 
-    @contextmanager
-    def _redirected(self, script: _Script, redirects: Sequence[Node], streams: Streams) -> Iterator[Streams]:
-        text, expander = script.text, script.expander(self)
-        targets: list[tuple[str, list[Document], int, bool]] = []
-        for redirect in redirects:
-            destinations = redirect.children_by_field_name("destination")
-            start = redirect.start_byte
-            operator = re.match(rb"(\d*)(<<<|<<|&?>>|>&|&?>|<)", text.data[start : start + 8])
-            if not (operator and destinations) or operator[1] not in (b"", b"0", b"1"):
-                continue
-            if operator[2] == b"<<":
-                body = script.heredocs.get(start + len(operator[1]))
-                streams = streams._replace(input=[expander.heredoc(body)] if body else [])
-                continue
-            word = expander.word(*destinations[0].byte_range)
-            path = self.machine.path(spelled(word))
-            if operator[2] == b"<<<":
-                streams = streams._replace(input=[rebuilt(word, (*word.slices, after(word.slices[-1], b"\n")))])
-            elif operator[2] == b"<":
-                streams = streams._replace(input=self.machine.documents(path) or None)
-            elif operator[2] == b">&" or path.startswith("/dev/"):
-                streams = streams._replace(output=None)
-            else:
-                targets.append((path, [], start, operator[2].endswith(b">>")))
-                streams = Streams(streams.input, targets[-1][1], len(self.branch.arms))
-        yield streams
-        for path, output, start, appends in targets:
-            place = text.instead(start, start, b"")  # it may stand in an undecided branch of a template
-            branch = Branch(self.branch.arms + place.arms, self.branch.doubt or place.doubt)
-            self.machine.write(path, output, text.origin(start), appends, branch)
+    def _expander(self, script: Script) -> Expander:
+        return Expander(script.text, self.machine.variables, self.functions, self.output_of)
 
-    def _assign(self, script: _Script, node: Node, exports: bool) -> None:
-        text = script.text
-        found = re.compile(rb"(\w+)(\+?)=").match(text.data, node.start_byte, node.end_byte)
-        if not found:
-            return
-        name, variables = found[1].decode(), self.machine.variables
-        value = script.expander(self).word(found.end(), node.end_byte)
-        if text.data.startswith(b"(", found.end()):
-            value = text.of([text.hole(found.end(), node.end_byte, f"{name} is an array")])
-        if found[2]:
-            old = variables.get(name)
-            known = old and old.file == value.file and len(old.text) < MOST_BYTES
-            head = slices_of(old) if old and known else [text.hole(*found.span(1), f"${name} is not known")]
-            value = text.of((*head, *value.slices))
-        variables[name], self._names[name] = value, text.part(*found.span(1))
-        if exports or self._exports_all or (is_setting(name) and name[8:] in self.machine.settings):
-            self.machine.export(self._names[name], value, self.branch)
-
-    def _declare(self, script: _Script, node: Node, exports: bool) -> None:
-        for child in node.named_children:
-            pair = script.expander(self).word(*child.byte_range)
-            name = spelled(pair)
-            if re.match(rb"\w+\+?=", script.text.data[slice(*child.byte_range)]):
-                self._assign(script, child, exports)
-            elif exports and name in self._names and name in self.machine.variables:
-                self.machine.export(self._names[name], self.machine.variables[name], self.branch)
-            elif exports:
-                self.machine.export_pair(pair, self.branch)
-
-
-def _grown(before: Document, outcomes: Sequence[Document], doubt: str) -> Document:
-    """Lines of text to which a branch may have added more: the first lines stand, and the added ones are in doubt."""
-    if not all(each.file == before.file and each.text.startswith(before.text) for each in outcomes):
-        return rebuilt(before, [Text(before).hole(0, len(before.text), doubt)])
-    return rebuilt(before, (*slices_of(before), Text(before).hole(len(before.text), len(before.text), doubt)))
+    def _redirected(
+        self, script: Script, redirects: Sequence[Node], streams: Streams
+    ) -> AbstractContextManager[Streams]:
+        return redirected(self, script, self._expander(script), redirects, streams)

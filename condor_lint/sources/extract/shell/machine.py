@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from condor_lint.language.document import Arm, Document, Slice
 from condor_lint.language.records import UNKNOWN_PART, Gap, Origin
+from condor_lint.pool import Role
 from condor_lint.sources.extract.installing import installed
 from condor_lint.sources.extract.results import FileState, Placed
 from condor_lint.sources.extract.shell.quoting import Unreadable
@@ -58,6 +59,7 @@ class Machine:
     settings: dict[str, tuple[Document, ...]] = field(default_factory=dict)  # of the `_CONDOR_` variables
     mentioned: set[str] = field(default_factory=set)  # the arguments of the commands whose effect is not known
     followed: set[str] = field(default_factory=set)  # the scripts whose effect is known
+    hints: frozenset[Role] = frozenset()  # what the name of its image says
     root: str = ""  # CONDOR_CONFIG
     missing: list[Gap] = field(default_factory=list)
     states: list[FileState] = field(default_factory=list)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from condor_lint.findings import CarrierFault, Edit, Fix, Location
 from condor_lint.language.document import Document, Slice
-from condor_lint.language.records import UNKNOWN_PART, Gap
+from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind, inspect
+from condor_lint.sources.extract.installing import documents_in
 from condor_lint.sources.extract.results import Extraction, Placed, StatedHost
-from condor_lint.sources.extract.shell.machine import Machine
-from condor_lint.sources.extract.shell.text import spelled, with_line_end
+from condor_lint.sources.extract.shell.machine import Machine, is_setting
+from condor_lint.sources.extract.shell.text import spelled, unmarked, with_line_end
 from condor_lint.sources.extract.shell.words import TAKEN_BY_SHELL
 
 _READ_BY_DEFAULT = re.compile(r"/etc/condor(-ce)?/(config\.d/[^/]+|condor_config(\.local)?)|.*/\.condor/user_config")
@@ -27,6 +28,14 @@ _POINTER = re.compile(r"(?im)^\s*(?:LOCAL_CONFIG_(?:DIR|FILE)\s*=|include\b[^:\n
 
 def is_read_by_default(path: str) -> bool:
     return _READ_BY_DEFAULT.fullmatch(path) is not None
+
+
+def may_configure(data: bytes) -> bool:
+    """Whether a text names HTCondor's configuration files, or sets a knob through the environment."""
+    variables = re.findall(rb"(?i)\b(_condor_\w+)[\"']?(?:[=:]|\s+value)", data)
+    return bool(re.search(rb"/etc/condor|condor_config(?!_val)", data)) or any(
+        is_setting(each.decode()) for each in variables
+    )
 
 
 def as_host(machine: Machine, name: str, file: str) -> Extraction:
@@ -44,9 +53,9 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
             if path not in placed:
                 placed[path] = _finished(machine.content(path))
                 pending += [part.document for part in placed[path]]
-    loose = [part for path in machine.written if path not in placed for part in _configuration(machine, path)]
-    loose = [part for part in loose if part.document.slices]
-    ours = tuple(part for parts in placed.values() for part in parts)
+    elsewhere = {path: _configuration(machine, path) for path in machine.written if path not in placed}
+    loose = [part for part in _without_host(elsewhere) if part.document.slices]
+    ours = tuple(_on_host(machine, path, part) for path, parts in placed.items() for part in parts)
     faults = _faults([*environment, *(part.document for part in (*ours, *loose))])
     if not (ours or environment):
         return Extraction((), tuple(loose), tuple(machine.states) if loose else (), faults)
@@ -57,15 +66,15 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
         ours,
         environment,
         machine.root if machine.root.startswith(("/", UNKNOWN_PART)) else "",
-        frozenset([role] if role else []),
-        missing=tuple(dict.fromkeys((*machine.missing, *_moves(machine, placed)))),
+        machine.hints or frozenset([role] if role else []),
+        missing=tuple(dict.fromkeys(machine.missing)),
     )
     return Extraction((host,), tuple(loose), tuple(machine.states), faults)
 
 
 def as_loose(machine: Machine) -> Extraction:
     """For a script alone, which says nothing of what else its host reads."""
-    placed = [part for path in machine.paths() for part in _configuration(machine, path)]
+    placed = list(_without_host({path: _configuration(machine, path) for path in machine.paths()}))
     if environment := _environment(machine):
         files = dict.fromkeys(each.file for each in environment)
         placed += [Placed(_joined([each for each in environment if each.file == file])) for file in files]
@@ -98,7 +107,7 @@ def looks_like_configuration(path: str, documents: Sequence[Document]) -> bool:
         return False
     lines = b"".join(each.text for each in documents).split(b"\n")
     text = b"\n".join(line for line in lines if line.strip() != UNKNOWN_PART.encode())
-    name = posixpath.basename(path).replace(UNKNOWN_PART, "50-any.conf")
+    name = posixpath.basename(unmarked(path)).replace(UNKNOWN_PART, "50-any.conf")
     in_its_folder = re.search(r"condor.*/|condor_config|/config\.d/", path) is not None
     kind = inspect(f"/{name}", text, allow_misspelling=True).kind
     if kind is Kind.MACROS:
@@ -118,12 +127,25 @@ def _pointed_at(machine: Machine, document: Document) -> Iterator[str]:
                         yield path
 
 
-def _moves(machine: Machine, placed: Iterable[str]) -> Iterator[Gap]:
-    """A file that HTCondor does not read where it lies may yet be moved by a command that names it."""
-    for path in placed:
-        named = (each for each in machine.mentioned if each.startswith("/etc/condor"))
-        if not is_read_by_default(path) and any(path.startswith(each.partition("*")[0]) for each in named):
-            yield Gap(f"what becomes of {path}", "a command that condor-lint does not follow names it")
+def _on_host(machine: Machine, path: str, part: Placed) -> Placed:
+    """A file outside config.d is blamed on no line if something unseen may move it or point at it."""
+    named = (re.split(rf"[*?]|{UNKNOWN_PART}", each)[0] for each in machine.mentioned if each.startswith("/etc/condor"))
+    excused = not is_read_by_default(path) and (machine.missing or any(path.startswith(each) for each in named))
+    return part._replace(destination=unmarked(path), origin=None if excused else part.origin)
+
+
+def _without_host(files: Mapping[str, Sequence[Placed]]) -> Iterator[Placed]:
+    """Numbered files that all go into one folder are read together. Those of several folders may be for several hosts."""
+    paths = [path for path, parts in files.items() if parts]
+    homes = {posixpath.dirname(path).removesuffix("/config.d") for path in paths}
+    for path in paths:
+        name = posixpath.basename(path)
+        if len(homes) > 1 and not _OWN_FOLDER.match(path):
+            yield from map(Placed, documents_in(files[path]))
+        else:
+            together = naming.number_of(name) and not _OWN_FOLDER.match(path) and "/config.d/" not in path
+            destination = unmarked(f"{UNKNOWN_PART}/{name}" if together else path)
+            yield from (part._replace(destination=destination) for part in files[path])
 
 
 def _faults(documents: Iterable[Document]) -> tuple[CarrierFault, ...]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
+from zlib import crc32
 
 from condor_lint.language.document import Document, Slice
 from condor_lint.language.records import UNKNOWN_PART, Origin
@@ -76,6 +78,17 @@ def slices_of(document: Document) -> tuple[Slice, ...]:
 
 def spelled(document: Document) -> str:
     return document.text.decode(errors="replace")
+
+
+def as_path(document: Document) -> str:
+    """Each hole is given a mark of its own, so that `$CM/config` and `$WORKER/config` stay two files."""
+    marks = (crc32(re.sub(r"\W", "", each.hole).encode(errors="replace")) for each in slices_of(document))
+    pieces = (b"%s<%d>" % (UNKNOWN, mark) if each.hole else each.text for each, mark in zip(slices_of(document), marks))
+    return b"".join(pieces).decode(errors="replace")
+
+
+def unmarked(path: str) -> str:
+    return re.sub(rf"(?<={UNKNOWN_PART})<\d+>", "", path)
 
 
 def is_known(document: Document) -> bool:

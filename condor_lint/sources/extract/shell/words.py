@@ -44,16 +44,16 @@ class Expander:
         functions: Container[str] = (),
         substitute: Substitution | None = None,
     ) -> None:
-        self._text, self._variables, self._functions, self._substitute = text, variables or {}, functions, substitute
+        self.text, self._variables, self._functions, self._substitute = text, variables or {}, functions, substitute
         self._expands = variables is not None
         self._depth = 0
 
     def word(self, start: int, end: int) -> Document:
-        return self._text.of(self._expand(start, end, BARE) or [self._text.instead(start, end, b"")])
+        return self.text.of(self._expand(start, end, BARE) or [self.text.instead(start, end, b"")])
 
     def heredoc(self, body: Heredoc) -> Document:
         start, end = body.start, body.end
-        text = Text(self._text.part(start, end))
+        text = Text(self.text.part(start, end))
         if body.strips_tabs:
             lines = re.finditer(rb"\t*([^\n]*\n?)", text.data)
             text = Text(text.of(piece for line in lines for piece in text.cut(*line.span(1))))
@@ -63,7 +63,7 @@ class Expander:
         return text.of(inner._expand(0, len(text.data), IN_HEREDOC))
 
     def _expand(self, position: int, end: int, place: bytes) -> list[Slice]:
-        text, result, size = self._text, list[Slice](), 0
+        text, result, size = self.text, list[Slice](), 0
         self._depth += 1
         if self._depth > MOST_NESTING:
             raise Unreadable(f"its expansions are nested more than {MOST_NESTING} deep")
@@ -77,7 +77,7 @@ class Expander:
         return result + text.cut(position, end, place)
 
     def _special(self, start: int, end: int, place: bytes, before: list[Slice]) -> tuple[list[Slice], int]:
-        text = self._text
+        text = self.text
         pair = text.data[start : min(start + 2, end)]
         if pair[:1] == b"\\":
             if text.data.startswith((b"\n", b"\r\n"), start + 1):
@@ -104,8 +104,8 @@ class Expander:
         return text.cut(start, start + 1, place), start + 1
 
     def _one(self, backslash: int) -> Slice:
-        escaped = self._text.cut(backslash + 1, backslash + 2, BARE)
-        return escaped[0] if escaped else self._text.instead(backslash, backslash + 2, b"")
+        escaped = self.text.cut(backslash + 1, backslash + 2, BARE)
+        return escaped[0] if escaped else self.text.instead(backslash, backslash + 2, b"")
 
     def _is_function(self, name: bytes) -> bool:
         """Whether `$NAME(...)` is one of HTCondor's functions, or its `$$(...)`."""
@@ -113,7 +113,7 @@ class Expander:
         return name == b"$" or (spelling in dialect_of(DEFAULT_VERSION).functions and spelling not in self._variables)
 
     def _braced(self, start: int, end: int, place: bytes, before: list[Slice]) -> list[Slice]:
-        found = _BRACED.fullmatch(self._text.data, start, end)
+        found = _BRACED.fullmatch(self.text.data, start, end)
         value = self._variables.get(found[1].decode()) if found else None
         if not found or (found[2] and (value is None or not is_known(value))):
             return [self._unknown(start, end)]
@@ -122,7 +122,7 @@ class Expander:
         return self._variable(found[1].decode(), start, end, before)
 
     def _unknown(self, start: int, end: int) -> Slice:
-        return self._text.hole(start, end, f"{self._text.shown(start, end)} is known only when the script runs")
+        return self.text.hole(start, end, f"{self.text.shown(start, end)} is known only when the script runs")
 
     def _variable(self, name: str, start: int, end: int, before: list[Slice]) -> list[Slice]:
         """A value that starts a line is the statement itself, so a finding points at where the value is written."""
@@ -131,23 +131,23 @@ class Expander:
             return [self._unknown(start, end)]
         starts_line = not before or before[-1].text.rstrip(b" \t").endswith(b"\n")
         in_place = starts_line or b"\n" in value.text or any(each.hole == TAKEN_BY_SHELL for each in value.slices)
-        if in_place and value.file == self._text.document.file:
+        if in_place and value.file == self.text.document.file:
             return list(slices_of(value))
         definition = Definition(name, value.file, *value.position(slices_of(value)[0].start))
         return [
-            self._text.instead(start, end, each.text, each.hole)._replace(definitions=(*each.definitions, definition))
+            self.text.instead(start, end, each.text, each.hole)._replace(definitions=(*each.definitions, definition))
             if not each.hole
-            else self._text.hole(start, end, each.hole)
+            else self.text.hole(start, end, each.hole)
             for each in slices_of(value)
         ]
 
     def _taken(self, start: int, end: int, place: bytes) -> list[Slice]:
         """Outside quotes a backslash would not mend it, since the parentheses need quoting too."""
-        hole = self._text.hole(start, end, TAKEN_BY_SHELL)
+        hole = self.text.hole(start, end, TAKEN_BY_SHELL)
         return [hole._replace(reserved=BARE) if place is BARE else hole]
 
     def _command(self, start: int, end: int, place: bytes) -> list[Slice]:
-        text = self._text
+        text = self.text
         if (macro := _MACRO.fullmatch(text.data, start, end)) and self._is_macro(macro[1]):
             return self._taken(start, end, place)
         if self._substitute and re.match(rb"\$\(\s*(cat\s*<<|echo\s|printf\s)", text.data[start : start + 40]):
@@ -163,7 +163,7 @@ class Expander:
             return False
         if name.isupper() or catalog_for(DEFAULT_VERSION).knob(name.upper()):
             return True
-        return re.search(rb"(?<![\w$])" + re.escape(word) + rb"[ \t]*=", self._text.document.source) is not None
+        return re.search(rb"(?<![\w$])" + re.escape(word) + rb"[ \t]*=", self.text.document.source) is not None
 
 
 def unescaped(document: Document, also: bytes = b"") -> Document:
