@@ -21,7 +21,7 @@ def findings(folder, files):
 def values(folder, files, *knobs):
     """For each host, the value of each knob, or None where it is unknown or unset."""
     hosts = pool_of(folder, tidy(files)).seen
-    return {host.name: [host.master.configuration.value(knob).text for knob in knobs] for host in hosts}
+    return {host.name: [host.master.value(knob).text for knob in knobs] for host in hosts}
 
 
 def place_of(text, word):

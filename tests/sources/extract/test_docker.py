@@ -46,7 +46,7 @@ def test_an_image_is_a_host_of_what_it_copies_writes_and_sets(tmp_path):
 )
 def test_a_misspelt_knob_is_found_where_it_is_written(step, tmp_path):
     text = f"FROM almalinux:9\n{step}\nUSER condor\n"
-    assert findings(tmp_path, {"Dockerfile": text}) == [("unknown-knob", "Dockerfile", *place_of(text, "UPDATE_INT"))]
+    assert findings(tmp_path, {"Dockerfile": text}) == [("misspelt-knob", "Dockerfile", *place_of(text, "UPDATE_INT"))]
 
 
 def test_stages_and_other_images_of_the_repository_are_inherited(tmp_path):
@@ -142,4 +142,6 @@ def test_a_service_is_its_image_and_what_compose_adds(tmp_path):
 )
 def test_a_misspelt_knob_is_found_in_a_service(line, tmp_path):
     text = f"services:\n  a:\n    image: htcondor/execute\n    {line}\n"
-    assert findings(tmp_path, {"compose.yml": text}) == [("unknown-knob", "compose.yml", *place_of(text, "UPDATE_INT"))]
+    assert findings(tmp_path, {"compose.yml": text}) == [
+        ("misspelt-knob", "compose.yml", *place_of(text, "UPDATE_INT"))
+    ]

@@ -91,7 +91,7 @@ def test_keys_that_nothing_mounts_are_not_checked_against_each_other(tmp_path):
     ],
 )
 def test_a_misspelt_knob_is_found_where_it_is_written_and_fixed_there(text, tmp_path):
-    expected = ("unknown-knob", "site.yaml", *place_of(text, "UPDATE_INT"))
+    expected = ("misspelt-knob", "site.yaml", *place_of(text, "UPDATE_INT"))
     assert expected in findings(tmp_path, {"site.yaml": text})
     run("check", tmp_path, "--fix", "--unsafe-fixes")
     assert (tmp_path / "site.yaml").read_text() == text.replace("INTERVL", "INTERVAL")

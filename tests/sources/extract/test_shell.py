@@ -72,7 +72,7 @@ def test_a_file_gets_the_text_that_bash_writes(script, tmp_path):
     ],
 )
 def test_a_misspelt_knob_is_found_where_it_is_written_and_fixed_there(script, tmp_path):
-    assert findings(tmp_path, {"setup.sh": script}) == [("unknown-knob", "setup.sh", *place_of(script, "UPDATE_INT"))]
+    assert findings(tmp_path, {"setup.sh": script}) == [("misspelt-knob", "setup.sh", *place_of(script, "UPDATE_INT"))]
     if "export _condor" not in script:
         run("check", tmp_path, "--fix", "--unsafe-fixes")
         assert (tmp_path / "setup.sh").read_bytes().decode() == script.replace("INTERVL", "INTERVAL")
@@ -109,7 +109,8 @@ def test_a_correct_script_is_quiet(script, tmp_path):
 
 
 def test_a_later_write_replaces_a_file_and_an_append_extends_it(tmp_path):
-    script = f"echo 'A = 1' > {FILE}\necho 'NUM_CPUS = 2' > {FILE}\necho 'C = 3' >> {FILE}\n[ -n \"$X\" ] && echo 'D = 4' >> {FILE}"
+    script = f"echo 'A = 1' > {FILE}\necho 'NUM_CPUS = 2' > {FILE}\necho 'C = 3' >> {FILE}\n"
+    script += f"[ -n \"$X\" ] && echo 'D = 4' >> {FILE}"
     assert values(tmp_path, {"setup.sh": script}, "A", "NUM_CPUS", "C", "D") == {"setup.sh": [None, "2", "3", None]}
 
 
@@ -123,8 +124,8 @@ def test_a_fix_never_adds_what_the_quotes_would_change(tmp_path):
 @pytest.mark.parametrize(
     "script",
     [
-        f"cat > {FILE} <<EOF\n# condor-lint: ignore unknown-knob: ours\nUPDATE_INTERVL = 60\nEOF\n",
-        f"# condor-lint: ignore unknown-knob: ours\necho 'UPDATE_INTERVL = 60' > {FILE}\n",
+        f"cat > {FILE} <<EOF\n# condor-lint: ignore misspelt-knob: ours\nUPDATE_INTERVL = 60\nEOF\n",
+        f"# condor-lint: ignore misspelt-knob: ours\necho 'UPDATE_INTERVL = 60' > {FILE}\n",
         f'# condor-lint: ignore macro-run-by-shell: it is a program\necho "NUM_CPUS = $(CORES)" > {FILE}\n',
     ],
 )

@@ -21,6 +21,7 @@ _QUIET = re.compile(
     r"mkdir|chmod|chown|chgrp|touch|true|false|:|\[.*|test|set|exit|return|break|continue|sleep|umask|wait|trap|\(\(.*",
     re.S,
 )
+_READ_ALL = ([b"-r", b"-d", b""], [b"-rd", b""], [b"-d", b"", b"-r"], [b"-d", b""])
 _ASSIGNMENT = re.compile(rb"[\w.]+=")
 
 
@@ -72,12 +73,21 @@ def _change_folder(shell: Caller, call: Call) -> None:
     shell.machine.folder = shell.machine.path(operands[0]) if operands else UNKNOWN_PART
 
 
-def _forget(shell: Caller, call: Call) -> None:
-    """read, getopts and shift."""
+def _read(shell: Caller, call: Call) -> None:
+    """`read -r -d '' NAME <<EOF` takes the whole heredoc. Whatever else is read is unknown."""
+    variables, given = shell.machine.variables, call.streams.input
     for name in call.operands():
-        shell.machine.variables.pop(name, None)
-    if call.name == "shift":
-        shell.forget_arguments()
+        variables.pop(name, None)
+    if given and len(given) == 1 and [each.text for each in call.words[1:-1]] in _READ_ALL:
+        text = Text(given[0])
+        variables[spelled(call.words[-1])] = text.part(
+            len(text.data) - len(text.data.lstrip()), len(text.data.rstrip())
+        )
+
+
+def _shift(shell: Caller, call: Call) -> None:
+    count = call.words[1].text if len(call.words) > 1 else b"1"
+    shell.shift(int(count) if re.fullmatch(rb"\d{1,3}", count) else None)
 
 
 def _source(shell: Caller, call: Call) -> None:
@@ -138,6 +148,7 @@ _COMMANDS: dict[str, Callable[[Caller, Call], None]] = {
     "rm": remove,
     **dict.fromkeys(("cp", "mv", "ln", "install"), copy),
     **dict.fromkeys(("cd", "pushd", "popd"), _change_folder),
-    **dict.fromkeys(("read", "getopts", "shift"), _forget),
+    **dict.fromkeys(("read", "getopts"), _read),
+    "shift": _shift,
     **dict.fromkeys(("source", "."), _source),
 }

@@ -15,7 +15,7 @@ from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unk
 from condor_lint.sources.extract.shell.editing import after_sed
 from condor_lint.sources.extract.shell.machine import Machine
 from condor_lint.sources.extract.shell.placement import is_read_by_default
-from condor_lint.sources.extract.shell.text import Text, unmarked
+from condor_lint.sources.extract.shell.text import Text, as_path, unmarked
 
 
 def _matching(machine: Machine, operand: str) -> list[str]:
@@ -36,7 +36,8 @@ def _input(shell: Caller, call: Call, operands: Sequence[str]) -> list[Document]
 def cat(shell: Caller, call: Call) -> None:
     if call.streams.output is not None:
         shell.machine.mentioned.update(map(shell.machine.path, call.operands()))
-        print_out(shell, call, _input(shell, call, call.operands()))
+        sources = [[] if word.text == b"-" else [as_path(word)] for word in call.words[1:]] or [[]]
+        print_out(shell, call, [piece for each in sources for piece in _input(shell, call, each)])
 
 
 def tee(shell: Caller, call: Call) -> None:

@@ -112,20 +112,18 @@ class Shell:
 
     @contextmanager
     def _called_with(self, callee: object, arguments: Sequence[Document]) -> Iterator[None]:
-        variables = self.machine.variables
-        outer = {name: variables.pop(name) for name in list(variables) if name.isdigit() or name in ("@", "*")}
-        variables.update((str(number), each) for number, each in enumerate(arguments, 1))
-        if len(arguments) == 1:
-            variables["@"] = variables["*"] = arguments[0]
         self._running.append(callee)
-        yield
+        with self._assigner.frame(arguments):
+            yield
         self._running.pop()
-        self.forget_arguments()
-        variables.update(outer)
 
-    def forget_arguments(self) -> None:
-        for name in [name for name in self.machine.variables if name.isdigit() or name in ("@", "*")]:
-            del self.machine.variables[name]
+    def shift(self, count: int | None) -> None:
+        self._assigner.set_arguments(self._assigner.arguments[count:] if count is not None else ())
+
+    def _words(self, script: Script, nodes: Sequence[Node]) -> Iterator[Document]:
+        for node in nodes:
+            is_all = script.text.data[slice(*node.byte_range)] in (b'"$@"', b'"${@}"', b"$@")
+            yield from (is_all and self._assigner.arguments) or [self._expander(script).word(*node.byte_range)]
 
     def _run(self, script: Script, node: Node, streams: Streams, redirects: Sequence[Node] = ()) -> None:
         """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the last command."""
@@ -208,9 +206,9 @@ class Shell:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         name = script.text.shown(*variable.byte_range) if variable else ""
         values = node.children_by_field_name("value")
-        items = [self._expander(script).word(*each.byte_range) for each in values]
+        items = list(self._words(script, values))
         spelt = b" ".join(script.text.data[slice(*each.byte_range)] for each in values)
-        listed = not re.search(rb"[$`*?{\[]", re.sub(rb"'[^']*'|\"[^\"$`]*\"", b"", spelt))
+        listed = not re.search(rb"[$`*?{\[]", re.sub(rb"'[^']*'|\"[^\"$`]*\"", b"", spelt.replace(b'"$@"', b"")))
         if body and listed and 0 < len(items) <= MOST_ROUNDS and all(map(is_known, items)):
             for item in items:
                 self.machine.variables[name] = item
@@ -258,7 +256,7 @@ class Shell:
         nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         nodes += [word for each in redirects for word in each.children_by_field_name("destination")[1:]]
         expander = self._expander(script)
-        words = [expander.word(*each.byte_range) for each in nodes]
+        words = list(self._words(script, nodes))
         prefixes = [expander.word(*each.byte_range) for each in node.children if each.type == "variable_assignment"]
         with self._redirected(script, redirects, streams) as inner:
             if words:

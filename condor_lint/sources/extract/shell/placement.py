@@ -135,7 +135,7 @@ def _on_host(machine: Machine, path: str, part: Placed) -> Placed:
 
 
 def _without_host(files: Mapping[str, Sequence[Placed]]) -> Iterator[Placed]:
-    """Numbered files that all go into one folder are read together. Those of several folders may be for several hosts."""
+    """Numbered files in one folder are read together. Those of several folders may be for several hosts."""
     paths = [path for path, parts in files.items() if parts]
     homes = {posixpath.dirname(path).removesuffix("/config.d") for path in paths}
     for path in paths:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count, takewhile
 
 from tree_sitter import Node
 
 from condor_lint.language.document import Document
 from condor_lint.sources.extract.shell.calls import Caller
 from condor_lint.sources.extract.shell.machine import is_setting
-from condor_lint.sources.extract.shell.text import Text, rebuilt, slices_of, spelled
+from condor_lint.sources.extract.shell.text import Text, after, rebuilt, slices_of, spelled
 from condor_lint.sources.extract.shell.words import MOST_BYTES, Expander
 
 
@@ -19,6 +21,35 @@ class Assigner:
         self._shell = shell
         self._names: dict[str, Document] = {}  # where each variable was last assigned
         self.exports_all = False  # `set -a`
+        self._hidden: list[dict[str, Document | None]] = [{}]  # for each call, what its local variables hide
+
+    @property
+    def arguments(self) -> list[Document]:
+        """`$1` and those after it. There are none where they are not known."""
+        variables = self._shell.machine.variables
+        names = takewhile(variables.__contains__, map(str, count(1)))
+        return [variables[name] for name in names] if "@" in variables else []
+
+    def set_arguments(self, arguments: Sequence[Document]) -> None:
+        variables = self._shell.machine.variables
+        for name in [name for name in variables if name.isdigit() or name in ("@", "*")]:
+            del variables[name]
+        variables.update((str(number), each) for number, each in enumerate(arguments, 1))
+        if arguments and len({each.file for each in arguments}) == 1:
+            spaced = [piece for each in arguments for piece in (*slices_of(each), after(slices_of(each)[-1], b" "))]
+            variables["@"] = variables["*"] = rebuilt(arguments[0], spaced[:-1])
+
+    @contextmanager
+    def frame(self, arguments: Sequence[Document]) -> Iterator[None]:
+        """The arguments and the local variables of one call."""
+        outer, variables = self.arguments, self._shell.machine.variables
+        self.set_arguments(arguments)
+        self._hidden.append({})
+        yield
+        for name, value in self._hidden.pop().items():
+            variables.pop(name, None)
+            variables.update({name: value} if value else {})
+        self.set_arguments(outer)
 
     def assign(self, expander: Expander, node: Node, exports: bool) -> None:
         text = expander.text
@@ -44,6 +75,9 @@ class Assigner:
         for child in node.named_children:
             pair = expander.word(*child.byte_range)
             name = spelled(pair)
+            if expander.text.data.startswith(b"local", node.start_byte):
+                own = name.partition("=")[0]
+                self._hidden[-1].setdefault(own, self._shell.machine.variables.get(own))
             if re.match(rb"\w+\+?=", expander.text.data[slice(*child.byte_range)]):
                 self.assign(expander, child, exports)
             elif exports and name in self._names and name in self._shell.machine.variables:
