@@ -40,7 +40,7 @@ def test_an_image_is_a_host_of_what_it_copies_writes_and_sets(tmp_path):
         f"RUN printf 'START = true\\n\\\nUPDATE_INTERVL = 60\\n' > {CONFIG_D}/50-a",
         f"RUN cat > {CONFIG_D}/50-a <<EOF\nSTART = true\nUPDATE_INTERVL = 60\nEOF",
         f"RUN <<EOF\nset -e\necho 'UPDATE_INTERVL = 60' > {CONFIG_D}/50-a\nEOF",
-        f"COPY <<-EOF {CONFIG_D}/50-a\n\tSTART = $(START)\n\tUPDATE_INTERVL = 60\n\tEOF",
+        f"COPY <<-EOF {CONFIG_D}/50-a\n\tSTART = $(SITE:true)\n\tUPDATE_INTERVL = 60\n\tEOF",
         f'CMD ["sh", "-c", "echo \\"UPDATE_INTERVL = 60\\" > {CONFIG_D}/50-a; condor_master -f"]',
     ],
 )
