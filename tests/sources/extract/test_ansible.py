@@ -137,3 +137,23 @@ def test_a_template_outside_the_repository_is_not_read(tmp_path):
 def test_tasks_that_include_themselves_are_named_as_not_checked(tmp_path):
     document = check(tmp_path, {**SITE, "roles/condor/tasks/main.yml": TASK + "- include_tasks: main.yml\n"})
     assert "not-checked" in [each["state"] for each in document["files"]]
+
+
+def test_a_default_that_a_role_leaves_empty_is_for_its_user_to_set(tmp_path):
+    files = {
+        "roles/condor/tasks/main.yml": TASK,
+        "roles/condor/defaults/main.yml": "kind:\nlimit: ''\n",
+        TEMPLATE: "{{ ansible_managed }}\nuse ROLE : {{ kind }}\nSTART = Cpus > {{ limit }}\n",
+    }
+    assert places(tmp_path, files) == []
+
+
+def test_what_a_shell_task_writes_is_read(tmp_path):
+    task = "- shell: echo 'JOB_DEFAULT_LEASE_DURATION = {{ lease + 1 }}' >> /etc/condor/config.d/10-pool\n"
+    assert leases(tmp_path, {**SITE, "roles/condor/tasks/main.yml": TASK + task}) == {"ap1": "2401"}
+
+
+def test_a_file_of_macros_is_there_to_be_included(tmp_path):
+    task = "- copy: {content: 'OUR_LEASE = 3000', dest: /etc/condor/ours}\n"
+    template = "use ROLE : Submit\ninclude : /etc/condor/ours\nJOB_DEFAULT_LEASE_DURATION = $(OUR_LEASE)\n"
+    assert leases(tmp_path, {**SITE, "roles/condor/tasks/main.yml": TASK + task, TEMPLATE: template}) == {"ap1": "3000"}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from condor_lint.findings import Coverage, Reason
+from condor_lint.findings import CarrierFault, Coverage, Reason
 from condor_lint.language.document import Document
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
@@ -42,6 +42,7 @@ class _Extractor:
         self.overrides = {name: Known(value) for name, value in scene.inputs.variables.items()}
         self.hosts: dict[tuple[str, str], StatedHost] = {}  # by pool and name
         self.states: dict[FileState, None] = {}
+        self.faults: dict[CarrierFault, None] = {}
         self.reasons: dict[Reason, None] = {}
         self.templates: dict[str, Options] = {}
         self.roles_run: set[str] = set()
@@ -64,7 +65,7 @@ class _Extractor:
         documents = {id(each.document): each.document for host in hosts for each in host.placed}.values()
         spare = self._spare(documents)
         self._note_files(documents)
-        return Extraction(hosts, files=tuple(self.states), reasons=tuple(self.reasons), spare=spare)
+        return Extraction(hosts, (), tuple(self.states), tuple(self.faults), tuple(self.reasons), spare)
 
     def _inventory(self, sources: tuple[str, ...]) -> Inventory:
         if sources not in self._inventories or self._inventories[sources].has_stand_ins:
@@ -83,6 +84,7 @@ class _Extractor:
                 self.roles_run |= run.roles
                 self.templates.update(run.outcome.templates)
                 self.states.update(dict.fromkeys(run.outcome.states))
+                self.faults.update(dict.fromkeys(run.outcome.faults))
                 if host.result.placed:
                     self._add(host, pool, file)
                     configures = True

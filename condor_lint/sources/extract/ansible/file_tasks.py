@@ -9,27 +9,31 @@ from typing import Any
 
 import regex
 
-from condor_lint.findings import Coverage
+from condor_lint.findings import CarrierFault, Coverage
 from condor_lint.language.document import Document
 from condor_lint.language.recipe import OutOfReach
 from condor_lint.language.records import UNKNOWN_PART, Gap, Origin
-from condor_lint.sources.classify.content import Kind, inspect
+from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.extract.ansible.arguments import FREE_FORM, Call
 from condor_lint.sources.extract.ansible.host_files import Doubt, HostFiles, Matcher, Position
 from condor_lint.sources.extract.ansible.project import scalar_pieces
 from condor_lint.sources.extract.ansible.variables import Variables
+from condor_lint.sources.extract.jinja.documents import documents_of
 from condor_lint.sources.extract.jinja.extractor import is_configuration, is_configuration_path
 from condor_lint.sources.extract.jinja.filters import search, to_bool
 from condor_lint.sources.extract.jinja.parsing import Options, Template
-from condor_lint.sources.extract.jinja.pieces import Piece, text_of
+from condor_lint.sources.extract.jinja.pieces import Piece, pieces_of, text_of
 from condor_lint.sources.extract.jinja.rendering import render
 from condor_lint.sources.extract.jinja.values import NotRendered, Unknown
-from condor_lint.sources.extract.results import FileState
+from condor_lint.sources.extract.results import Extraction, FileState
+from condor_lint.sources.extract.shell.extractor import read_script
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar
 
 _SHELL_CONFIGURES = re.compile(r"get\.htcondor\.org|(>|\b(tee|cp|mv|sed|ln)\s).{0,300}(/config\.d|/condor_config(?!_))")
+_MOVES = re.compile(r"get\.htcondor\.org|\b(cp|mv|sed|ln)\s")
 _DELIMITERS = [f"{kind}_{end}_string" for kind in ("block", "variable", "comment") for end in ("start", "end")]
 _MAX_COPIED = 500
+_ENOUGH_TO_TELL = 100_000  # bytes of a copied file
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Outcome:
     files: HostFiles = field(default_factory=HostFiles)
     gaps: list[Gap] = field(default_factory=list)
     states: list[FileState] = field(default_factory=list)
+    faults: list[CarrierFault] = field(default_factory=list)
     templates: dict[str, Options] = field(default_factory=dict)  # those that were rendered
 
 
@@ -60,9 +65,7 @@ class FileTask:
 
     def run(self) -> None:
         if self.call.module in ("shell", "command", "raw"):
-            command = self.call.first(FREE_FORM, "cmd")
-            if command and _SHELL_CONFIGURES.search(command.string()):
-                self._gap("what a command configures", "commands are not run")
+            self._command(self.call.first(FREE_FORM, "cmd"))
             return
         path = re.sub("//+", "/", self._text("dest", "path", "name", "destfile"))
         try:
@@ -72,6 +75,24 @@ class FileTask:
             self._unread(path, self.origin.file or "", str(error))
         except (regex.error, TimeoutError, ValueError):
             self._obscure(path)
+
+    def _command(self, command: Node | None) -> None:
+        if command is None or not _SHELL_CONFIGURES.search(command.string()):
+            return
+        try:
+            scripts = documents_of(self._pieces(command)) if self.call.module != "command" else []
+        except NotRendered:
+            scripts = []
+        found = sum(map(read_script, scripts), Extraction())
+        self.outcome.states += [each for each in found.files if each.why]
+        self.outcome.faults += found.faults
+        written = [each for each in found.loose if each.destination]
+        for each in written:
+            doubt = Doubt(each.doubt or self.doubt.why, self.doubt.arms + each.arms)
+            write = self.outcome.files.append if each.appends else self.outcome.files.write
+            write(each.destination, pieces_of(each.document), self.origin, doubt)
+        if not written or _MOVES.search(command.string()):
+            self._gap("what a command configures", "commands are not run")
 
     def _text(self, *names: str) -> str:
         return known_text(self.variables.guess(self.call.first(*names)))
@@ -168,7 +189,7 @@ class FileTask:
         if source and (data := self.variables.project.scene.read(source)) is not None:
             if data.startswith(b"$ANSIBLE_VAULT"):
                 self._unread(path, source, "it is encrypted")
-            elif is_configuration_path(path) or inspect(source, data).kind is Kind.CONFIGURATION:
+            elif self._is_wanted(path, pieces_of(Document.plain(source, data[:_ENOUGH_TO_TELL]))):
                 self._write(path, Document.plain(source, data))
 
     def _file(self, path: str) -> None:

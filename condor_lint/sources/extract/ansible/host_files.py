@@ -99,6 +99,10 @@ class HostFiles:
             return [versions[-1].lines]
         return [version.editable() for version in (versions[-1:] if versions[-1].appends else versions)]
 
+    def append(self, path: str, content: list[Piece], origin: Origin, doubt: Doubt) -> None:
+        for lines in self._edited(path, origin):
+            lines += _doubted(list(lines_of(content)), doubt)
+
     def set_line(
         self, path: str, line: list[Piece], matcher: Matcher | None, position: Position, origin: Origin, doubt: Doubt
     ) -> None:

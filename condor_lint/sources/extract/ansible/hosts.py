@@ -13,6 +13,7 @@ from condor_lint.sources.extract.ansible.inventory import Inventory, terms_of
 from condor_lint.sources.extract.ansible.plays import HostRun, Play
 from condor_lint.sources.extract.ansible.project import Project
 from condor_lint.sources.extract.ansible.variables import UNSEEN, Known, Layer, Unseen, Variable, Variables
+from condor_lint.sources.extract.jinja.extractor import MANAGED
 from condor_lint.sources.extract.jinja.values import Budget, Table, Unknown
 from condor_lint.sources.extract.results import Placed
 
@@ -33,15 +34,15 @@ class Host(NamedTuple):
     gaps: tuple[Gap, ...] = ()
 
 
-def common_layer(project: Project, folder: str) -> dict[str, Variable]:
-    return {"ansible_managed": Known(project.setting(folder, "ansible_managed") or "Ansible managed")}
+def _common_layer(project: Project, folder: str, managed: str = "Ansible managed") -> dict[str, Variable]:
+    return {"ansible_managed": Known(project.setting(folder, "ansible_managed") or managed)}
 
 
 def role_at_defaults(project: Project, folder: str, overrides: Layer) -> Host:
     """Raises NotRendered."""
     unknown = dict.fromkeys(("groups", "group_names", "hostvars"), Known(Unknown(_NOT_LISTED, defined=True)))
-    run = HostRun(project, overrides, Budget(_RUN_SCALE))
-    run.role_alone(folder, [common_layer(project, folder), unknown])
+    run = HostRun(project, overrides, Budget(_RUN_SCALE), False)
+    run.role_alone(folder, [_common_layer(project, folder, MANAGED), unknown])
     file = project.variable_files(f"{folder}/tasks", "main")[0]
     return Host(os.path.basename(folder), file, (), Result(run, tuple(run.outcome.files.placed())))
 
@@ -99,7 +100,7 @@ class Playbook:
         for other, result in earlier[:20]:
             if all(flat.get(key) is other.get(key) for key in result.run.read | {UNSEEN}):
                 return result
-        run = HostRun(self.project, self.overrides, Budget(_RUN_SCALE))
+        run = HostRun(self.project, self.overrides, Budget(_RUN_SCALE), name not in self._stand_ins)
         layers = {folder: [*self._group_layers(name, folder), own[folder]] for folder in folders}
         for index in plays:
             run.play(self.plays[index], layers[self.plays[index].folder])
@@ -120,7 +121,7 @@ class Playbook:
             "groups": Known(self._groups() if is_whole else unknown),
             "hostvars": Known(Table(lambda other: self._variables_of(other, folder))),
         }
-        return [common_layer(self.project, folder), *self.inventory.group_layers(groups, folder), magic]
+        return [_common_layer(self.project, folder), *self.inventory.group_layers(groups, folder), magic]
 
     def _groups(self) -> dict[str, list[str]]:
         return {group: self.inventory.members(group) for group in list(self.inventory.group_variables)}

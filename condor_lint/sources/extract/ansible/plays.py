@@ -26,7 +26,7 @@ from condor_lint.sources.extract.ansible.variables import (
     layer_of,
 )
 from condor_lint.sources.extract.jinja.values import Budget, Unknown, truth
-from condor_lint.sources.extract.yaml_nodes import Mapping, Node
+from condor_lint.sources.extract.yaml_nodes import Mapping, Node, Scalar
 
 _ROLE_KEYWORDS = re.compile(r"role|name|when|tags|vars|become\w*|delegate_\w+|environment|ignore_\w+|run_once|no_log")
 _TASK_COST = 20
@@ -62,7 +62,8 @@ def _listed(node: Node | None) -> tuple[Node, ...]:
 class HostRun:
     """Its methods raise NotRendered when the run as a whole is past its limits."""
 
-    def __init__(self, project: Project, overrides: Layer, budget: Budget) -> None:
+    def __init__(self, project: Project, overrides: Layer, budget: Budget, is_listed: bool) -> None:
+        self._is_listed = is_listed  # whether an inventory lists the host
         self.project, self.outcome = project, Outcome()
         self.read: set[str] = set()  # the variables that the outcome depends on
         self.roles: set[str] = set()
@@ -144,7 +145,11 @@ class HostRun:
 
     def _role_layer(self, folder: str, part: str, name: str = "") -> Layer:
         stem = re.sub(r"\.(ya?ml|json)$", "", name) or "main"
-        return layer_of(self.project, self.project.variable_files(f"{folder}/{part}", stem))
+        layer = layer_of(self.project, self.project.variable_files(f"{folder}/{part}", stem))
+        if part == "defaults" and not self._is_listed:
+            for each in [key for key, node in layer.items() if isinstance(node, Scalar) and not node.string()]:
+                layer[each] = Known(Unknown(f"the role leaves {each} for its user to set", defined=True, truth=False))
+        return layer
 
     def _dependencies(self, folder: str) -> list[Node]:
         nodes = map(self.project.yaml, self.project.variable_files(f"{folder}/meta", "main"))

@@ -11,7 +11,7 @@ from condor_lint.sources.extract.ansible.project import Project
 
 _PLAY = re.compile(rb"^[ \t]{0,4}(?:- +)?(?:hosts|(?:ansible\.builtin\.)?import_playbook):", re.M)
 _LIST = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:#[^\n]*|---[^\n]*)?\r?\n)*[ \t]*-\s")
-_WRITES = re.compile(rb"\b(template|copy|lineinfile|blockinfile)\b")
+_WRITES = re.compile(rb"\b(template|copy|lineinfile|blockinfile|shell)\b")
 _ROLE_FILE = re.compile(r"(.*)/(?:tasks|meta)/.*\.ya?ml")
 _ROLE_PART = re.compile(r"/(?:tasks|templates|files|defaults|vars)(?=/)")
 _INVENTORY = re.compile(r"(.*[._-])?(hosts|inventory|inventories)([._-].*)?|production|staging|environments", re.I)

@@ -177,11 +177,19 @@ class Evaluator:
         left = self.value(node.expr)
         for operand in node.ops:
             right = self.value(operand.expr)
-            keys = list(right) if operand.op in ("in", "notin") and isinstance(right, dict) else right
-            if (result := self._apply(filters.OPERATORS[operand.op], left, keys)) is not True:
+            if (result := self._compared(operand.op, left, right)) is not True:
                 return result
             left = right
         return True
+
+    def _compared(self, operator: str, left: Any, right: Any) -> Any:
+        if operator in ("in", "notin") and isinstance(right, (list, dict)):
+            if isinstance(left, str) and left in right:  # whatever else it holds
+                return operator == "in"
+            if isinstance(left, str) and Unknown not in set(map(type, right)):  # quick for a group of many hosts
+                return operator == "notin"
+            right = list(right)
+        return self._apply(filters.OPERATORS[operator], left, right)
 
     def _on_test(self, node: nodes.Test) -> Any:
         return self._test(node.name, self.value(node.node), *self._arguments(node))
@@ -204,7 +212,7 @@ class Evaluator:
         if name in ("default", "d"):
             return _default(value, *arguments, **keywords)
         if isinstance(value, Unknown):
-            return Unknown(value.why)
+            return "#" if name == "comment" and not arguments and not keywords else Unknown(value.why)
         if name == "map":
             return self._sized([self._mapped(node, each, arguments, keywords) for each in value])
         if name in ("select", "reject", "selectattr", "rejectattr"):

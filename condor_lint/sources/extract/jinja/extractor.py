@@ -24,7 +24,7 @@ SUFFIX = re.compile(r"\.(j2|jinja2?)$")
 _CONFIGURATION_PATH = re.compile(r"condor[^/]*/(.*/)?config\.d/[^/]+$|/condor_config[^/]*$")
 _SHELL = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
 _MANIFEST = re.compile(rb"^(kind|write_files|runcmd|bootcmd):", re.M)
-_HEADING = "This file is managed by Ansible."
+MANAGED = "# Ansible managed"  # a site that prints `ansible_managed` alone on a line has made it a comment
 
 
 def extract(scene: Scene) -> Extraction:
@@ -42,7 +42,7 @@ def extract(scene: Scene) -> Extraction:
             continue
         if kind in (Kind.TEMPLATE, Kind.CONFIGURATION) or is_configuration(path, pieces):
             found += Extraction(loose=tuple(map(Placed, documents_of(pieces))))
-        else:
+        elif SUFFIX.search(path):
             found = sum((_of_another_carrier(each) for each in documents_of(pieces)), found)
     return found
 
@@ -71,7 +71,7 @@ def unfilled(document: Document, supplied: Mapping[str, Any] | None = None) -> l
 
 
 def nothing_known(name: str) -> tuple[Any, tuple[Definition, ...]]:
-    return _HEADING if name == "ansible_managed" else Unknown(f"nothing that was read gives {name} a value"), ()
+    return MANAGED if name == "ansible_managed" else Unknown(f"nothing that was read gives {name} a value"), ()
 
 
 def is_configuration_path(path: str) -> bool:
@@ -83,4 +83,5 @@ def is_configuration(path: str, pieces: Sequence[Piece]) -> bool:
     path = naming.TEMPLATE_SUFFIX.sub("", path)
     kind = inspect(f"{path}.j2", encoded(text_of(pieces)), allow_misspelling=True).kind
     named = "condor" in os.path.basename(path).lower() and naming.suggests_configuration(path)
-    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and (named or is_configuration_path(path)))
+    placed = is_configuration_path(path) or path.startswith("/etc/condor")
+    return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and (named or placed))
