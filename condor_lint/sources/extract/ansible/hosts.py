@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from condor_lint.language.records import UNKNOWN_PART, Gap
@@ -54,6 +55,7 @@ class Playbook:
         self._patterns = [self._pattern(play) for play in plays]
         self._stand_ins = self._add_stand_ins()
         self._results: dict[object, list[tuple[Layer, Result]]] = {}
+        self._placed: dict[tuple[Placed, ...], tuple[Placed, ...]] = {}  # so that equal files are held once
         self._shared_budget = Budget(_RUN_SCALE * 10)  # for hostvars, through which hosts can refer to each other
 
     def _pattern(self, play: Play) -> str:
@@ -104,7 +106,8 @@ class Playbook:
         layers = {folder: [*self._group_layers(name, folder), own[folder]] for folder in folders}
         for index in plays:
             run.play(self.plays[index], layers[self.plays[index].folder])
-        earlier.append((flat, Result(run, tuple(run.outcome.files.placed()))))
+        placed = tuple(run.outcome.files.placed())
+        earlier.append((flat, Result(run, self._placed.setdefault(placed, placed))))
         return earlier[-1][1]
 
     def _own_layer(self, name: str, folder: str) -> dict[str, Variable]:
@@ -118,11 +121,12 @@ class Playbook:
         is_whole = not self._stand_ins and not self.inventory.dynamic
         magic = {
             "group_names": Known(unknown if name in self._stand_ins else sorted(groups)),
-            "groups": Known(self._groups() if is_whole else unknown),
+            "groups": Known(self._groups if is_whole else unknown),
             "hostvars": Known(Table(lambda other: self._variables_of(other, folder))),
         }
         return [_common_layer(self.project, folder), *self.inventory.group_layers(groups, folder), magic]
 
+    @cached_property
     def _groups(self) -> dict[str, list[str]]:
         return {group: self.inventory.members(group) for group in list(self.inventory.group_variables)}
 
