@@ -106,13 +106,8 @@ class Host:
         self.start_master()
 
     def start_master(self) -> None:
-        # The raised priority keeps the daemons' timers punctual on a busy machine. Where the kernel schedules
-        # by session, a nice value counts only within one, so the master's session needs the priority too.
-        self.run(
-            "sh",
-            "-c",
-            "echo -10 2>/dev/null >/proc/self/autogroup; nice -n -10 condor_master -f </dev/null >>/srv/log/master.out 2>&1 &",
-        )
+        # The raised priority keeps the daemons' timers punctual on a busy machine.
+        self.run("sh", "-c", "nice -n -10 condor_master -f </dev/null >>/srv/log/master.out 2>&1 &")
 
     def crash(self) -> None:
         """Kill every process of the host at once. The kernel closes their sockets."""
