@@ -1,4 +1,4 @@
-"""Runs one harness under atheris: python -m fuzz {ansible,configuration,dump,log,templates} FOLDER [--minutes N]."""
+"""Runs one harness under atheris: python -m fuzz HARNESS FOLDER [--minutes N]."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ def _fuzz(name: str, corpus: Path, faults: Path, minutes: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("harness", choices=("ansible", "configuration", "dump", "log", "templates"))
+    parser.add_argument("harness", choices=("ansible", "configuration", "containers", "dump", "log", "templates"))
     parser.add_argument("folder", type=Path, help="where the corpus and the faults are kept")
     parser.add_argument("--minutes", type=float, default=10)
     options = parser.parse_args()
