@@ -23,13 +23,13 @@ _LISTS = ("{}_ATTRS", "{}_EXPRS", "SYSTEM_{}_ATTRS")
 
 
 @cache
-def _standard() -> frozenset[str]:
+def standard_attributes() -> frozenset[str]:
     return frozenset(row[0] for row in store.rows("attributes"))
 
 
 def is_standard(name: str) -> bool:
     """Whether some release of HTCondor puts the attribute in some ad."""
-    return name.lower() in _standard() or name.upper() in IN_SLOT_AD
+    return name.lower() in standard_attributes() or name.upper() in IN_SLOT_AD
 
 
 def may_be_added(expression: Expression, name: str) -> bool:

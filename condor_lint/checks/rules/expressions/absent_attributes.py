@@ -1,0 +1,222 @@
+"""References to attributes that the ads in question cannot have. Sites invent attributes, so unknown is not enough."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from condor_lint.checks.context import Run, once_per_run
+from condor_lint.checks.lines import Line, by_site, unseen, unseen_on_any
+from condor_lint.checks.problems import Problem, at, point_at
+from condor_lint.checks.registry import check_line, check_whole_pool
+from condor_lint.checks.shared.ad_attributes import guarded, is_standard, standard_attributes
+from condor_lint.checks.shared.evaluating_ads import ONLY_IN, Ad, evaluating_ads
+from condor_lint.checks.shared.expression import Expression
+from condor_lint.checks.shared.held_expressions import parsed_expressions_of
+from condor_lint.checks.shared.policies import title
+from condor_lint.checks.shared.site_attributes import cron_prefixes, site_attributes
+from condor_lint.language.classad import Attribute, Select
+from condor_lint.language.lists import list_items
+from condor_lint.language.records import UNKNOWN_PART, Assignment, State
+from condor_lint.pool import Host
+from condor_lint.spelling import nearest_outside_series, speller_of
+
+# submit_utils.h
+_SUBMIT_COMMANDS = {
+    "request_cpus": "RequestCpus",
+    "request_memory": "RequestMemory",
+    "request_disk": "RequestDisk",
+    "request_gpus": "RequestGPUs",
+    "accounting_group": "AcctGroup",
+    "accounting_group_user": "AcctGroupUser",
+    "batch_name": "JobBatchName",
+    "concurrency_limits": "ConcurrencyLimits",
+    "container_image": "ContainerImage",
+    "docker_image": "DockerImage",
+    "executable": "Cmd",
+    "initialdir": "Iwd",
+    "job_lease_duration": "JobLeaseDuration",
+    "max_job_retirement_time": "MaxJobRetirementTime",
+    "nice_user": "NiceUser",
+    "should_transfer_files": "ShouldTransferFiles",
+    "universe": "JobUniverse",
+}
+_SHORTEST_TO_SPELL = 7
+_ADVERTISED = re.compile(r"(\w+_)?(STARTD|SCHEDD|MASTER|COLLECTOR|NEGOTIATOR|SUBMIT)_(ATTRS|EXPRS)")
+
+
+@once_per_run
+def _references(run: Run) -> list[tuple[Expression, Attribute, list[Host]]]:
+    """Each attribute that the site wrote and that no list of the pool supplies, once for each expression."""
+    found = []
+    for assignment, hosts in run.loaders.items():
+        for expression in parsed_expressions_of(Line(hosts[0], assignment)):
+            nodes = (node for node in expression.nodes if isinstance(node, Attribute) and UNKNOWN_PART not in node.name)
+            for node in {(node.scope, node.name.lower()): node for node in reversed(list(nodes))}.values():
+                if expression.author(node.start) and node.name.lower() not in site_attributes(run):
+                    found.append((expression, node, hosts))
+    return found
+
+
+@once_per_run
+def _macros(run: Run) -> dict[str, tuple[Assignment, list[Host]]]:
+    return {line.name: (line, hosts) for line, hosts in run.loaders.items() if by_site(line) and line.written}
+
+
+@check_whole_pool("misspelt-attribute")
+def misspelt_attribute(run: Run) -> Iterator[Problem]:
+    for expression, node, hosts in _references(run):
+        name, catalog = node.name, expression.daemon.host.catalog
+        if is_standard(name) or name.lower().startswith(cron_prefixes(run)) or name.upper() in _macros(run):
+            continue
+        if any(isinstance(each, Select) and each.base is node for each in expression.nodes):
+            continue  # the name of an ad, such as JOB or SCHEDD
+        if meant := _SUBMIT_COMMANDS.get(name.lower()):
+            why = "it is a submit command"
+        elif "_" in name and name.upper() in catalog.names and is_standard(name.replace("_", "")):
+            if not node.scope and expression.daemon.value(name).state is not State.UNDEFINED:
+                continue  # macro-without-dollar reports it
+            meant, why = name.title().replace("_", ""), "it is a knob"
+        elif catalog.is_later or not (meant := _slip(run, expression, name)):
+            continue
+        else:
+            why = f"no ad is known to have it, and {meant} is very like it"
+        yield Problem(
+            f"{name} is always undefined in {title(expression)}: {why}",
+            *expression.places(node.end - 1),
+            remedy=f"write {meant}",
+            hosts=hosts,
+        )
+
+
+def _slip(run: Run, expression: Expression, name: str) -> str | None:
+    """The known attribute that is one slip of the hand away, unless the site may have meant the difference."""
+    lower, own = name.lower(), site_attributes(run)
+    if len(name) < _SHORTEST_TO_SPELL:
+        return None
+    near = [each for known in (frozenset(own), standard_attributes()) for each in speller_of(known).slips(lower)]
+    beside = {node.name.lower() for node in expression.nodes if isinstance(node, Attribute)}
+    for distance, known in sorted(near):
+        if (
+            distance != 1
+            or known.count("_") != lower.count("_")
+            or re.sub("[0-9]", "", known) == re.sub("[0-9]", "", lower)
+        ):
+            continue
+        if known in beside and {lower, known} <= guarded(expression):
+            continue  # both spellings are provided for
+        recased = _recased(known, name)
+        # Another capital makes another word, as in RequestTPUs; so does the G of GPU.
+        changed = [written for written, usual in zip(name, recased) if written != usual]
+        if (len(known) != len(name) or len(changed) > 1 or not changed[0].isupper()) and lower.replace(
+            "gpu", "cpu"
+        ) != known:
+            return own.get(known, recased)
+    return None
+
+
+def _recased(known: str, written: str) -> str:
+    """The catalog has only lower case, so the capitals are taken from what was written."""
+    letters = list(known)
+    for start, other, length in SequenceMatcher(None, known, written.lower()).get_matching_blocks():
+        letters[start : start + length] = written[other : other + length]
+    return "".join(letters)
+
+
+@check_whole_pool("attribute-of-another-ad")
+def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
+    for expression, node, hosts in _references(run):
+        ads, home = evaluating_ads(expression), ONLY_IN.get(node.name.lower())
+        if ads is None or home is None or (node.scope == "TARGET" and ads.target is None):
+            continue
+        seen = {"MY": (ads.my,), "TARGET": (ads.target,)}.get(node.scope or "", ads)
+        # A startd's own ads are its slots'.
+        if home in seen or (Ad.DAEMON in seen and home is Ad.SLOT) or seen[0] is None:
+            continue
+        if home in ads:
+            remedy = f"write {'MY' if home is ads.my else 'TARGET'}.{node.name}"
+        elif ads.my is Ad.SUBMITTER:
+            remedy = "a submitter's ad names the user or group in Name"
+        else:
+            remedy = f"use an attribute of {ads.my.value}"
+        yield Problem(
+            f"{expression.source(node)} is always undefined in {title(expression)}: "
+            f"it is looked up in the ad of {seen[0].value}, and only {home.value} has it",
+            *expression.places(node.end - 1),
+            remedy=remedy,
+            hosts=hosts,
+        )
+
+
+@check_line("target-without-match")
+def target_without_match(line: Line) -> Iterator[Problem]:
+    for expression in parsed_expressions_of(line):
+        ads = evaluating_ads(expression)
+        targets = (node for node in expression.nodes if isinstance(node, Attribute) and node.scope == "TARGET")
+        if (
+            ads
+            and ads.target is None
+            and (node := next((each for each in targets if expression.author(each.start)), None))
+        ):
+            yield Problem(
+                f"{expression.source(node)} is always undefined: {title(expression)} is evaluated in the ad of "
+                f"{ads.my.value} alone, with no TARGET",
+                *expression.places(node.start),
+                remedy=f"write {node.name}, without TARGET",
+            )
+
+
+@check_whole_pool("unadvertised-attribute")
+def unadvertised_attribute(run: Run) -> Iterator[Problem]:
+    for expression, node, hosts in _references(run):
+        line, definers = _macros(run).get(node.name.upper(), (None, []))
+        if line is None or is_standard(node.name) or line.name == expression.name or Line(definers[0], line).knob:
+            continue
+        if not node.scope and expression.daemon.value(node.name).state is not State.UNDEFINED:
+            continue  # macro-without-dollar reports it
+        # A macro that is used as one has a purpose of its own, and a job may bring an attribute of the same name.
+        if any(line.name in host.master.configuration.mentioned for host in definers) or unseen_on_any(definers, ""):
+            continue
+        ads = evaluating_ads(expression)
+        if not (ads and node.scope and (ads.my if node.scope == "MY" else ads.target) is Ad.JOB):
+            yield Problem(
+                f"{expression.source(node)} is always undefined in {title(expression)}: "
+                f"the macro {line.spelling} is in no ad, because no list names it",
+                *expression.places(node.end - 1),
+                at(line, "never advertised"),
+                remedy=f"beside the macro, add it to a list, as in STARTD_ATTRS = $(STARTD_ATTRS) {line.spelling}",
+                hosts=hosts,
+            )
+
+
+@check_whole_pool("unadvertised-attribute")
+def listed_under_another_spelling(run: Run) -> Iterator[Problem]:
+    for assignment, hosts in run.loaders.items():
+        if not (_ADVERTISED.fullmatch(assignment.name.rpartition(".")[2]) and by_site(assignment)):
+            continue
+        configuration = hosts[0].master.configuration
+        for member in list_items(assignment.written):
+            name = re.sub(r"(?i)^(\+|MY\.)", "", member).upper()
+            if (
+                not name.isidentifier()
+                or unseen(hosts[0], "")
+                or hosts[0].master.value(name).state is not State.UNDEFINED
+            ):
+                continue
+            if any(each == name or each.endswith((f"_{name}", f".{name}")) for each in _macros(run)):
+                continue  # another host, slot or daemon has it
+            unlisted = [
+                each
+                for each in configuration.names
+                if each.lower() not in site_attributes(run) and each not in hosts[0].catalog.names
+            ]
+            if (twin := nearest_outside_series(name, unlisted)) and twin not in configuration.mentioned:
+                line = configuration.assignments_to(twin)[-1]
+                yield Problem(
+                    f"neither is advertised: {assignment.spelling} lists {member}, but the macro is {line.spelling}",
+                    point_at(at(assignment), member),
+                    at(line, "in no list"),
+                    remedy="spell the two alike",
+                    hosts=hosts,
+                )
