@@ -14,7 +14,7 @@ PACKAGE = ROOT / "condor_lint"
 # The layers of each package, lowest first. A part may import only from itself and from the layers before its own.
 LAYERS = {
     "condor_lint": [
-        {"findings", "durations", "progress", "decoding", "spelling", "wording"},
+        {"findings", "durations", "progress", "compression", "decoding", "spelling", "wording"},
         {"catalog"},
         {"language", "writing"},
         {"pool"},

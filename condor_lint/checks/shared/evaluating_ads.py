@@ -31,8 +31,9 @@ _BY_KNOB = {
     **dict.fromkeys(("DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"), Ads(Ad.DAEMON)),  # DaemonCore::evalExpr
     **dict.fromkeys(("APPEND_REQUIREMENTS", "APPEND_REQ_VANILLA"), Ads(Ad.JOB, Ad.SLOT)),  # a part of Requirements
 }
-_OF_JOBS = """acctgroup acctgroupuser clusterid cmd holdreasoncode iwd jobcurrentstartdate jobprio jobstatus numjobstarts
-    numshadowstarts owner procid qdate remotewallclocktime requestcpus requestdisk requestgpus requestmemory user"""
+_OF_JOBS = """acctgroup acctgroupuser clusterid cmd holdreasoncode iwd jobcurrentstartdate jobprio jobstatus
+    numjobstarts numshadowstarts owner procid qdate remotewallclocktime requestcpus requestdisk requestgpus
+    requestmemory user"""
 _OF_SLOTS = """activity cpus disk dynamicslot enteredcurrentactivity enteredcurrentstate jobstart keyboardidle loadavg
     memory partitionableslot remoteowner remoteuser slottype state totalcpus totaljobruntime totalmemory"""
 ONLY_IN = {**dict.fromkeys(_OF_JOBS.split(), Ad.JOB), **dict.fromkeys(_OF_SLOTS.split(), Ad.SLOT)}

@@ -108,7 +108,7 @@ def shutdown_while_busy(line: Line) -> Iterator[Problem]:
                 yield Problem(
                     f"the startd shuts down while it is in use: {expression.quote(clause)} is true for {slot}",
                     *expression.places(clause.start),
-                    detail="The expression is tried on each slot's ad, and one slot is enough to stop the whole startd.",
+                    detail="It is tried on each slot's ad, and one slot is enough to stop the whole startd.",
                     remedy="add && NumDynamicSlots =?= 0, or use STARTD_NOCLAIM_SHUTDOWN"
                     if partitionable
                     else "use STARTD_NOCLAIM_SHUTDOWN, which waits until no slot is claimed",
