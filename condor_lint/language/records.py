@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
-from condor_lint.language.document import Document, Excerpt
+from condor_lint.language.document import Document, Excerpt, Slice
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,9 @@ class Origin:
     last_line: int | None = None
     use_template: str | None = None  # "ROLE:Execute" when the `use` on this line made the statement
     label: str = ""
-    excerpt: Excerpt | None = None  # the statement's own text, if it was extracted from the file
+    excerpt: Excerpt | None = field(default=None, compare=False)  # the statement's text, if it was extracted
+    # What the excerpt is made of. Hosts whose renderings of a template differ only elsewhere share the statement.
+    slices: tuple[Slice, ...] = ()
 
     @classmethod
     def of(cls, document: Document, first: int, last: int) -> Origin:
@@ -26,12 +28,12 @@ class Origin:
             return cls(document.file, first, last)
         excerpt = document.lines(first, last)
         line, _, last_line, _ = excerpt.span(0, len(excerpt.text))
-        return cls(document.file, line, last_line, excerpt=excerpt)
+        return cls(document.file, line, last_line, excerpt=excerpt, slices=tuple(excerpt.slices))
 
     @property
     def hole(self) -> str:
         """Why part of the statement's text is unknown, if it is."""
-        return self.excerpt.hole if self.excerpt else ""
+        return next((each.hole for each in self.slices if each.hole), "")
 
 
 BUILT_IN = Origin(label="built-in default")

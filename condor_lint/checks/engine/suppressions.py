@@ -47,7 +47,7 @@ class Malformed:
 def read_suppressions(file: ParsedFile, known: tuple[str, ...]) -> Iterator[Suppression | Malformed]:
     below: Origin | None = None
     for statement in reversed(file.statements):
-        origin = replace(file.origin(statement), excerpt=None)  # equal for every rendering of a template
+        origin = replace(file.origin(statement), excerpt=None, slices=())  # equal for every rendering of a template
         if statement.kind is not Kind.COMMENT:
             below = origin
             if any(_START.search(line) for line in file.physical(statement)):

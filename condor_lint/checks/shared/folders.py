@@ -77,6 +77,9 @@ def stray_copies(run: Run) -> Mapping[str, str | None]:
 def _comes_upon(host: Host, path: str) -> bool:
     """A file that a statement names is wanted, whatever it is called."""
     folder = os.path.dirname(path)
+    for destination, document in host.recipe.documents:
+        if document.file == path and os.path.basename(destination) == os.path.basename(path):
+            return os.path.dirname(destination).endswith(".d")  # a carrier copied the folder that holds it
     among_siblings = len(host.recipe.steps) > 1 or folder.endswith(".d")
     return folder in folders_of(host) or (among_siblings and File(path) in host.recipe.steps)
 

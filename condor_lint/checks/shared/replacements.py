@@ -38,11 +38,10 @@ class Relation(Enum):
 
 def relation(run: Run, host: Host, earlier: Assignment, later: Assignment) -> Relation:
     first, second = earlier.origin.file or "", later.origin.file or ""
-    texts = [each.origin.excerpt.document if each.origin.excerpt else None for each in (earlier, later)]
-    if first == second and texts[0] == texts[1]:
-        return Relation.SAME_FILE
-    if any(isinstance(step, Environment) and texts[1] in step.documents for step in host.recipe.steps):
+    if _is_environment(host, later):
         return Relation.LAYERED
+    if first == second:
+        return Relation.SAME_FILE
     first_readers, second_readers = _reader_counts(run)[first], _reader_counts(run)[second]
     overriding = _OVERRIDING_NAME.search(os.path.basename(second).lower())
     if overriding or _BASE_NAME.search(os.path.basename(first).lower()) or first == root_of(host):
@@ -51,6 +50,11 @@ def relation(run: Run, host: Host, earlier: Assignment, later: Assignment) -> Re
         return Relation.INVERTED
     same_folder = os.path.dirname(first) == os.path.dirname(second) and second != root_of(host)
     return Relation.PEERS if same_folder and first_readers == second_readers else Relation.LAYERED
+
+
+def _is_environment(host: Host, line: Assignment) -> bool:
+    documents = (each for step in host.recipe.steps if isinstance(step, Environment) for each in step.documents)
+    return any(each.file == line.origin.file and set(line.origin.slices) & set(each.slices) for each in documents)
 
 
 @once_per_run

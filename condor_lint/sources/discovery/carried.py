@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -38,6 +39,7 @@ class CarriedHosts:
     foreign: set[str] = field(default_factory=set)  # templates that turned out to be of some other program's file
     faults: list[CarrierFault] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
+    _names: Counter[str] = field(default_factory=Counter)
     _unread: list[tuple[Installation, str, Placed]] = field(default_factory=list)
 
     def sort(self) -> None:
@@ -88,8 +90,8 @@ class CarriedHosts:
                 self.reasons.append(Reason(part.document.file, f"is read by {name}", self._put(path, part)))
 
     def _unique(self, name: str) -> str:
-        namesakes = sum(host.name == name or host.name.startswith(f"{name} #") for host in self.hosts)
-        return f"{name} #{namesakes + 1}" if namesakes else name
+        self._names[name] += 1
+        return f"{name} #{self._names[name]}" if self._names[name] > 1 else name
 
     def _put(self, path: str, part: Placed) -> str:
         origin = part.origin
@@ -104,10 +106,9 @@ class CarriedHosts:
         else:
             placed = tuple(each for each in parts if each.destination)
             self._install(StatedHost(self._name(file), file, placed), needs_role=True)
-            for document in documents_in([each for each in parts if not each.destination][:1]):
-                self._fragment(document)
-            for each in [each for each in parts if not each.destination][1:]:
-                self._fragment(*documents_in([each]))
+            for each in parts:
+                if not each.destination:
+                    self._fragment(*documents_in([each]))
 
     def _fragment(self, document: Document) -> None:
         name = self._unique(self._name(document.file))

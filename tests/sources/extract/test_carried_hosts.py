@@ -96,11 +96,8 @@ def test_a_template_that_many_hosts_render_gives_one_finding(repo):
     task = f"  - template: {{src: site.j2, dest: {FOLDER}/50-site}}"
     repo({"site.yml": f"- hosts: all\n  tasks:\n{task}", "ansible.cfg": "[defaults]\ninventory = hosts"})
     repo({"hosts": "wn1\nwn2\nwn3", "group_vars/all.yml": "---\ninterval: often"})
-    repo(
-        {
-            "templates/site.j2": f"{EXECUTE}\nSTARTD_NAME = {{{{ inventory_hostname }}}}\nUPDATE_INTERVAL = {{{{ interval }}}}"
-        }
-    )
+    lines = (EXECUTE, "STARTD_NAME = {{ inventory_hostname }}", "UPDATE_INTERVAL = {{ interval }}")
+    repo({"templates/site.j2": "\n".join(lines)})
     [finding] = check()["findings"]
     assert finding["hosts"] == ["wn1", "wn2", "wn3"]
     places = [(each["file"], each["line"]) for each in finding["locations"]]
@@ -188,3 +185,9 @@ def test_templates_side_by_side_are_not_merged_or_taken_for_whole_hosts(repo):
 def test_a_misspelt_knob_is_found_in_a_branch_that_no_host_takes(repo):
     repo({"ep.conf": f"{EXECUTE}\nif defined GPUS\nCLAIM_WORKLIEF = 1\nendif"})
     assert findings() == [("misspelt-knob", "ep.conf", 3)]
+
+
+def test_a_backup_that_is_copied_with_its_folder_is_reported(repo):
+    repo({"Dockerfile": image(f"COPY conf/ {FOLDER}/")})
+    repo({"conf/50.conf": f"{EXECUTE}\nCLAIM_WORKLIFE = 1800", "conf/50.conf.orig": "CLAIM_WORKLIFE = 3600"})
+    assert findings() == [("stray-copy", "conf/50.conf.orig", 1)]

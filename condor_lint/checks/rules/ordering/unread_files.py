@@ -13,7 +13,7 @@ from condor_lint.checks.registry import Results, check_whole_pool
 from condor_lint.checks.shared.folders import folders_of, is_set_aside, named_folders, root_of
 from condor_lint.findings import Location, Severity
 from condor_lint.language.parsing.statements import Kind
-from condor_lint.language.recipe import Absent, OutOfReach
+from condor_lint.language.recipe import Absent, NotInTree, OutOfReach
 from condor_lint.pool import Extent, Host
 from condor_lint.sources.tree.disk import lineage
 from condor_lint.spelling import nearest_outside_series
@@ -181,8 +181,8 @@ def _is_absent(host: Host, entry: str) -> bool:
     try:
         if host.recipe.files:
             host.recipe.files.names(host.recipe.files.locate(entry))
+    except (NotInTree, OutOfReach):
+        pass
     except Absent:
         return True
-    except OutOfReach:
-        pass
     return False
