@@ -19,6 +19,7 @@ from condor_lint.sources.extract.jinja.values import Budget, Table, Unknown
 from condor_lint.sources.extract.results import Placed
 
 _RUN_SCALE = 5  # how many templates' worth of work one host may cost
+_PLAYBOOK_SCALE = 30  # and all of its hosts together
 _NOT_LISTED = "no inventory lists the hosts"
 
 
@@ -56,7 +57,7 @@ class Playbook:
         self._stand_ins = self._add_stand_ins()
         self._results: dict[object, list[tuple[Layer, Result]]] = {}
         self._placed: dict[tuple[Placed, ...], tuple[Placed, ...]] = {}  # so that equal files are held once
-        self._shared_budget = Budget(_RUN_SCALE * 10)  # for hostvars, through which hosts can refer to each other
+        self._shared_budget = Budget(_PLAYBOOK_SCALE)  # also for hostvars, through which hosts refer to each other
 
     def _pattern(self, play: Play) -> str:
         value = Variables(self.project, [play.node.members("vars"), self.overrides], set()).guess(
@@ -102,6 +103,7 @@ class Playbook:
         for other, result in earlier[:20]:
             if all(flat.get(key) is other.get(key) for key in result.run.read | {UNSEEN}):
                 return result
+        self._shared_budget.spend()
         run = HostRun(self.project, self.overrides, Budget(_RUN_SCALE), name not in self._stand_ins)
         layers = {folder: [*self._group_layers(name, folder), own[folder]] for folder in folders}
         for index in plays:

@@ -17,7 +17,7 @@ from condor_lint.sources.extract.ansible.file_tasks import FileTask, Outcome
 from condor_lint.sources.extract.ansible.host_files import Doubt
 from condor_lint.sources.extract.ansible.loops import loop_items
 from condor_lint.sources.extract.ansible.project import Project, scalar_pieces
-from condor_lint.sources.extract.ansible.variables import UNSEEN, Known, Unseen, Variables
+from condor_lint.sources.extract.ansible.variables import UNSEEN, Known, Layer, Unseen, Variables
 from condor_lint.sources.extract.jinja.documents import documents_of, units_of
 from condor_lint.sources.extract.jinja.extractor import MANAGED, is_configuration, nothing_known
 from condor_lint.sources.extract.jinja.pieces import Piece, pieces_of, text_of
@@ -61,10 +61,10 @@ def task_texts(project: Project, node: Node) -> Iterator[list[Piece]]:
     """What each task of a playbook or task file holds in its own text."""
     for task in node.elements():
         for key in ("pre_tasks", "tasks", "post_tasks", "handlers", "block", "rescue", "always"):
-            yield from task_texts(project, task.get(key)) if task.get(key) else ()
+            yield from task_texts(project, inner) if (inner := task.get(key)) else ()
         call = call_of(task)
         if call and call.module in ("copy", "lineinfile", "blockinfile", "shell") and "src" not in call.arguments:
-            layer = {UNSEEN: Unseen("no known host runs the task"), "ansible_managed": Known(MANAGED)}
+            layer: Layer = {UNSEEN: Unseen("no known host runs the task"), "ansible_managed": Known(MANAGED)}
             items = loop_items(task, Variables(project, [layer], set()), ())
             for item in [{"item": Known(each)} for each in items] if isinstance(items, list) else [{}]:
                 outcome, variables = Outcome(), Variables(project, [layer, item], set())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import regex
-from jinja2 import TemplateError, nodes
+from jinja2 import TemplateError, Undefined, nodes
 
 from condor_lint.language.document import Definition
 from condor_lint.sources.extract.jinja import filters
@@ -76,6 +76,8 @@ class Evaluator:
             holder[name] = self._sized(changed(old))
 
     def _sized(self, value: Any) -> Any:
+        if isinstance(value, Undefined):
+            return Unknown("the list is empty", defined=False)
         value = list(value) if isinstance(value, (Iterator, ItemsView, KeysView, ValuesView)) else value
         self.budget.inspect(value)
         return value

@@ -72,13 +72,25 @@ class Budget:
 
     def __init__(self, scale: int = 1) -> None:
         self._steps = _MAX_STEPS * scale
-        self._deadline = time.process_time() + _MAX_SECONDS * scale
+        self._seconds, self._began = _MAX_SECONDS * scale, time.monotonic()
+        self._deadline: float | None = None
         self.depth = 0
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
-        if self._steps < 0 or ((steps > 1 or self._steps % 16 == 0) and time.process_time() > self._deadline):
+        if self._steps < 0 or self._is_late():
             raise NotRendered("it takes more work to render than the limit allows")
+
+    def _is_late(self) -> bool:
+        """By CPU time, so that a busy machine gives the same result. That clock is slow to read, so it starts late."""
+        waited = time.monotonic() - self._began
+        if self._deadline is None and waited > self._seconds / 10:
+            self._deadline = time.process_time() + self._seconds
+        if self._deadline is None or waited < self._seconds:
+            return False
+        left = self._deadline - time.process_time()
+        self._began = time.monotonic() + left - self._seconds
+        return left < 0
 
     def __enter__(self) -> None:
         if self.depth >= MAX_DEPTH:
