@@ -59,6 +59,8 @@ def unexpected(text: str, previous: Token, token: Token, opener: Token | None, w
         return ParseError(f"`?` has no matching `:` before {_show(text, token)}", token.start)
     if token.kind == ";":
         return ParseError("stray `;`: a value does not end with a semicolon", token.start)
+    if token.kind == "," and opener and opener.kind == "(" and text.count("(") > text.count(")"):
+        return ParseError("unbalanced parenthesis: `(` is not closed before the next `,`", opener.start)
     if token.kind == ",":
         return ParseError("stray `,` outside a list or a function's arguments", token.start)
     if token.kind == ":":

@@ -20,7 +20,7 @@ from condor_lint.findings import Severity
 from condor_lint.language.recipe import Given
 from condor_lint.language.records import Assignment, State
 from condor_lint.pool import ROLE_OF_DAEMON, Extent, Host, Pool, Role
-from condor_lint.pool.readers import configurations, reader_of, subsystems_of
+from condor_lint.pool.readers import configurations, effective, reader_of, subsystems_of
 
 # More lines than this for one role are no slip of a single line: they are judged, and reported, together.
 _STRAY_LINES = 3
@@ -126,8 +126,8 @@ class _Readers(NamedTuple):
 def _readers_of(pool: Pool, line: Line) -> _Readers:
     roles = sorted(_reading_roles(line), key=lambda role: role.value)
     hosts = [host for role in roles for host in pool.of(role) if host.group == line.host.group]
-    values = [reader_of(host, line.assignment.name).value(line.name) for host in hosts]
-    raws, sketches = {value.raw for value in values}, {value.sketch for value in values}
+    values = [effective(reader_of(host, line.assignment.name), line.name) for host in hosts]
+    raws, sketches = {value.raw for value in values}, {(value.text or value.sketch).lower() for value in values}
     return _Readers(hosts, raws, sketches, any(_may_load_unseen(host, line) for host in hosts))
 
 
@@ -141,7 +141,7 @@ def knob_on_wrong_role(run: Run) -> Results:
         line = Line(hosts[0], assignment)
         key = (assignment.name, line.name, line.host.group, frozenset(_reading_roles(line)))
         readers = known[key] = known.get(key) or _readers_of(run.pool, line)
-        if not line.wins or line.value.raw in readers.raws or line.value.sketch in readers.sketches:
+        if not line.wins or line.value.raw in readers.raws or line.value.sketch.lower() in readers.sketches:
             continue  # a harmless copy of what the reader has anyway
         if readers.may_load_unseen:
             continue

@@ -34,6 +34,8 @@ def transform_step_as_assignment(line: Line) -> Iterator[Problem]:
         if verb := (found["verb"] or "").upper().replace("_", ""):
             argument = {"DELETE": "", "COPY": rest.strip('"')}.get(verb, rest)
             effect, step = f"{found['subject']} is left as it is", f"{verb} {found['subject']} {argument}".strip()
+        elif rest.lower() == "true":
+            continue  # every job was meant
         else:
             effect, step = f"{assignment.spelling} applies to every job", f"REQUIREMENTS {rest}"
         place = at(assignment)
