@@ -119,3 +119,12 @@ def test_cloud_init_writes_its_files_and_then_runs_its_commands(tmp_path):
 def test_what_cannot_be_read_is_never_called_checked(text, tmp_path):
     files = check(tmp_path, {"site.yaml": text}, execute="")["files"]
     assert [each["state"] != "checked" for each in files if each["file"].endswith("site.yaml")] == [True]
+
+
+def test_a_macro_that_the_shell_takes_is_reported_in_the_values_file_that_holds_the_script(tmp_path):
+    files = {
+        "Chart.yaml": "name: pool\nversion: 1\n",
+        "values.yaml": f'script: |\n  echo "START = $(START) && true" >> {CONFIG_D}/50-a\n',
+        "templates/map.yaml": "kind: ConfigMap # condor\ndata:\n  a.sh: |\n{{ indent 4 .Values.script }}\n",
+    }
+    assert findings(tmp_path, files) == [("macro-run-by-shell", "values.yaml", 2, 17)]

@@ -12,6 +12,8 @@ from condor_lint.sources.extract.rendering.output import settled
 from condor_lint.sources.extract.rendering.sources import Sources
 from condor_lint.sources.extract.rendering.values import Input, Piece, Place, Side, Text, as_bytes, split_lines
 from condor_lint.sources.extract.results import Extraction, Placed
+from condor_lint.sources.extract.running import documents_of
+from condor_lint.sources.extract.shell.placement import faults_in
 
 # In a tag or a string of the template, these would need quoting or would start markup.
 _MARKUP = b"{}%"
@@ -103,9 +105,10 @@ class Rendered:
             )
             for host in found.hosts
         )
-        return replace(
+        found = replace(
             found, hosts=tuple(hosts), loose=tuple(part for each in found.loose for part in self.placed(each))
         )
+        return replace(found, faults=faults_in(documents_of(found)))
 
 
 def _lines(slices: Iterable[Slice]) -> Iterator[list[Slice]]:

@@ -56,7 +56,7 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
     elsewhere = {path: _configuration(machine, path) for path in machine.written if path not in placed}
     loose = [part for part in _without_host(elsewhere) if part.document.slices]
     ours = tuple(_on_host(machine, path, part) for path, parts in placed.items() for part in parts)
-    faults = _faults([*environment, *(part.document for part in (*ours, *loose))])
+    faults = faults_in([*environment, *(part.document for part in (*ours, *loose))])
     if not (ours or environment):
         return Extraction((), tuple(loose), tuple(machine.states) if loose else (), faults)
     role = naming.named_role(name)
@@ -79,7 +79,7 @@ def as_loose(machine: Machine) -> Extraction:
         files = dict.fromkeys(each.file for each in environment)
         placed += [Placed(_joined([each for each in environment if each.file == file])) for file in files]
     return Extraction(
-        loose=tuple(placed), files=tuple(machine.states), faults=_faults(each.document for each in placed)
+        loose=tuple(placed), files=tuple(machine.states), faults=faults_in(each.document for each in placed)
     )
 
 
@@ -148,7 +148,7 @@ def _without_host(files: Mapping[str, Sequence[Placed]]) -> Iterator[Placed]:
             yield from (part._replace(destination=destination) for part in files[path])
 
 
-def _faults(documents: Iterable[Document]) -> tuple[CarrierFault, ...]:
+def faults_in(documents: Iterable[Document]) -> tuple[CarrierFault, ...]:
     """A macro in a comment is run too, but HTCondor misses nothing."""
     found: dict[tuple[str, int], CarrierFault] = {}
     for document in documents:
