@@ -131,7 +131,8 @@ LEVERS = (
     Lever(_EXECUTE, "starter_update_interval", False, 60, price="Starters then send their shadows more updates."),
     # From 25.4.0 a job that waits for its shadow is dropped after six of these intervals, whatever its lease.
     Lever(_SUBMIT, "alive_interval", True, LONGEST // 10, 60,
-          price="The lease stamps in the queue are then older, which uses up more of every job's lease."),
+          price="The lease stamps in the queue are then older, which uses up more of every job's lease. While "
+                "any job with a shorter lease runs, the schedd caps ALIVE_INTERVAL at a third of that lease."),
     SWEEP_LEVER,
     Lever(_EXECUTE, "ccb_reconnect_time", False, 10,
           price="Execute hosts then call on a broker that is away more often."),
