@@ -37,9 +37,10 @@ def test_the_way_to_survive_starts_with_a_claim_lease(tmp_path, role, knob):
 @pytest.mark.parametrize("version", ["8.8", "25.7"])
 @pytest.mark.parametrize("value", [0, -20])
 @pytest.mark.parametrize("knob", sorted({name for knob in OUTAGE_KNOBS for name in knob.names}))
-def test_only_the_reconnect_pause_helps_at_zero_and_nothing_below(tmp_path, knob, value, version):
+def test_zero_and_below_help_only_by_ending_a_pause_or_a_timeout(tmp_path, knob, value, version):
     answer = ask("advise", tmp_path, "--condor-version", version, f"{knob}={value}")
-    assert (answer["verdict"] in ("helps", "trade-off")) == (knob in NO_PAUSE and value == 0)
+    never_gives_up = knob == "STARTER_UPLOAD_TIMEOUT" and version == "25.7"  # where a disconnect loses the result
+    assert (answer["verdict"] in ("helps", "trade-off")) == ((knob in NO_PAUSE and value == 0) or never_gives_up)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def test_d_neither_knob_helps_and_the_lease_does(answers):
     assert any("Above 18" in text for text in advice["side_effects"])
     assert (advice["changes"][0]["knob"], advice["changes"][0]["value"]) == ("JOBLEASEDURATION", "2400")
     [repaired] = answers("incident-d", "after")
-    assert repaired["before"][0]["safe_seconds"] > advice["before"][0]["safe_seconds"]
+    was, now = ({row["scenario"]: row["safe_seconds"] for row in each["before"]} for each in (advice, repaired))
+    assert now["schedd-hang"] > was["schedd-hang"] and now["submit-restart"] == 0
 
 
 def test_e_claims_expire_before_the_master_acts(answers):

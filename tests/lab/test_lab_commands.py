@@ -53,7 +53,7 @@ def test_a_bad_file_is_refused_with_its_cause(lab, content, cause):
 
 def test_the_table_sets_the_bounds_beside_the_result(lab):
     trial = Trial("submit-restart", 700, submit=("JOB_DEFAULT_LEASE_DURATION = 600",), survived=False)
-    row = "| submit-restart | submit: `JOB_DEFAULT_LEASE_DURATION = 600` | 10 | 700 | 85 | 600 | lost | lost |"
+    row = "| submit-restart | 23.9.6 | submit: `JOB_DEFAULT_LEASE_DURATION = 600` | 10 | 700 | 85 | 600 | lost | lost |"
     assert lab("table", trial.line())[1].splitlines()[2] == row
 
 

@@ -151,3 +151,27 @@ def test_advice_changes_whatever_is_needed_and_names_the_action(tmp_path, pool, 
 def test_an_upgrade_reports_each_change_that_it_crosses(tmp_path, start, target, both, says):
     findings = ask("upgrade", tmp_path, "--to", target, version=start, submit=both, execute=both)["findings"]
     assert any(says in each["detail"] for each in findings if each["rule"] == "shorter-outage-tolerance")
+
+
+@pytest.mark.parametrize(
+    ("rule", "severity", "pool"),
+    [
+        ("throttle-outlasts-lease", "warning", {"submit": "JOB_START_DELAY = 2", "jobs": 1000, "version": "25.0"}),
+        ("reconnects-dropped", "warning", {"submit": "JOB_START_DELAY = 2"}),
+        ("reconnects-dropped", "note", {"submit": LONG_LEASE, "jobs": 500}),
+        ("ccb-sweep-below-lease", "note", {"execute": CCB}),
+        ("ccb-sweep-below-lease", "warning", {"execute": CCB, "central": "CCB_SWEEP_INTERVAL = 60"}),
+    ],
+)
+def test_a_rules_remedy_ends_its_finding(tmp_path, rule, severity, pool):
+    def findings(*options):
+        return [each for each in ask("check", tmp_path, *options, **pool)["findings"] if each["rule"] == rule]
+
+    [finding] = findings()
+    role, line = finding["remedy"].removeprefix("on ").split(", ")
+    assert (finding["severity"], findings("--set", f"{role}:{line}")) == (severity, [])
+
+
+def test_many_jobs_on_stock_settings_draw_no_finding_about_reconnects(tmp_path):
+    findings = ask("check", tmp_path, jobs=5000, submit="MAX_JOBS_RUNNING = 5000")["findings"]
+    assert [each for each in findings if each["mode"] == "reconnect-dropped"] == []

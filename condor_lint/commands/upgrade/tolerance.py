@@ -82,7 +82,7 @@ def _needs_action(
                 f"{was} to {spoken(int(new.unattended))}",
                 *(at(limit.setting) for limit in new.unattended_limits[:3] if limit.setting),
                 detail=cause,
-                remedy=f"after a longer one, {new.action_for(NEVER)}",
+                remedy=f"add to your procedure for a longer outage: {new.action_for(NEVER)}",
                 hosts=new.hosts,
             ),
         )

@@ -16,6 +16,7 @@ from dataclasses import replace
 from condor_lint.catalog import Version
 from condor_lint.model.bounds import NEVER, SLACK, SLACK_TERM, Bounds, Term, longest, remainder, shortest, total
 from condor_lint.model.outage.broker import (
+    REGISTRATION_LOST,
     claim_outlasts,
     execute_needs_broker,
     is_relayed,
@@ -67,7 +68,10 @@ def partition(submit: SubmitTimers, execute: ExecuteTimers, central: CentralTime
     connected = replace(running, knobs=(), mode=None)
     if reconnects(submit):
         if execute_needs_broker(submit, execute):
-            running = longest(_through_broker(submit, execute, central), running)
+            mended = _through_broker(submit, execute, central)
+            if mended.mode == REGISTRATION_LOST:  # then a longer lease would not help
+                running = replace(running, knobs=("CCB_SWEEP_INTERVAL",), mode=REGISTRATION_LOST)
+            running = longest(mended, running)
         else:
             running = longest(_by_reconnect(submit, execute), _by_probe(submit, execute), running)
     running = shortest(running, claim_outlasts(submit, execute))

@@ -12,33 +12,40 @@ from condor_lint.checks.problems import Problem, at, risk
 from condor_lint.checks.registry import check_whole_pool
 from condor_lint.checks.rules.leases.remedies import assign
 from condor_lint.durations import spoken
-from condor_lint.model.outage.headcount import is_assumed
+from condor_lint.model.outage.headcount import is_assumed, running_jobs
 from condor_lint.model.outage.knobs import LEASE
 from condor_lint.model.outage.patience import SCHEDD_ALIVES_MISSED
+from condor_lint.model.outage.readings import Side, read_submit
 from condor_lint.model.outage.restart import schedd_restart_safe, valid_lease
 from condor_lint.model.outage.survival import Outage, outages
-from condor_lint.model.outage.throttle import DROPPED, FIRST_CLAIM_CHECK, last_shadow_start, throttle_seconds
+from condor_lint.model.outage.throttle import (
+    DROP_SINCE,
+    DROPPED,
+    FIRST_CLAIM_CHECK,
+    last_shadow_start,
+    throttle_seconds,
+)
 from condor_lint.model.outage.timers import SubmitTimers
 from condor_lint.pool import Host, Role, Unknown
 
-_KNOBS = ("JOB_START_DELAY", "ALIVE_INTERVAL", LEASE.name)
 
-
-def _sets_a_knob(host: Host) -> bool:
-    return any(host.daemon("SCHEDD").value(name).assignment for name in _KNOBS)
+def _may_keep_jobs_waiting(run: Run, host: Host) -> bool:
+    """Most pools are cleared here, without a look at their execute hosts."""
+    side = read_submit(host, running_jobs=running_jobs(run.pool, host))
+    waiting = (timers for timers, _ in _loads(run, side) if last_shadow_start(timers) > FIRST_CLAIM_CHECK)
+    return any(throttle_seconds(timers) or timers.version >= DROP_SINCE for timers in waiting)
 
 
 @once_per_run
 def _restarts(run: Run) -> list[Outage]:
-    if not any(map(_sets_a_knob, run.pool.of(Role.SUBMIT))):
+    if not any(_may_keep_jobs_waiting(run, host) for host in run.pool.of(Role.SUBMIT)):
         return []
     known = (outage for outage in outages(run.pool) if outage.scenario is RESTART and outage.bounds)
-    return [outage for outage in known if outage.submit[0].timers[0].job_lease]
+    return [outage for outage in known if outage.submit[0].timers[0].job_lease and not outage.submit[0].doubts]
 
 
-def _loads(run: Run, outage: Outage) -> Iterator[tuple[SubmitTimers, bool]]:
+def _loads(run: Run, side: Side[SubmitTimers]) -> Iterator[tuple[SubmitTimers, bool]]:
     """The timers with the number of jobs that is expected, and then, where that is assumed, with the site's limit."""
-    side = outage.submit[0]
     timers, limit = side.timers[0], None
     with suppress(Unknown):
         setting = side.host.daemon("SCHEDD").integer("MAX_JOBS_RUNNING")
@@ -56,7 +63,7 @@ def _with_jobs(timers: SubmitTimers, expected: bool) -> str:
 def throttle_outlasts_lease(run: Run) -> Iterator[Problem]:
     for outage in _restarts(run):
         settings, execute = outage.submit[0].settings, outage.execute[0].timers[0]
-        for timers, expected in _loads(run, outage):
+        for timers, expected in _loads(run, outage.submit[0]):
             safe = valid_lease(timers, execute).seconds
             unthrottled = valid_lease(replace(timers, job_start_delay=0), execute).seconds
             usual = min(unthrottled, stock_ends(timers.version, execute.version).safe(RESTART))
@@ -80,7 +87,7 @@ def throttle_outlasts_lease(run: Run) -> Iterator[Problem]:
 def reconnects_dropped(run: Run) -> Iterator[Problem]:
     for outage in _restarts(run):
         execute = outage.execute[0].timers[0]
-        for timers, expected in _loads(run, outage):
+        for timers, expected in _loads(run, outage.submit[0]):
             safe, by_lease = schedd_restart_safe(timers, execute), valid_lease(timers, execute).seconds
             if safe.mode == DROPPED and clearly_less(safe.seconds, by_lease):
                 yield from _dropped(outage, timers, expected, safe.seconds, by_lease)
@@ -89,7 +96,7 @@ def reconnects_dropped(run: Run) -> Iterator[Problem]:
 
 def _dropped(outage: Outage, timers: SubmitTimers, expected: bool, safe: float, by_lease: float) -> Iterator[Problem]:
     settings = outage.submit[0].settings
-    delay, alive, lease = (settings[name] for name in _KNOBS)
+    delay, alive, lease = (settings[name] for name in ("JOB_START_DELAY", "ALIVE_INTERVAL", LEASE.name))
     stock = stock_ends(timers.version, outage.execute[0].host.version)
     throttled, hurried = throttle_seconds(timers) > 0, timers.alive_interval < stock.submit.alive_interval
     if not (throttled or hurried or (timers.job_lease or 0) > (stock.submit.job_lease or 0)):
