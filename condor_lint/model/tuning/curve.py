@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from enum import Enum
+from typing import Optional
 
-from condor_lint.pool import Role
+from condor_lint.pool import Host, Role
+
+Asked = Mapping[str, Optional[int]]  # the knobs that were asked about, each with its value if that is a number
 
 
 class Unit(Enum):
     SECONDS = "seconds"
     SHARE = "share"  # from 0 to 1
     COUNT = "count"
+
+
+_DIGITS = {Unit.SECONDS: None, Unit.SHARE: 4, Unit.COUNT: 3}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,11 @@ class Measure:
 class Point:
     value: int
     measures: Mapping[str, float]  # by name; one that is unknown or has no limit is left out
+
+    @classmethod
+    def of(cls, value: int, figures: Mapping[Measure, float | None]) -> Point:
+        known = {each: number for each, number in figures.items() if number is not None and math.isfinite(number)}
+        return cls(value, {each.name: round(number, _DIGITS[each.unit]) for each, number in known.items()})
 
 
 @dataclass(frozen=True)
@@ -46,3 +58,11 @@ class Curve:
 
     def at(self, value: int | None) -> Point | None:
         return next((point for point in self.points if point.value == value), None)
+
+    def unknown(self, why: str) -> Curve:
+        """The same curve with no figures."""
+        values = sorted(value for value in {self.current, self.asked} if value is not None)
+        return replace(self, why=why, points=tuple(Point(value, {}) for value in values))
+
+    def of_hosts(self, hosts: Collection[Host], among: Collection[Host]) -> Curve:
+        return self if len(hosts) == len(among) else replace(self, hosts=tuple(host.name for host in hosts))
