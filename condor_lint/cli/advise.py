@@ -37,6 +37,12 @@ def advise(
             autocompletion=complete_scenarios,
         ),
     ] = None,
+    job_run_time: Annotated[
+        Optional[str], typer.Option(metavar="DURATION", help="How long a job runs, in place of a history in --jobs.")
+    ] = None,
+    node_loss: Annotated[
+        Optional[str], typer.Option(metavar="RATE", help="How many execute hosts vanish, such as 2%/h.")
+    ] = None,
     job_lease: JobLeaseOption = None,
     universe: UniverseOption = "vanilla",
     file_transfer: FileTransferOption = True,
@@ -44,8 +50,11 @@ def advise(
 ) -> None:
     """Say whether changing a knob helps running jobs, or what to change to survive an outage.
 
+    With no question, print the tuning sheet: each knob's trade-off for your jobs, and a recommended value.
+
     \b
     Examples:
+      condor-lint advise /etc/condor --jobs history.json
       condor-lint advise /etc/condor MAX_CLAIM_ALIVES_MISSED=20
       condor-lint advise --survive 2h --scenario submit-restart
     """
@@ -59,5 +68,7 @@ def advise(
         job_lease=job_lease,
         universe=universe,
         file_transfer=file_transfer,
+        job_run_time=job_run_time,
+        node_loss=node_loss,
     )
     print_result(Report("advise", result), output_format)

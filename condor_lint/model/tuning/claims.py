@@ -24,6 +24,7 @@ BETWEEN_JOBS = 0.5
 BETWEEN_CLAIMS = 3.0
 """Seconds from a cycle to the first job's start, and from the last job's end until the collector knows. Fitted too."""
 _SAMPLE = 2400
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,10 @@ def _mean_claim(starts: Sequence[float], worklife: int, cycle: int) -> _Claim:
         laps, rest = divmod(starts[first] + worklife, starts[-1])
         last = min(bisect_right(starts, rest), _SAMPLE)
         length = laps * starts[-1] + starts[last] - starts[first]
-        jobs += laps * _SAMPLE + last - first
-        idle += math.ceil((length + BETWEEN_CLAIMS) / cycle) * cycle - length
+        count = laps * _SAMPLE + last - first
+        # No two runs take exactly as long, so even equal jobs drift out of step with the cycle.
+        drift = min(cycle, count * BETWEEN_JOBS + length / 100) * (first * _GOLDEN % 1 - 0.5)
+        jobs += count
+        idle += BETWEEN_CLAIMS + -(length + drift + BETWEEN_CLAIMS) % cycle
         lengths, squares = lengths + length, squares + length**2
     return _Claim(jobs / _SAMPLE, idle / _SAMPLE, squares / lengths / 2)

@@ -1,4 +1,4 @@
-"""The curves of the job lease and ALIVE_INTERVAL: the outage that jobs survive, against the wait when a node vanishes."""
+"""The curves of the job lease and ALIVE_INTERVAL: the outage survived, against the wait when a node vanishes."""
 
 from __future__ import annotations
 

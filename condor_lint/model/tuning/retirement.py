@@ -1,4 +1,4 @@
-"""The curves of retirement, vacate time and the shutdown timeout: work killed, against how long a host takes to empty."""
+"""The curves of retirement, vacate time and the shutdown timeout: work killed, against the time that it takes."""
 
 from __future__ import annotations
 
@@ -123,7 +123,7 @@ def _notes(retiring: _Retiring, mix: JobMix) -> Iterator[str]:
 def _retirement(retiring: _Retiring, mix: JobMix) -> tuple[int | None, str]:
     def outcome(value: int) -> str:
         found = retiring.toll(mix, RETIREMENT, value)
-        return f"a drain kills {percent(found.killed_share)} of the running jobs, and takes up to {about(found.seconds)}"
+        return f"a drain kills {percent(found.killed_share)} of running jobs, and takes up to {about(found.seconds)}"
 
     def enough(value: int) -> bool:
         return retiring.toll(mix, RETIREMENT, value).killed_share <= TOLERATED_KILLED
@@ -161,5 +161,6 @@ def _timeout(retiring: _Retiring, mix: JobMix) -> tuple[int | None, str]:
     if now == then:
         return current, "It is shorter than the retirement or the vacate time, but that kills none of these jobs."
     return value, (
-        f"It lets the retirement run out: condor_off then kills {percent(then)} of the running jobs, not {percent(now)}."
+        f"It lets the present retirement run out: condor_off then kills {percent(then)} of the running jobs, not "
+        f"{percent(now)}. If the retirement is raised, raise this with it."
     )

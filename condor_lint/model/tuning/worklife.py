@@ -78,7 +78,7 @@ def _slots_per_match(group: Pool, execute: Host) -> int:
         return 1
     with suppress(Unknown):
         return max(1, startd.integer("NUM_CPUS").value)
-    raise Unknown("CLAIM_PARTITIONABLE_LEFTOVERS", "it is false, so a host's cores matter; state the fact DETECTED_CPUS")
+    raise Unknown("CLAIM_PARTITIONABLE_LEFTOVERS", "it is false, so a host's cores matter; give DETECTED_CPUS")
 
 
 def _curve(claiming: _Claiming, mix: JobMix, asked: int | None) -> Curve:

@@ -8,6 +8,7 @@ from condor_lint.checks.problems import at
 from condor_lint.commands.advise.answer import Advice, Change, Verdict
 from condor_lint.commands.advise.command import AdviseResult
 from condor_lint.commands.comparison import paired
+from condor_lint.report.commands import curves
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal, printable
@@ -39,6 +40,7 @@ def document(result: AdviseResult) -> Document:
         "locations": [location_entry(place) for place in dict.fromkeys(map(at, advice.settings))],
         "before": outages.entries(advice.before),
         "after": outages.entries(advice.after),
+        "curves": curves.entries(result.curves),
         "not_checked": not_checked_entries(gaps),
     }
 
@@ -63,13 +65,15 @@ def _entries(changes: Sequence[Change]) -> list[Document]:
 
 def render(result: AdviseResult, terminal: Terminal) -> Iterator[str]:
     advice, gaps, pool = result.advice, result.not_checked, result.pool
-    opening, style = _OPENINGS[advice.verdict]
+    opening, style = ("Tuning sheet.", "bold") if result.is_sheet else _OPENINGS[advice.verdict]
     first, *rest = terminal.wrap(f"{opening} {advice.reason}")
     yield terminal.paint(first[: len(opening)], style) + first[len(opening) :]
     yield from rest
     yield from location_lines(list(dict.fromkeys(map(at, advice.settings))), terminal)
     yield ""
-    yield from _figures(advice, terminal)
+    yield from curves.render(result.curves, terminal, sheet=result.is_sheet)
+    if not result.is_sheet:
+        yield from _figures(advice, terminal)
     if advice.side_effects:
         priced = advice.verdict in (Verdict.HELPS, Verdict.TRADE_OFF)
         yield terminal.paint("The price" if priced else "What it does change", "bold")
