@@ -81,9 +81,7 @@ class Tuning:
 def _per_hour(text: str) -> float:
     match = _NODE_LOSS.fullmatch(text.strip())
     if not match:
-        raise UsageError(
-            f"--node-loss: {text!r} is no rate; write the nodes lost in an hour or a day, as 2%/h or 10%/d"
-        )
+        raise UsageError(f"--node-loss: {text!r} is no rate; write the share of nodes lost, as 2%/h or 10%/d")
     return float(match[1]) / 100 / (24 if (match[2] or "h").lower().startswith("d") else 1)
 
 
@@ -111,8 +109,10 @@ def _overrules(advice: Advice, question: Question) -> bool:
 def _judged(advice: Advice, found: Sequence[Curve]) -> Advice:
     curve = found[0]
     now, then = curve.at(curve.current), curve.at(curve.asked)
-    if not (now and then and now.measures) or now is then:
-        return replace(advice, reason=f"{advice.reason} {curve.why}") if curve.knob == worklife.KNOB else advice
+    if now and now is then and now.measures and len(found) == 1:
+        return replace(advice, reason=f"{curve.knob} already has that value.{_better(curve)}")
+    if not (now and then and now.measures):
+        return replace(advice, reason=f"{advice.reason} {curve.why}")
     shift = _shift(curve, curve.asked)
     if advice.verdict is Verdict.HARMS:
         verdict, reason = advice.verdict, f"{advice.reason} {shift}"
@@ -135,9 +135,8 @@ def _better(curve: Curve) -> str:
         return ""
     if curve.recommended == curve.asked:
         return " That is the recommended value."
-    return (
-        f" The recommended value is {'the present ' if curve.recommended == curve.current else ''}{curve.recommended}."
-    )
+    present = "the present " if curve.recommended == curve.current else ""
+    return f" The recommended value is {present}{curve.recommended}."
 
 
 def _rise(now: Point, then: Point, name: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
+from condor_lint.model.tuning import leases, retirement, worklife
 from condor_lint.model.tuning.curve import Curve, Measure, Point, Unit
 from condor_lint.model.tuning.values import figure
 from condor_lint.report.documents import Document
@@ -14,6 +15,8 @@ from condor_lint.wording import listed
 
 _ROWS, _STEP = 5, 3  # of a plot: its height, and the columns from one value to the next
 _GAP = "   "
+# The sheet shows the others in full only if they should change.
+_ALWAYS_IN_FULL = (worklife.KNOB, retirement.RETIREMENT, leases.LEASE)
 
 
 def entries(curves: Sequence[Curve]) -> list[Document]:
@@ -41,11 +44,10 @@ def render(curves: Sequence[Curve], terminal: Terminal, *, sheet: bool) -> Itera
             continue
         where = f"{curve.role.value} host {some(curve.hosts)}" if curve.hosts else f"{curve.role.value} hosts"
         yield from (terminal.paint(line, "bold") for line in terminal.wrap(f"{curve.knob}, on {where}"))
-        if curve.measures:
+        if curve.measures and (curve.lines or not sheet or curve.knob in _ALWAYS_IN_FULL):
             yield from terminal.wrap(f"{curve.title[0].upper()}{curve.title[1:]}.", "  ")
             yield ""
-            if curve.lines or not sheet:
-                yield from _plots(curve, terminal)
+            yield from _plots(curve, terminal)
             yield from _table(curve, terminal)
             yield ""
         yield from terminal.wrap(_advice(curve), "  ")
