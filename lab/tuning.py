@@ -25,12 +25,18 @@ from lab.pool import BOOT_SECONDS, LabPool, running_pool
 from lab.runner import stop_on_signals
 
 WARM_UP_SECONDS, WINDOW_SECONDS = 60, 240
-STAGED_JOBS, STAGED_DRAIN_AT = 30, 150
+STAGED_JOBS, STAGED_DRAIN_AT = 30, 170
 _EVENT = re.compile(r"^(\d{3}) \((\d+\.\d+)\.\d+\) (\S+ \S+) ", re.MULTILINE)
 _EXECUTING, _EVICTED, _TERMINATED = "001", "004", "005"
 _GOLDEN = (5**0.5 - 1) / 2
+# Its argument is a number of seconds, or the time at which to end.
+_SCRIPT = """\
+#!/bin/sh
+[ "$1" -lt 1000000 ] || set -- $(($1 - $(date +%s)))
+exec sleep $(($1 > 0 ? $1 : 0))
+"""
 _DESCRIPTION = """\
-executable = /bin/sleep
+executable = /srv/job/sleeper
 transfer_executable = false
 should_transfer_files = yes
 initialdir = /srv/job
@@ -59,7 +65,7 @@ class TuningRun:
     idle_share: float | None = None
     busy_running: int | None = None  # the drain of the host whose idle share was measured
     busy_killed: int | None = None
-    staged_running: int | None = None  # the drain of the second host: see `_staged_lengths`
+    staged_running: int | None = None  # the drain of the second host: see `_staged_jobs`
     staged_killed: int | None = None
 
     @property
@@ -113,10 +119,14 @@ def perform(installation: Installation, run: TuningRun, stop: threading.Event, l
             configuration.write("".join(f"{line}\n" for line in lines))
         pool.spare.boot()
         pool.wait_for("the second startd", lambda: _machine(pool, "spare"), BOOT_SECONDS, every=3)
-        _submit(pool, "spare", _staged_lengths(run.lengths))
+        for host in (pool.submit, pool.execute, pool.spare):
+            (host.folder / "job/sleeper").write_text(_SCRIPT)
+            (host.folder / "job/sleeper").chmod(0o755)
+        staged_at = round(time.time()) + STAGED_DRAIN_AT
+        _submit(pool, "spare", _staged_jobs(run.lengths, staged_at))
         _submit(pool, "execute", _full_queue(run))
-        began, staged_began = _first_start(pool, "execute"), _first_start(pool, "spare")
-        _sleep_until(pool, staged_began + STAGED_DRAIN_AT)
+        began = _first_start(pool, "execute")
+        _sleep_until(pool, staged_at)
         staged_drain = _drain(pool, pool.spare, "spare")
         window = (began + WARM_UP_SECONDS, began + WARM_UP_SECONDS + WINDOW_SECONDS)
         _sleep_until(pool, window[1] + random.Random(run.name).uniform(0, 20))
@@ -144,8 +154,8 @@ def _full_queue(run: TuningRun) -> list[int]:
     return queue
 
 
-def _staged_lengths(lengths: Sequence[int]) -> list[int]:
-    """Jobs that leave a host, at STAGED_DRAIN_AT, with an even sample of what a busy host runs.
+def _staged_jobs(lengths: Sequence[int], moment: int) -> list[int]:
+    """Jobs that leave a host, at that moment, with an even sample of what a busy host runs.
 
     Thirty jobs picked by chance would miss their own expectation by nine points. So each length gets slots in
     proportion to the time that it takes, and ages are spread evenly. A slot first runs a filler, which ends when its
@@ -154,7 +164,7 @@ def _staged_lengths(lengths: Sequence[int]) -> list[int]:
     seconds = [length for length in lengths for _ in range(length)]
     picked = [seconds[int((slot + 0.5) / STAGED_JOBS * len(seconds))] for slot in range(STAGED_JOBS)]
     starts = sorted(
-        (round(STAGED_DRAIN_AT - length * ((slot + 0.5) * _GOLDEN % 1)), length) for slot, length in enumerate(picked)
+        (int(moment - length * ((slot + 0.5) * _GOLDEN % 1)), length) for slot, length in enumerate(picked)
     )
     return [start for start, _ in starts] + [length for _, length in starts]
 

@@ -32,6 +32,7 @@ class FakeDaemon:
     version: str = "25.0.13"
     ad: dict = field(default_factory=dict)
     queue: tuple = ()  # universe, lease and count
+    jobs: dict = field(default_factory=dict)  # the ads of its "queue" and its "history"
     failure: str = ""
     patience: int = 10_000  # how many values there is time for
     requests: int = 0
@@ -82,6 +83,8 @@ def run_against(daemons, *arguments, collector=COLLECTOR):
         (daemon,) = (daemon for daemon in daemons if daemon.address == question["address"])
         if daemon.failure:
             raise asking.NoAnswer(daemon.failure)
+        if question["ask"] == "jobs":
+            return {"jobs": daemon.jobs.get(question["list"], [])[: question["most"]]}
         return {"kinds": daemon.queue} if question["ask"] == "queue" else daemon.values(question["turns"])
 
     with mock.patch.object(asking, "ask", ask):

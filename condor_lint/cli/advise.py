@@ -59,7 +59,7 @@ def advise(
       condor-lint advise --survive 2h --scenario submit-restart
     """
     request, knobs = paths_and_knobs(request, knobs)
-    pool = read_pool(replace(request, allow_empty=True))
+    pool = read_pool(replace(request, allow_empty=True).with_jobs(history=survive is None))
     result = command.advise(
         pool,
         *knobs,

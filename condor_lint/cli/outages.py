@@ -44,6 +44,6 @@ def outages(
       condor-lint outages /etc/condor
       condor-lint outages --set submit:JOB_DEFAULT_LEASE_DURATION=7200
     """
-    pool = read_pool(replace(request, allow_empty=True))
+    pool = read_pool(replace(request, allow_empty=True).with_jobs(history=False))
     result = command.outages(pool, job_lease=job_lease, universe=universe, file_transfer=file_transfer)
     print_result(Report("outages", result), output_format)

@@ -28,6 +28,7 @@ def request_for(
     timeout: int | None = None,
     total_timeout: int | None = None,
     jobs: Texts = None,
+    collector_jobs: bool = False,
     condor_version: Texts = None,
     set: Texts = None,
     fact: Texts = None,
@@ -47,7 +48,7 @@ def request_for(
         if "-" in texts(jobs) and "-" in (*texts(paths), *texts(submit), *texts(central), *texts(execute)):
             raise UsageError("standard input can hold the jobs or the configuration, not both; use <(COMMAND) for one")
         workload = read_job_lists(texts(jobs))
-    return Request(
+    asked = Request(
         paths=texts(paths),
         submit=texts(submit),
         central=texts(central),
@@ -61,3 +62,4 @@ def request_for(
         workload=workload,
         show_secrets=show_secrets,
     )
+    return asked.with_jobs() if collector_jobs else asked

@@ -9,6 +9,7 @@ from condor_lint.catalog import DEFAULT_VERSION, Version
 from condor_lint.pool import Extent, Goals, Host, Pool, Role, Source, stock_host
 from condor_lint.sources.assumptions import assumptions_about
 from condor_lint.sources.contribution import Contribution
+from condor_lint.sources.jobs.queues import saved_kinds
 from condor_lint.sources.roleless import with_roleless_placed
 from condor_lint.sources.settings.options import WhatIf
 from condor_lint.sources.settings.stated import Statements
@@ -35,7 +36,20 @@ def assemble(found: Contribution, statements: Statements, what_ifs: Sequence[Wha
     )
     for what_if in what_ifs:
         pool = pool.with_lines(what_if.role, what_if.line, "--set")
-    return with_roleless_placed(pool)
+    return _with_saved_queue(with_roleless_placed(pool))
+
+
+def _with_saved_queue(pool: Pool) -> Pool:
+    """The leases in `--jobs` are judged as those that `--collector` finds, unless it found some."""
+    if not pool.workload or any(kind.queued_at for kind in pool.jobs):
+        return pool
+    saved = saved_kinds(pool.workload, [host.name for host in pool.of(Role.SUBMIT)])
+    return replace(
+        pool,
+        jobs=pool.jobs + saved.jobs,
+        assumptions=pool.assumptions + saved.assumptions,
+        not_checked=pool.not_checked + saved.not_checked,
+    )
 
 
 def _stand_ins(hosts: Sequence[Host], statements: Statements) -> Iterator[Host]:

@@ -46,6 +46,14 @@ class Request:
     workload: Workload | None = None  # already read, since a command may read its pool several times
     show_secrets: bool = False
 
+    def with_jobs(self, *, history: bool = True) -> Request:
+        """The same, also reading the schedds' jobs if there is a collector to ask and no jobs were given."""
+        if self.collector is None or self.workload:
+            return self
+        return replace(
+            self, collector=replace(self.collector, job_lists=("queue", "history") if history else ("queue",))
+        )
+
 
 def read_pool(request: Request) -> Pool:
     """Raises UsageError for everything that is wrong with the input."""

@@ -160,7 +160,6 @@ def test_no_advice_for_a_configuration_that_does_not_load(tmp_path, arguments):
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
-        ([], "either"),
         ([LEASE, "--survive", "1h"], "either"),
         (["--survive", "long"], "not a duration"),
         (["--survive", "1h", "--scenario", "flood"], "submit-restart"),

@@ -59,6 +59,24 @@ def _queue(htcondor: Any, question: dict[str, Any]) -> dict[str, Any]:
     return {"kinds": [[*kind, number] for kind, number in kinds.most_common()]}
 
 
+def _jobs(htcondor: Any, question: dict[str, Any]) -> dict[str, Any]:
+    """Running jobs come first, so that a long queue of idle ones cannot crowd them out."""
+    schedd, attributes, most = htcondor.Schedd(_location(question)), question["attributes"], question["most"]
+    jobs: list[dict[str, str]] = []
+
+    def keep(ad: Any) -> None:
+        jobs.append({name: _text(ad, name) for name in attributes if name in ad})
+
+    if question["list"] == "history":
+        for ad in schedd.history("true", attributes, match=most):
+            keep(ad)
+        return {"jobs": jobs}
+    for constraint in ("JobStatus == 2 || JobStatus == 6 || JobStatus == 7", "JobStatus == 1"):
+        if len(jobs) < most:
+            schedd.query(constraint, attributes, callback=keep, limit=most - len(jobs))
+    return {"jobs": jobs}
+
+
 def _text(ad: Any, name: str) -> str:
     value = ad[name]
     return value if isinstance(value, str) else repr(ad.lookup(name))
@@ -71,7 +89,7 @@ def _location(question: dict[str, Any]) -> Any:
 
 def main() -> None:
     question = json.load(sys.stdin)
-    ask = {"ads": _ads, "values": _values, "queue": _queue}[question["ask"]]
+    ask = {"ads": _ads, "values": _values, "queue": _queue, "jobs": _jobs}[question["ask"]]
     try:
         answer = ask(importlib.import_module("htcondor2"), question)
     except socket.gaierror as error:

@@ -25,6 +25,7 @@ class Query:
     daemon_seconds: float = DAEMON_SECONDS
     total_seconds: float = TOTAL_SECONDS
     progress: Progress = lambda done, total: None
+    job_lists: tuple[str, ...] = ()  # "queue" and "history": what to read from each schedd as the workload
 
     def __post_init__(self) -> None:
         found = _COLLECTOR.fullmatch(self.collector)

@@ -17,20 +17,14 @@ from condor_lint.sources.collector.ads import AD_TYPES, MOST_STARTDS, alike, by_
 from condor_lint.sources.collector.asking import NoAnswer
 from condor_lint.sources.collector.query import Query
 from condor_lint.sources.dumps.listing import Listing, version_in
+from condor_lint.sources.jobs.ads import ATTRIBUTES, JobAd
+from condor_lint.sources.jobs.queues import Queued
 from condor_lint.sources.releases.learning import learn_if_installed
 from condor_lint.wording import first_few
 
 _AT_A_TIME = 8
 _TRIES_IN_A_CLASS = 3
-
-
-@dataclass(frozen=True)
-class Queued:
-    """The running and idle jobs of a schedd that agree in universe and lease, both as ClassAd text."""
-
-    universe: str | None
-    lease: str | None
-    count: int
+_MOST_JOBS = {"queue": 100_000, "history": 10_000}  # the second is the default of HISTORY_HELPER_MAX_HISTORY
 
 
 @dataclass
@@ -40,6 +34,8 @@ class Visit:
     daemons: list[Ad] = field(default_factory=list)  # those that answered, in the order of `views`
     views: list[Listing] = field(default_factory=list)
     queue: list[Queued] = field(default_factory=list)
+    job_lists: list[list[JobAd]] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
     not_checked: list[NotChecked] = field(default_factory=list)
 
 
@@ -133,7 +129,21 @@ class _Tourist:
                     visit.queue += (Queued(*kind) for kind in self._ask(ad, self._seconds(), ask="queue")["kinds"])
                 except NoAnswer as failure:
                     visit.not_checked.append(NotChecked(f"the queue of {ad.title}", str(failure)))
+                for name in self.query.job_lists:
+                    self._read_jobs(ad, name, visit)
         return visit
+
+    def _read_jobs(self, ad: Ad, name: str, visit: Visit) -> None:
+        most, attributes = _MOST_JOBS[name], sorted(ATTRIBUTES)
+        try:
+            answer = self._ask(ad, self._seconds(), ask="jobs", list=name, most=most, attributes=attributes)
+        except NoAnswer as failure:
+            why = f"{failure}; raise --timeout, or save them and give --jobs"
+            visit.not_checked.append(NotChecked(f"the jobs in the {name} of {ad.title}", why))
+            return
+        visit.job_lists.append(answer["jobs"])
+        if len(answer["jobs"]) >= most:
+            visit.assumptions.append(f"Of the {name} of {ad.title}, {most:,} jobs were read; --jobs takes any number.")
 
     def _read_values(self, ad: Ad, visit: Visit) -> None:
         turns, seconds = views.turns(ad, visit.views), self._seconds()
