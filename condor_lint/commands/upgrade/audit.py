@@ -11,6 +11,7 @@ from condor_lint.checks.engine.gathering import Tally, worst_first
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.checks.engine.silencing import RULE_IDS, silence
 from condor_lint.checks.rule_book import BUILT_IN, RuleBook, rule, rule_book
+from condor_lint.commands import steps as runbook
 from condor_lint.commands.diff.changes import OutageChanges, finding_changes, outage_changes
 from condor_lint.commands.diff.value_changes import changed_values
 from condor_lint.commands.upgrade.appearing import appearing, ended_failures
@@ -54,6 +55,7 @@ class Audit:
     outcome: Outcome  # of DatedFindings
     outages: OutageChanges
     checklist: tuple[Item, ...]
+    steps: tuple[runbook.Step, ...] = ()
 
     @property
     def pool(self) -> Pool:
