@@ -114,7 +114,7 @@ class Leftovers:
         """Files in which nothing was recognised, though their name and place, or a misspelt knob, speak for them."""
         survey = self.survey
         files = {*self.possible, *(path for folder in self.declared for path in survey.children(folder)[0])}
-        read_folders = set(map(os.path.dirname, self.visited))
+        read_folders = set(map(os.path.dirname, self.visited - self.taken))  # a carrier says which files it places
         spelt = 0
         for path in sorted(files - self.visited, key=os.fsencode):
             kind, name = survey.content(path).kind, os.path.basename(path)
