@@ -43,12 +43,12 @@ def check(
 ) -> CheckResult:
     """Every finding that the site has not silenced by a comment, in condor-lint.toml or in the baseline named there."""
     book = rule_book(pool.policy, texts(rules))
-    outcome = _as_asked(check_pool(pool, selection(select, ignore, book), book), select)
+    outcome = check_pool(pool, selection(select, ignore, book), book)
     if pool.policy.baseline and not no_baseline:
         from condor_lint.commands.check import baseline
 
         outcome, _ = baseline.subtract(outcome, baseline.read(pool.policy.baseline), pool)
-    return CheckResult(pool, outcome)
+    return CheckResult(pool, _as_asked(outcome, select))
 
 
 def check_site(
@@ -65,16 +65,20 @@ def check_site(
     pool = read_pool(request)
     book = rule_book(pool.policy, texts(rules))
     wanted = selection(select, ignore, book)
-    outcome = _as_asked(check_pool(pool, wanted, book), select)
+    outcome = check_pool(pool, wanted, book)
     if path := write_baseline or baseline or (None if no_baseline else pool.policy.baseline):
         from condor_lint.commands.check.accepting import against_baseline
 
-        return CheckResult(pool, *against_baseline(outcome, path, request, pool, wanted, renew=bool(write_baseline)))
-    return CheckResult(pool, outcome)
+        outcome, use = against_baseline(outcome, path, request, pool, wanted, renew=bool(write_baseline))
+        return CheckResult(pool, _as_asked(outcome, select), use)
+    return CheckResult(pool, _as_asked(outcome, select))
 
 
 def _as_asked(outcome: Outcome, select: Texts) -> Outcome:
-    """The risks of HTCondor's own defaults are for `outages` to tell, unless their rule was selected."""
+    """The risks of HTCondor's own defaults are for `outages` to tell, unless their rule was selected.
+
+    They are dropped after the baseline is applied, or its entries for them would look stale.
+    """
     kept = (each for each in outcome.findings if select or not _is_about_defaults_alone(each))
     return replace(outcome, findings=tuple(kept))
 

@@ -20,6 +20,8 @@ _SETTING = re.compile(
     re.M,
 )
 _CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d")
+# condor-lint's own reports and baselines quote settings.
+_OWN_OUTPUT = re.compile(rb'checked as HTCondor |"(condor_version|check_name|fingerprint)":|"name": "condor-lint"')
 _COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
 
 
@@ -29,6 +31,8 @@ def may_hold_settings(path: str) -> bool:
 
 def settings_in(data: bytes) -> list[str]:
     """The knobs that a file seems to set. One alone may be a variable of the program's own, and needs more support."""
+    if _OWN_OUTPUT.search(data):
+        return []
     text = _COMMENT.sub(b"", data)
     names: dict[str, None] = {}
     certain = _CONFIGURATION_PATH.search(text) is not None
