@@ -11,6 +11,7 @@ _MODULES = {
     "check": "commands.check.command",
     "outages": "commands.outages.command",
     "advise": "commands.advise.command",
+    "plan": "commands.plan.command",
     "upgrade": "commands.upgrade.command",
     "diff": "commands.diff.command",
     "diagnose": "commands.diagnose",

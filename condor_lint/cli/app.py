@@ -15,6 +15,7 @@ COMMANDS = (
     "show",
     "outages",
     "advise",
+    "plan",
     "upgrade",
     "diff",
     "diagnose",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from condor_lint.commands.steps import Step
+from condor_lint.findings import NotChecked
 from condor_lint.model.bounds import Scenario
 from condor_lint.pool import Pool
 
@@ -45,8 +46,12 @@ class Plan:
     prepared: Fates  # as many running jobs, at `at`, if the steps are followed
     verdict: str  # the answer, in a few sentences
     steps: tuple[Step, ...]  # in time order
-    assumptions: tuple[str, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return self.pool.assumptions
 
     @property
     def end(self) -> datetime:
-        return self.at + timedelta(seconds=self.outage_seconds)
+        return datetime.fromtimestamp(self.at.timestamp() + self.outage_seconds, self.at.tzinfo)

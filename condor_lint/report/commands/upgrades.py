@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from condor_lint.commands.upgrade.audit import Audit
 from condor_lint.commands.upgrade.dated import DatedFinding
-from condor_lint.report import text
+from condor_lint.report import steps, text
 from condor_lint.report.documents import Document, finding_entry, findings_document
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal
@@ -32,6 +32,7 @@ def keys(audit: Audit) -> Document:
         "only": audit.span.only.value if audit.span.only else None,
         "before": outages.entries(audit.outages.before),
         "after": outages.entries(audit.outages.after),
+        "steps": steps.entries(audit.steps),
         "checklist": [
             {"id": item.id, "release": str(item.release), "text": item.text, "hosts": list(item.hosts)}
             for item in audit.checklist

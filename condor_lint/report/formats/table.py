@@ -22,6 +22,7 @@ COMMANDS = {
     "show": "show",
     "outages": "outages",
     "advise": "advice",
+    "plan": "plans",
     "upgrade": "upgrades",
     "diff": "changes",
     "diagnose": "diagnoses",
