@@ -39,3 +39,12 @@ def spoken(seconds: int) -> str:
         if count:
             parts.append(f"{count} {unit}")
     return " ".join(parts) or "0 s"
+
+
+def rounded(seconds: int, up: bool = False) -> str:
+    """To be read at a glance: to the second below 10 min, to the minute below 10 h, then to the hour.
+
+    7245 is "2 h", and with `up` it is "2 h 1 min".
+    """
+    step = 1 if seconds < 600 else 60 if seconds < 36000 else 3600
+    return spoken(-(-seconds // step) * step if up else seconds // step * step)

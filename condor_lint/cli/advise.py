@@ -6,6 +6,7 @@ from typing import Annotated, Optional
 import typer
 
 from condor_lint.cli.completion import complete_knobs, complete_scenarios
+from condor_lint.cli.finding_options import FullOption, OutputOption
 from condor_lint.cli.options import Strings, format_option, paths_and_knobs, reads_pool
 from condor_lint.cli.outages import FileTransferOption, JobLeaseOption, UniverseOption
 from condor_lint.cli.output import print_result
@@ -47,6 +48,8 @@ def advise(
     universe: UniverseOption = "vanilla",
     file_transfer: FileTransferOption = True,
     output_format: Annotated[str, format_option("advise")] = "text",
+    output: OutputOption = None,
+    full: FullOption = False,
 ) -> None:
     """Say whether changing a knob helps running jobs, or what to change to survive an outage.
 
@@ -71,4 +74,4 @@ def advise(
         job_run_time=job_run_time,
         node_loss=node_loss,
     )
-    print_result(Report("advise", result), output_format)
+    print_result(Report("advise", result, inputs=request.jobs), output_format, output, full)

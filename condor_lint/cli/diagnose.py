@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from condor_lint.cli.finding_options import OutputOption
 from condor_lint.cli.options import format_option, reads_pool
 from condor_lint.cli.output import print_result
 from condor_lint.commands.diagnose import diagnose_site
@@ -19,6 +20,7 @@ def diagnose(
         typer.Argument(metavar="LOG", help="Log files (also gzip, xz or bzip2) or folders; - is standard input."),
     ],
     output_format: Annotated[str, format_option("diagnose")] = "text",
+    output: OutputOption = None,
 ) -> None:
     """Say which failure mode daemon logs show, and which settings permit it.
 
@@ -29,4 +31,5 @@ def diagnose(
       condor-lint diagnose /var/log/condor
       condor-lint diagnose ShadowLog SchedLog.old.gz --pool /etc/condor
     """
-    print_result(Report("diagnose", diagnose_site(request, *logs)), output_format)
+    result = diagnose_site(request, *logs)
+    print_result(Report("diagnose", result, inputs=(*logs, *result.report.logs)), output_format, output)

@@ -7,6 +7,7 @@ import typer
 from condor_lint.cli.finding_options import (
     FailOn,
     FailOnOption,
+    FullOption,
     IgnoreOption,
     OutputOption,
     RulesOption,
@@ -28,6 +29,7 @@ def diff(
     paths: Paths = None,
     output_format: Annotated[str, format_option("diff")] = "text",
     output: OutputOption = None,
+    full: FullOption = False,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
     rules: RulesOption = None,
@@ -42,5 +44,5 @@ def diff(
     """
     result = diff_site(request, git_rev, select=select, ignore=ignore, rules=rules)
     report = Report("diff", result, Severity(fail_on.value))
-    print_result(report, output_format, output)
+    print_result(report, output_format, output, full)
     raise exit_for(Outcome(result.changes.findings.new, ()), report)

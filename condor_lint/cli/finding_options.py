@@ -23,6 +23,9 @@ OutputOption = Annotated[
     Optional[str],
     typer.Option("--output", metavar="FILE", help="Write the chosen format to a file, and print the text."),
 ]
+FullOption = Annotated[
+    bool, typer.Option("--full", help="Show every combination of hosts. Without it, of many only the worst are shown.")
+]
 SelectOption = Annotated[
     Strings, typer.Option(metavar="RULE[,RULE...]", help="Report only these rules.", autocompletion=complete_rules)
 ]

@@ -5,6 +5,7 @@ from typing import Annotated, Optional
 
 import typer
 
+from condor_lint.cli.finding_options import FullOption, OutputOption
 from condor_lint.cli.options import Paths, format_option, reads_pool
 from condor_lint.cli.output import print_result
 from condor_lint.commands.outages import command
@@ -36,6 +37,8 @@ def outages(
     universe: UniverseOption = "vanilla",
     file_transfer: FileTransferOption = True,
     output_format: Annotated[str, format_option("outages")] = "text",
+    output: OutputOption = None,
+    full: FullOption = False,
 ) -> None:
     """Say how long an outage of each kind running jobs survive, and which setting is the limit.
 
@@ -46,4 +49,4 @@ def outages(
     """
     pool = read_pool(replace(request, allow_empty=True).with_jobs(history=False))
     result = command.outages(pool, job_lease=job_lease, universe=universe, file_transfer=file_transfer)
-    print_result(Report("outages", result), output_format)
+    print_result(Report("outages", result, inputs=request.jobs), output_format, output, full)

@@ -62,17 +62,17 @@ def _abandon(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def print_result(report: Report, format_name: str, output: str | None = None) -> None:
+def print_result(report: Report, format_name: str, output: str | None = None, full: bool = False) -> None:
     """With `output`, the format goes to that file and the text to the terminal."""
     result, hid = without_secrets(report.result)
-    report = replace(report, result=result)
+    report = replace(report, result=result, terminal=Terminal(full=full))
     if output not in (None, "-"):
         from condor_lint.commands.destinations import save_report
 
-        save_report(str(output), _joined(FORMATS[format_name].lines(report)), report.result.pool)
+        save_report(str(output), _joined(FORMATS[format_name].lines(report)), report.result.pool, report.inputs)
         format_name = "text"
     wanted = FORMATS[format_name]
-    lines = wanted.lines(replace(report, terminal=terminal()))
+    lines = wanted.lines(replace(report, terminal=replace(terminal(), full=full)))
     _write(_joined(lines), errors="backslashreplace", encoding=None if wanted.for_people else "utf-8")
     for line in wanted.aside(report):
         print_message(line)

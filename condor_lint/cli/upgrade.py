@@ -8,6 +8,7 @@ from condor_lint.cli.finding_options import (
     FailOn,
     FailOnOption,
     FailOnUncheckedOption,
+    FullOption,
     IgnoreOption,
     OutputOption,
     RulesOption,
@@ -31,6 +32,7 @@ def upgrade(
     only: Annotated[Optional[Role], typer.Option(help="Upgrade only the hosts of this role.")] = None,
     output_format: Annotated[str, format_option("upgrade")] = "text",
     output: OutputOption = None,
+    full: FullOption = False,
     select: SelectOption = None,
     ignore: IgnoreOption = None,
     rules: RulesOption = None,
@@ -47,5 +49,5 @@ def upgrade(
     role = only.value if only else None
     result = command.upgrade(read_pool(request), to, only=role, select=select, ignore=ignore, rules=rules)
     report = Report("upgrade", result, Severity(fail_on.value), fail_on_unchecked)
-    print_result(report, output_format, output)
+    print_result(report, output_format, output, full)
     raise exit_for(result.outcome, report)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 
 from condor_lint.checks.lines import file_readers
@@ -21,13 +22,16 @@ from condor_lint.writing import write_files
 _INPUTS = (Kind.CONFIGURATION, Kind.DUMP, Kind.SYSTEMD, Kind.SYSCTL, Kind.SUBMIT_FILE)
 
 
-def save_report(path: str, report: str, pool: Pool) -> None:
+def save_report(path: str, report: str, pool: Pool | None, inputs: Iterable[str] = ()) -> None:
     if not path:
         raise UsageError("--output needs the name of a file")
     require_no_escape(path)
+    if os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise UsageError(f"--output would replace {path}, which this run reads")
     if what := _input_at(os.path.realpath(path), pool):
         raise UsageError(f"--output would replace {path}, which is {what}")
-    require_passed_over(path, pool)
+    if pool:
+        require_passed_over(path, pool)
     write_files({path: report.encode(errors="backslashreplace")})
 
 
@@ -52,13 +56,13 @@ def require_passed_over(path: str, pool: Pool) -> None:
         raise UsageError(f"HTCondor would read {path} as configuration, and refuse it; begin its name with a dot")
 
 
-def _input_at(real: str, pool: Pool) -> str:
+def _input_at(real: str, pool: Pool | None) -> str:
     """What the file is, if it is of a kind that condor-lint reads, in this run or in another."""
     if real.endswith(".toml"):
         return "part of the configuration of condor-lint"
     if not os.path.isfile(real):
         return ""
-    if real in map(os.path.realpath, (*file_readers(pool), *dict(pool.side_files))):
+    if pool and real in map(os.path.realpath, (*file_readers(pool), *dict(pool.side_files))):
         return "part of the configuration"
     with suppress(UsageError):
         baseline.read(real)

@@ -63,6 +63,7 @@ def counted(count: int, noun: str) -> str:
 class Terminal:
     colour: bool = False
     width: int = 120
+    full: bool = False  # show every class of hosts, and not only the worst of many
 
     @classmethod
     def of(cls, stream: TextIO | None) -> Terminal:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from condor_lint.durations import spoken
+from condor_lint.durations import rounded
 from condor_lint.model.tuning.curve import Unit
 from condor_lint.pool import Setting
 
@@ -40,8 +40,7 @@ def figure(number: float, unit: Unit) -> str:
         return f"{number:.1%}" if 0 < number < 0.0995 else f"{number:.0%}"
     if unit is Unit.COUNT:
         return f"{number:.1f}" if 0 < number < 10 and number % 1 else f"{number:,.0f}"
-    step = 1 if number < 10 * MINUTE else MINUTE if number < 10 * HOUR else HOUR
-    return spoken(int(number // step * step))
+    return rounded(int(number))
 
 
 def percent(share: float) -> str:

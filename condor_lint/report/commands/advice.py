@@ -10,7 +10,9 @@ from condor_lint.commands.advise.command import AdviseResult
 from condor_lint.commands.comparison import paired
 from condor_lint.report.commands import curves
 from condor_lint.report.documents import Document, envelope, location_entry, not_checked_entries
+from condor_lint.report.outages import bars, comparison
 from condor_lint.report.outages import table as outages
+from condor_lint.report.outages.selection import has_moved
 from condor_lint.report.terminal import Terminal, printable
 from condor_lint.report.text import caveats, location_lines, scope, some
 from condor_lint.wording import listed
@@ -46,7 +48,7 @@ def document(result: AdviseResult) -> Document:
 
 
 def _instead(advice: Advice) -> str:
-    return f"Instead, set {_inline(advice.changes)}. {advice.gain}"
+    return f"Instead, set {inline(advice.changes)}. {advice.gain}"
 
 
 def _entries(changes: Sequence[Change]) -> list[Document]:
@@ -63,9 +65,14 @@ def _entries(changes: Sequence[Change]) -> list[Document]:
     ]
 
 
+def opening_of(result: AdviseResult) -> tuple[str, str]:
+    """The first words of the answer, and their style."""
+    return ("Tuning sheet.", "bold") if result.is_sheet else _OPENINGS[result.advice.verdict]
+
+
 def render(result: AdviseResult, terminal: Terminal) -> Iterator[str]:
     advice, gaps, pool = result.advice, result.not_checked, result.pool
-    opening, style = ("Tuning sheet.", "bold") if result.is_sheet else _OPENINGS[advice.verdict]
+    opening, style = opening_of(result)
     first, *rest = terminal.wrap(f"{opening} {advice.reason}")
     yield terminal.paint(first[: len(opening)], style) + first[len(opening) :]
     yield from rest
@@ -82,37 +89,40 @@ def render(result: AdviseResult, terminal: Terminal) -> Iterator[str]:
         yield ""
     if advice.changes:
         yield terminal.paint("Change this instead" if advice.gain else "Change this", "bold")
-        yield from _lines_to_paste(advice.changes, terminal)
+        yield from lines_to_paste(advice.changes, terminal)
         yield from terminal.wrap(advice.gain, "  ")
         for changes in advice.alternatives:
-            yield from terminal.wrap(f"Or: {_inline(changes)}.", "  ", "    ")
+            yield from terminal.wrap(f"Or: {inline(changes)}.", "  ", "    ")
         yield ""
     yield from caveats(pool, gaps, terminal)
     yield from terminal.wrap(scope(pool, len(gaps)))
 
 
+def moves_outages(advice: Advice) -> bool:
+    return any(map(has_moved, paired(advice.before, advice.after)))
+
+
 def _figures(advice: Advice, terminal: Terminal) -> Iterator[str]:
-    differ = any(outages.figures(old) != outages.figures(new) for old, new in paired(advice.before, advice.after))
     if advice.asked:
-        yield from terminal.wrap(f"Tried: {_inline(advice.asked)}.", hanging="    ")
-    if differ:
+        yield from terminal.wrap(f"Tried: {inline(advice.asked)}.", hanging="    ")
+    if moves_outages(advice):
         yield terminal.paint("Before and after", "bold")
-        yield from outages.comparison(advice.before, advice.after, terminal)
+        yield from comparison.render(advice.before, advice.after, terminal)
     elif not advice.asked or (advice.verdict is Verdict.NO_EFFECT and advice.changes):
         if advice.asked:
             yield from terminal.wrap("Before and after are the same:")
-        yield from outages.bars(advice.before, terminal)
+        yield from bars.render(advice.before, terminal)
     yield ""
 
 
-def _inline(changes: Sequence[Change]) -> str:
+def inline(changes: Sequence[Change]) -> str:
     places: dict[str, list[str]] = {}
     for change in changes:
         places.setdefault(change.line, []).append(some(change.hosts) or change.role.value)
     return listed(f"{line} on {listed(where)}" for line, where in places.items())
 
 
-def _lines_to_paste(changes: Sequence[Change], terminal: Terminal) -> Iterator[str]:
+def lines_to_paste(changes: Sequence[Change], terminal: Terminal) -> Iterator[str]:
     """Comments and assignments only, never wrapped, so that the block can be pasted as it is."""
     blocks: dict[str, list[str]] = {}
     for change in changes:

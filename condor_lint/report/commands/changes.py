@@ -18,7 +18,7 @@ from condor_lint.report import markdown
 from condor_lint.report.documents import Document, envelope, finding_entry, not_checked_entries, place_entry
 from condor_lint.report.outages import changes as outage_changes
 from condor_lint.report.outages import table as outages
-from condor_lint.report.outages.table import Row
+from condor_lint.report.outages.comparison import Row, side_by_side
 from condor_lint.report.terminal import Terminal, counted, printable, shown_path, shown_place
 from condor_lint.report.text import caveats, finding_lines, scope, some
 from condor_lint.sources.revision import Revision
@@ -85,25 +85,29 @@ def render(result: DiffResult, terminal: Terminal) -> Iterator[str]:
         for lines in values:
             yield from (f"  {terminal.paint(printable(line), _COLOURS[line[0]])}" for line in lines)
         yield ""
-    if tables := _tables(changes):
+    tables, rest = _tables(changes, terminal.full)
+    if tables:
         yield terminal.paint("Outages", "bold")
         for caption, rows in tables:
             yield from terminal.wrap(caption, "  ", "      ")
-            yield from outages.side_by_side(rows, max(len(row.before) for row in rows), terminal)
+            yield from side_by_side(rows, max(len(row.before) for row in rows), terminal)
+        yield from terminal.wrap(rest, "  ")
         yield ""
     yield from caveats(pool, _gaps(changes, revision), terminal)
     yield terminal.paint(printable(_summary(changes, revision, pool)), "bold")
 
 
-def render_markdown(result: DiffResult) -> list[str]:
+def render_markdown(result: DiffResult, full: bool = False) -> list[str]:
     changes, revision, pool = result.changes, result.revision, result.pool
     new, fixed = (
         (markdown.prose(title), markdown.findings(findings, name_hosts=len(pool.seen) > 1))
         for title, findings in _findings(changes, revision)
     )
+    tables, rest = _tables(changes, full)
+    left_out = [markdown.prose(rest)] if rest else []
     sections = [
         new,
-        ("Outages", [_markdown_table(caption, rows) for caption, rows in _tables(changes)]),
+        ("Outages", [*(_markdown_table(caption, rows) for caption, rows in tables), *left_out]),
         ("Effective values", [markdown.fenced(lines, "diff") for lines in _values(changes, clipped=True)]),
         fixed,
         ("Caveats", markdown.caveats(_gaps(changes, revision), pool.assumptions)),
@@ -187,11 +191,11 @@ def _findings(changes: Changes, revision: Revision) -> list[tuple[str, Sequence[
     return [("New findings", changes.findings.new), (f"Fixed findings, with their lines at {revision.name}", fixed)]
 
 
-def _tables(changes: Changes) -> list[tuple[str, list[Row]]]:
+def _tables(changes: Changes, full: bool) -> tuple[list[tuple[str, list[Row]]], str]:
     """None at all for a change that does nothing."""
-    tables = outage_changes.tables(changes.outages)
+    tables, rest = outage_changes.tables(changes.outages, full)
     moved = any(row.before != row.after for _, rows in tables for row in rows)
-    return tables if moved or changes.values else []
+    return (tables, rest) if moved or changes.values else ([], "")
 
 
 def _gaps(changes: Changes, revision: Revision) -> list[NotChecked]:

@@ -38,7 +38,7 @@ def entries(curves: Sequence[Curve]) -> list[Document]:
 def render(curves: Sequence[Curve], terminal: Terminal, *, sheet: bool) -> Iterator[str]:
     """For each knob, the hosts that have most to gain. A note that several curves share is given once."""
     said: set[str] = set()
-    for _, group in groupby(curves, lambda curve: curve.knob):
+    for _, group in groupby(curves, lambda curve: curve if terminal.full else curve.knob):
         curve, *others = group
         if not (sheet or curve.measures):
             continue
@@ -50,47 +50,47 @@ def render(curves: Sequence[Curve], terminal: Terminal, *, sheet: bool) -> Itera
             yield from _plots(curve, terminal)
             yield from _table(curve, terminal)
             yield ""
-        yield from terminal.wrap(_advice(curve), "  ")
+        yield from terminal.wrap(recommendation(curve), "  ")
         if others:
-            yield from terminal.wrap(_rest(others), "  ")
+            yield from terminal.wrap(rest_text(others), "  ")
         for note in (note for note in curve.notes if note not in said):
             yield from (terminal.paint(line, "dim") for line in terminal.wrap(note, "  - ", "    "))
         said.update(curve.notes)
         yield ""
 
 
-def _advice(curve: Curve) -> str:
+def recommendation(curve: Curve) -> str:
     if curve.recommended is None:
         return f"No recommendation. {curve.why}"
     verb = "Keep" if curve.recommended == curve.current else "Recommended:"
-    return f"{verb} {_value(curve, curve.recommended)}. {curve.why}"
+    return f"{verb} {value_text(curve, curve.recommended)}. {curve.why}"
 
 
-def _rest(others: Sequence[Curve]) -> str:
+def rest_text(others: Sequence[Curve]) -> str:
     values = listed((str(each.recommended) for each in others if each.lines), most=4)
     advice = f"Recommended there: {values}." if values else "No change is recommended there."
     hosts = counted(sum(len(each.hosts) for each in others), "other host")
-    return f"Not shown: {hosts} with other settings. {advice} --format json has every curve."
+    return f"Not shown: {hosts} with other settings. {advice} --full shows them all."
 
 
-def _value(curve: Curve, value: int) -> str:
+def value_text(curve: Curve, value: int) -> str:
     return f"{value} ({figure(value, curve.unit)})" if curve.unit is Unit.SECONDS and value >= 60 else str(value)
 
 
-def _cell(point: Point, measure: Measure) -> str:
+def measure_text(point: Point, measure: Measure) -> str:
     return figure(point.measures[measure.name], measure.unit) if measure.name in point.measures else "no limit"
 
 
-def _marks(curve: Curve, point: Point) -> list[str]:
+def marks_of(curve: Curve, point: Point) -> list[str]:
     marks = {"now": curve.current, "asked": curve.asked, "recommended": curve.recommended}
     return [name for name, value in marks.items() if value == point.value]
 
 
 def _table(curve: Curve, terminal: Terminal) -> Iterator[str]:
     """A narrow terminal loses the last measures."""
-    columns = [["value", *(_value(curve, point.value) for point in curve.points)]]
-    columns += ([each.label, *(_cell(point, each) for point in curve.points)] for each in curve.measures)
-    marks = ["", *(", ".join(_marks(curve, point)) for point in curve.points)]
+    columns = [["value", *(value_text(curve, point.value) for point in curve.points)]]
+    columns += ([each.label, *(measure_text(point, each) for point in curve.points)] for each in curve.measures)
+    marks = ["", *(", ".join(marks_of(curve, point)) for point in curve.points)]
     widths = [max(map(len, column)) + 2 for column in columns]
     while len(widths) > 2 and 2 + sum(widths) + 2 + max(map(len, marks)) > terminal.width:
         widths.pop()
@@ -123,7 +123,7 @@ def _plot(curve: Curve, measure: Measure) -> list[str]:
     grid = [[" "] * (_STEP * len(points)) for _ in labels]
     for place, point in enumerate(points):
         row = round((1 - max(0, point.measures[measure.name]) / top) * (_ROWS - 1))
-        grid[row][_STEP * place + 1] = next(iter(_marks(curve, point)), "*")[0].upper()
+        grid[row][_STEP * place + 1] = next(iter(marks_of(curve, point)), "*")[0].upper()
     first, last = (figure(point.value, curve.unit) for point in (points[0], points[-1]))
     return [
         measure.label,

@@ -94,20 +94,13 @@ def render(result: DiagnoseResult, terminal: Terminal) -> Iterator[str]:
             yield f"  {shown_place(fatal.first.file, fatal.first.line)}{repeats}"
             yield f"    {shorten(printable(fatal.first.text), _LONGEST_QUOTE)}"
         yield ""
-    if reading.requeued and not (reading.diagnoses or reading.follows_jobs):
-        yield from terminal.wrap(f"noticed: {_REQUEUED}", hanging="    ")
-    for seen in reading.noticed:
-        where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
-        yield from terminal.wrap(
-            f"noticed: {seen.mode.summary} ({where}); the logs show no harm from it", hanging="    "
-        )
-    if reading.stopped_starter and not (reading.diagnoses or reading.follows_jobs):
-        yield from terminal.wrap(f"noticed: {_STOPPED_STARTER}", hanging="    ")
+    for sentence in noticed(reading):
+        yield from terminal.wrap(f"noticed: {sentence}", hanging="    ")
     for why, gaps in groupby(sorted(reading.not_checked, key=lambda gap: gap.why), key=lambda gap: gap.why):
         yield from terminal.wrap(f"not checked: {some([gap.what for gap in gaps])}: {why}", hanging="    ")
     if pool:
         yield from caveats(pool, pool.not_checked, terminal)
-    yield terminal.paint(_summary(reading, pool), "bold")
+    yield terminal.paint(summary(reading, pool), "bold")
 
 
 def _diagnosis_lines(diagnosis: Diagnosis, reading: LogReport, pool: Pool | None, terminal: Terminal) -> Iterator[str]:
@@ -119,26 +112,46 @@ def _diagnosis_lines(diagnosis: Diagnosis, reading: LogReport, pool: Pool | None
         for line in lines:
             yield f"    {terminal.paint(f'{line.line}:', 'dim')} {shorten(printable(line.text), _LONGEST_QUOTE)}"
     yield from terminal.wrap(mode.detail, "  ")
-    facts = [f"jobs hit: {_jobs(diagnosis, reading)}"]
-    if diagnosis.lease:
-        facts.append(f"job lease in the log: {diagnosis.lease} s ({spoken(diagnosis.lease)})")
-    if diagnosis.explains:
-        facts.append(f"likely cause of: {', '.join(diagnosis.explains)}")
+    facts = facts_of(diagnosis, reading)
     if mode.knobs:
         facts.append(f"settings: {'' if pool else ', '.join(f'{knob} ({role})' for role, knob in mode.knobs)}")
     for fact in facts:
         yield from terminal.wrap(fact, "  ", "    ")
     if pool:
-        yield from (f"  {row}" for row in location_lines([_place(one) for one in site_values(mode, pool)], terminal))
+        yield from (f"  {row}" for row in location_lines(site_places(diagnosis, pool), terminal))
     yield from terminal.wrap(f"the logs cannot decide: {'; '.join(mode.undecided)}", "  ", "    ")
     yield from (terminal.paint(line, "green") for line in terminal.wrap(f"next: {mode.step}", "  ", "    "))
     yield terminal.paint(f"    $ {mode.command}", "green")
 
 
+def facts_of(diagnosis: Diagnosis, reading: LogReport) -> list[str]:
+    facts = [f"jobs hit: {_jobs(diagnosis, reading)}"]
+    if diagnosis.lease:
+        facts.append(f"job lease in the log: {diagnosis.lease} s ({spoken(diagnosis.lease)})")
+    if diagnosis.explains:
+        facts.append(f"likely cause of: {', '.join(diagnosis.explains)}")
+    return facts
+
+
+def site_places(diagnosis: Diagnosis, pool: Pool) -> list[Location]:
+    return [_place(one) for one in site_values(diagnosis.mode, pool)]
+
+
+def noticed(reading: LogReport) -> Iterator[str]:
+    undecided = not (reading.diagnoses or reading.follows_jobs)
+    if reading.requeued and undecided:
+        yield _REQUEUED
+    for seen in reading.noticed:
+        where = shown_place(seen.evidence[-1].file, seen.evidence[-1].line)
+        yield f"{seen.mode.summary} ({where}); the logs show no harm from it"
+    if reading.stopped_starter and undecided:
+        yield _STOPPED_STARTER
+
+
 def _timeline_lines(moments: Sequence[Moment], terminal: Terminal) -> Iterator[str]:
     """A star marks the line that settled a diagnosis."""
     yield terminal.paint("timeline", "bold")
-    rows = [(one.time or "no time", _elapsed(one.seconds), _writer(one)) for one in moments]
+    rows = [(one.time or "no time", elapsed(one.seconds), writer_of(one)) for one in moments]
     widths = [max(map(len, column)) for column in zip(*rows)]
     for moment, row in zip(moments, rows):
         columns = "  ".join(cell.ljust(width) for cell, width in zip(row, widths))
@@ -147,11 +160,11 @@ def _timeline_lines(moments: Sequence[Moment], terminal: Terminal) -> Iterator[s
         yield from terminal.wrap(what, f"  {columns} {mark} ", f"  {' ' * len(columns)} | ")
 
 
-def _elapsed(seconds: int | None) -> str:
+def elapsed(seconds: int | None) -> str:
     return "" if seconds is None else f"+{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def _writer(moment: Moment) -> str:
+def writer_of(moment: Moment) -> str:
     return {"any": "daemon", "event": "job log"}.get(moment.daemon, moment.daemon)
 
 
@@ -169,7 +182,7 @@ def _place(value: SiteValue) -> Location:
     return Location(value.file, value.line, label=value.role, statement=statement, source=value.source)
 
 
-def _summary(reading: LogReport, pool: Pool | None) -> str:
+def summary(reading: LogReport, pool: Pool | None) -> str:
     found = len(reading.diagnoses)
     parts = ["no diagnosis" if not found else "1 diagnosis" if found == 1 else f"{found} diagnoses"]
     if reading.reconnects:

@@ -8,6 +8,7 @@ from condor_lint.commands.upgrade.audit import Audit
 from condor_lint.commands.upgrade.dated import DatedFinding
 from condor_lint.report import steps, text
 from condor_lint.report.documents import Document, finding_entry, findings_document
+from condor_lint.report.outages import comparison
 from condor_lint.report.outages import table as outages
 from condor_lint.report.terminal import Terminal
 
@@ -43,7 +44,7 @@ def keys(audit: Audit) -> Document:
 def lines(audit: Audit, terminal: Terminal) -> Iterator[str]:
     yield terminal.paint("Outages that running jobs survive, before and after", "bold")
     before, after = ([each for each in table if not each.kind] for table in (audit.outages.before, audit.outages.after))
-    yield from outages.comparison(before, after, terminal)
+    yield from comparison.render(before, after, terminal)
     yield from _unknown(audit, terminal)
     yield ""
     if audit.checklist:

@@ -6,7 +6,7 @@ A format's code is imported only when it is used.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -40,13 +40,14 @@ class Report:
     fail_on: Severity = Severity.WARNING
     fail_on_unchecked: bool = False
     terminal: Terminal = field(default_factory=Terminal)
+    inputs: tuple[str, ...] = ()  # logs or lists of jobs that the run read, which --output may not replace
 
     @property
     def writer(self) -> Any:
         return import_module(f"condor_lint.report.commands.{COMMANDS[self.command]}")
 
     def beside_findings(self, terminal: Terminal = UNWRAPPED) -> list[str]:
-        return list(self.writer.lines(self.result, terminal))
+        return list(self.writer.lines(self.result, replace(terminal, full=self.terminal.full)))
 
 
 class Format(NamedTuple):
@@ -98,8 +99,14 @@ def _markdown(report: Report) -> Iterable[str]:
 
     result = report.result
     if report.command not in _WITH_FINDINGS:
-        return list(report.writer.render_markdown(result))
+        return list(report.writer.render_markdown(result, report.terminal.full))
     return map(inert, markdown.render(report.command, result.outcome, result.pool, report.beside_findings(Terminal())))
+
+
+def _html(report: Report) -> Iterable[str]:
+    from condor_lint.report.html import page
+
+    return [page.render(report.command, report.result, report.terminal.full)]
 
 
 FORMATS = {
@@ -111,6 +118,7 @@ FORMATS = {
     "gitlab": Format(_WITH_FINDINGS, _gitlab, aside=_closing_lines),
     "junit": Format(_WITH_FINDINGS, _junit),
     "markdown": Format((*_WITH_FINDINGS, "diff"), _markdown),
+    "html": Format((*_WITH_FINDINGS, "outages", "advise", "diagnose"), _html),
 }
 
 

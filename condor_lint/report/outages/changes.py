@@ -8,7 +8,9 @@ from condor_lint.commands.diff.changes import OutageChanges
 from condor_lint.durations import spoken
 from condor_lint.model.bounds import NEVER, Scenario
 from condor_lint.model.outage.survival import Outage, names
-from condor_lint.report.outages.table import Row, figures
+from condor_lint.report.outages.bars import figures
+from condor_lint.report.outages.comparison import Row, row_of
+from condor_lint.report.outages.selection import Pair, rest_of_classes, worst_changes, worst_classes
 from condor_lint.report.text import some
 from condor_lint.wording import listed
 
@@ -61,14 +63,17 @@ def _jobs(old: Outage, new: Outage) -> str:
     return f"jobs{f' ({new.kind.name})' if new.kind else ''} from {ends[0]}, running on {ends[1]}"
 
 
-def tables(changes: OutageChanges) -> list[tuple[str, list[Row]]]:
-    """A caption and rows for each class of hosts, those with a change first."""
-    rows: dict[str, list[Row]] = {}
+def tables(changes: OutageChanges, full: bool) -> tuple[list[tuple[str, list[Row]]], str]:
+    """A caption and rows for each class of hosts, those with a change first; and a sentence for those left out."""
+    pairs: dict[str, list[Pair]] = {}
     for old, new in changes.pairs:
-        rows.setdefault(_jobs(old, new), []).append(Row(new.scenario.value, figures(old), figures(new)))
+        pairs.setdefault(_jobs(old, new), []).append((old, new))
+    shown, rest = worst_changes(pairs, full)
+    rows = {jobs: list(map(row_of, each)) for jobs, each in shown.items()}
     paired = {new for _, new in changes.pairs}
-    for new in changes.after:
-        if new not in paired:
-            rows.setdefault(_jobs(new, new), []).append(Row(new.scenario.value, "", figures(new)))
+    added, unshown = worst_classes([new for new in changes.after if new not in paired], full)
+    for new in (outage for each in added for outage in each):
+        rows.setdefault(_jobs(new, new), []).append(Row(new.scenario.value, "", figures(new)))
+    rest = f"{rest} {rest_of_classes(unshown)}".strip() if unshown else rest
     captioned = ((f"For {jobs}", list(dict.fromkeys(table))) for jobs, table in rows.items())
-    return sorted(captioned, key=lambda table: all(row.before == row.after for row in table[1]))
+    return sorted(captioned, key=lambda table: all(row.before == row.after for row in table[1])), rest

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from condor_lint.checks.problems import at
 from condor_lint.commands.outages.evictions import EvictionClass
 from condor_lint.durations import spoken
+from condor_lint.model.bounds import or_never
 from condor_lint.model.eviction.readings import Eviction
 from condor_lint.model.outage.survival import names
 from condor_lint.pool import Role
 from condor_lint.report.documents import Document, location_entry
-from condor_lint.report.terminal import Terminal
+from condor_lint.report.outages.selection import FEW, HINT
+from condor_lint.report.terminal import Terminal, counted
 from condor_lint.report.text import hosts_of_role, location_lines
 
 
@@ -36,11 +38,12 @@ def entries(classes: Sequence[EvictionClass]) -> list[Document]:
 
 
 def render(classes: Sequence[EvictionClass], terminal: Terminal) -> Iterator[str]:
-    for each in classes:
+    shown, rest = soonest_disturbed(classes, terminal.full)
+    for each in shown:
         hosts = hosts_of_role(each.hosts, Role.EXECUTE)
         title = f"How long from its start a job runs undisturbed on {hosts}"
         yield from (terminal.paint(line, "bold") for line in terminal.wrap(title, hanging="    "))
-        rows = [(eviction.trigger.label, _allowance(eviction)) for eviction in each.evictions]
+        rows = [(eviction.trigger.label, allowance(eviction)) for eviction in each.evictions]
         width = max(len(label) for label, _ in rows)
         aligned = all(width + len(text) + 4 <= terminal.width for _, text in rows)
         for label, text in rows:
@@ -50,9 +53,28 @@ def render(classes: Sequence[EvictionClass], terminal: Terminal) -> Iterator[str
         settings = (setting for eviction in each.evictions for setting in eviction.limited_by if setting.from_site)
         yield from location_lines(list(dict.fromkeys(map(at, settings))), terminal)
         yield ""
+    if rest:
+        yield from terminal.wrap(rest)
+        yield ""
 
 
-def _allowance(eviction: Eviction) -> str:
+def soonest_disturbed(classes: Sequence[EvictionClass], full: bool) -> tuple[Sequence[EvictionClass], str]:
+    """The classes to show, and a sentence for the rest. Of many, the worst one for each trigger is shown."""
+    if full or len(classes) <= FEW:
+        return classes, ""
+    triggers = range(len(classes[0].evictions))
+    worst = {min(range(len(classes)), key=lambda place: _leeway(classes[place].evictions[each])) for each in triggers}
+    hosts = sum(len(each.hosts) for place, each in enumerate(classes) if place not in worst)
+    rest = f"Not shown: {counted(hosts, 'more execute host')} with other settings. {HINT}" if hosts else ""
+    return [classes[place] for place in sorted(worst)], rest
+
+
+def _leeway(eviction: Eviction) -> tuple[bool, bool, float, float]:
+    times = or_never(eviction.undisturbed_seconds), or_never(eviction.cutoff_seconds)
+    return (eviction.enabled is False, eviction.status == "unknown", min(times), max(times))
+
+
+def allowance(eviction: Eviction) -> str:
     if eviction.enabled is False:
         return "never happens"
     if eviction.status == "unknown":
