@@ -74,4 +74,4 @@ def advise(
         job_run_time=job_run_time,
         node_loss=node_loss,
     )
-    print_result(Report("advise", result, inputs=request.jobs), output_format, output, full)
+    print_result(Report("advise", result), output_format, output, full)

@@ -7,6 +7,7 @@ import typer
 from condor_lint.cli.finding_options import OutputOption
 from condor_lint.cli.options import format_option, reads_pool
 from condor_lint.cli.output import print_result
+from condor_lint.commands.destinations import require_not_read
 from condor_lint.commands.diagnose import diagnose_site
 from condor_lint.report.formats.table import Report
 from condor_lint.sources.request import Request
@@ -32,4 +33,6 @@ def diagnose(
       condor-lint diagnose ShadowLog SchedLog.old.gz --pool /etc/condor
     """
     result = diagnose_site(request, *logs)
-    print_result(Report("diagnose", result, inputs=(*logs, *result.report.logs)), output_format, output)
+    if output:
+        require_not_read(output, result.report.logs)
+    print_result(Report("diagnose", result), output_format, output)

@@ -86,6 +86,10 @@ def reads_pool(command: Callable[..., None]) -> Callable[..., None]:
     def run(**options: Any) -> None:
         source = {name: options.pop(name) for name in _SOURCE_OPTIONS}
         paths = (*(options.get("paths") or ()), *(source.pop("pool") or ()))
+        if options.get("output") and source["jobs"]:
+            from condor_lint.commands.destinations import require_not_read
+
+            require_not_read(options["output"], source["jobs"])
         command(request_for(*paths, **source, progress=show_progress), **options)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

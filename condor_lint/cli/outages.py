@@ -49,4 +49,4 @@ def outages(
     """
     pool = read_pool(replace(request, allow_empty=True).with_jobs(history=False))
     result = command.outages(pool, job_lease=job_lease, universe=universe, file_transfer=file_transfer)
-    print_result(Report("outages", result, inputs=request.jobs), output_format, output, full)
+    print_result(Report("outages", result), output_format, output, full)

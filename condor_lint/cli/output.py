@@ -69,7 +69,7 @@ def print_result(report: Report, format_name: str, output: str | None = None, fu
     if output not in (None, "-"):
         from condor_lint.commands.destinations import save_report
 
-        save_report(str(output), _joined(FORMATS[format_name].lines(report)), report.result.pool, report.inputs)
+        save_report(str(output), _joined(FORMATS[format_name].lines(report)), report.result.pool)
         format_name = "text"
     wanted = FORMATS[format_name]
     lines = wanted.lines(replace(report, terminal=replace(terminal(), full=full)))

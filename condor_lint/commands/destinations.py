@@ -22,17 +22,21 @@ from condor_lint.writing import write_files
 _INPUTS = (Kind.CONFIGURATION, Kind.DUMP, Kind.SYSTEMD, Kind.SYSCTL, Kind.SUBMIT_FILE)
 
 
-def save_report(path: str, report: str, pool: Pool | None, inputs: Iterable[str] = ()) -> None:
+def save_report(path: str, report: str, pool: Pool | None) -> None:
     if not path:
         raise UsageError("--output needs the name of a file")
     require_no_escape(path)
-    if os.path.realpath(path) in map(os.path.realpath, inputs):
-        raise UsageError(f"--output would replace {path}, which this run reads")
     if what := _input_at(os.path.realpath(path), pool):
         raise UsageError(f"--output would replace {path}, which is {what}")
     if pool:
         require_passed_over(path, pool)
     write_files({path: report.encode(errors="backslashreplace")})
+
+
+def require_not_read(path: str, inputs: Iterable[str]) -> None:
+    """For logs and lists of jobs, which the pool knows nothing of."""
+    if path != "-" and os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise UsageError(f"--output would replace {path}, which this run reads")
 
 
 def require_no_escape(path: str) -> None:

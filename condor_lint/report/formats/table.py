@@ -40,7 +40,6 @@ class Report:
     fail_on: Severity = Severity.WARNING
     fail_on_unchecked: bool = False
     terminal: Terminal = field(default_factory=Terminal)
-    inputs: tuple[str, ...] = ()  # logs or lists of jobs that the run read, which --output may not replace
 
     @property
     def writer(self) -> Any:
