@@ -75,6 +75,8 @@ class _Censor:
             return
         if (line.origin.file in self._ignored or _SECRET_NAME.search(line.name)) and not _NO_SECRET.fullmatch(value):
             yield value
+            if _SECRET_NAME.search(line.name):  # a syntax error is quoted token by token
+                yield from re.findall(r"\w{4,}", value)
         yield from (found[found.lastindex or 0] for found in _shapes(value))
 
     def hide(self, value: T) -> T:

@@ -8,6 +8,7 @@ from condor_lint.report.formats.table import formats_of
 
 SECRETS = {
     "SITE_DB_PASSWORD = correct-horse": "correct-horse",
+    "SITE_PASSPHRASE = hunter2 staple": "hunter2",
     'MONITOR_TOKEN = "w&rd<s>99"': "rd<s",
     "SITE_URL = https://reporter:tr0ub4dor@stats.example.org/in": "tr0ub4dor",
     "SITE_ARGS = -v --api-key 5ecretValue": "5ecretValue",

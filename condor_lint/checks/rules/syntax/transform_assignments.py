@@ -26,7 +26,7 @@ def transform_step_as_assignment(line: Line) -> Iterator[Problem]:
         return
     if text.startswith(("[", "/*", "$")) or re.match(r"(#.*\n\s*)+\[", text):
         return  # the ClassAd syntax, in which these are right
-    for number, written in block_lines(line.daemon, assignment) or [(None, each) for each in text.split("\n")]:
+    for number, written in block_lines(line.daemon, assignment) or [(0, each) for each in text.split("\n")]:
         found = _ASSIGNMENT.fullmatch(written.strip())
         if not found or re.search(rf"(?i)\({found['name']}\b", text):
             continue
