@@ -18,6 +18,7 @@ from lab.network import Network, private_network
 from lab.trial import setting
 
 BOOT_SECONDS = 240
+UPDATE_SECONDS = 300
 
 
 class Interrupted(LabError):
@@ -119,7 +120,8 @@ def running_pool(
         pool.execute.boot()
         if not head_node:
             pool.submit.boot()
-        pool.wait_for("the startd", lambda: pool.advertises("startd"), BOOT_SECONDS, every=2)
+        # Now and then the first update of 23.9.6 lacks the startd's own ad, which then comes with the next.
+        pool.wait_for("the startd", lambda: pool.advertises("startd"), BOOT_SECONDS + UPDATE_SECONDS, every=2)
         pool.wait_for("the schedd", lambda: pool.advertises("schedd"), BOOT_SECONDS, every=2)
         yield pool
 
