@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from condor_lint.catalog import Version
-from condor_lint.model.outage.matching import never_match
+from condor_lint.model.outage.matching import never_match, never_transfer
 from condor_lint.model.outage.misfits import misfits
 from condor_lint.model.outage.prediction import Bounds, Scenario, predict
 from condor_lint.model.outage.timers import CentralTimers, ExecuteTimers, SubmitTimers
@@ -112,7 +112,7 @@ def bounds_of(trial: Trial) -> Bounds | None:
     try:
         roles = timers(trial)
         modelled = not any(misfit for role in roles for misfit in misfits(role))
-        matches = not never_match(roles[0].version, roles[1].version)
+        matches = not (never_match(roles[0].version, roles[1].version) or never_transfer(*roles))
         return predict(Scenario(trial.scenario), *roles) if modelled and matches else None
     except (ValueError, TypeError) as error:
         raise LabError(f"{trial.id}: replay takes outages with plain values only: {error}") from error

@@ -163,9 +163,7 @@ def _staged_jobs(lengths: Sequence[int], moment: int) -> list[int]:
     """
     seconds = [length for length in lengths for _ in range(length)]
     picked = [seconds[int((slot + 0.5) / STAGED_JOBS * len(seconds))] for slot in range(STAGED_JOBS)]
-    starts = sorted(
-        (int(moment - length * ((slot + 0.5) * _GOLDEN % 1)), length) for slot, length in enumerate(picked)
-    )
+    starts = sorted((int(moment - length * ((slot + 0.5) * _GOLDEN % 1)), length) for slot, length in enumerate(picked))
     return [start for start, _ in starts] + [length for _, length in starts]
 
 

@@ -124,6 +124,16 @@ def test_versions_that_never_match_get_no_figure(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("central", "options", "starts"),
+    [("", (), False), ("CCB_SERVER_STREAMING = false", (), True), ("", ("--no-file-transfer",), True)],
+)
+def test_a_starter_from_before_the_relay_cannot_fetch_files_through_it(tmp_path, central, options, starts):
+    pool = {"version": "25.14.1", "submit": CCB, "execute": CCB, "central": central}
+    row = rows(tmp_path, "--condor-version", "execute=23.9.6", *options, **pool)[RESTART]
+    assert (row["status"] != "unknown", "CCB_SERVER_STREAMING" not in (row["why"] or "")) == (starts, starts)
+
+
+@pytest.mark.parametrize(
     ("pool", "knob"),
     [
         ({"execute": CCB}, "CCB_SWEEP_INTERVAL"),

@@ -16,7 +16,7 @@ from condor_lint.model.outage.broker import execute_needs_broker
 from condor_lint.model.outage.detection import keepalive
 from condor_lint.model.outage.headcount import running_jobs
 from condor_lint.model.outage.knobs import LEASE
-from condor_lint.model.outage.matching import never_match
+from condor_lint.model.outage.matching import never_match, never_transfer
 from condor_lint.model.outage.prediction import predict
 from condor_lint.model.outage.readings import Doubt, Side, Timers, read_central, read_execute, read_submit
 from condor_lint.model.outage.restart import START_UP
@@ -189,9 +189,11 @@ def outage_of(scenario: Scenario, submit: SubmitClass, execute: ExecuteClass, br
     sides: tuple[Side[Any], ...] = (near, far, *brokers[:1])
     if doubt := next(filter(None, (side.doubt(scenario) for side in sides)), None):
         return replace(unknown, why=str(doubt))
-    if apart := never_match(near.host.version, far.host.version):
-        return replace(unknown, why=apart)
     central = brokers[0].timers[0] if brokers else None
+    if apart := never_match(near.host.version, far.host.version) or never_transfer(
+        near.timers[0], far.timers[0], central
+    ):
+        return replace(unknown, why=apart)
     predictions = [predict(scenario, timers, far.timers[0], central) for timers in near.timers]
     index, worst = min(enumerate(predictions), key=lambda pair: _safety(pair[1]))
     lost = max((prediction.lost_seconds for prediction in predictions), key=or_never)
