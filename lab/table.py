@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from lab.replay import Replay, replay
-from lab.trial import EVICTIONS, KEPT_RUNNING, OUTAGES, Trial
+from condor_lint.model.outage.rerun import rerun_wait_seconds
+from lab.replay import Replay, replay, timers
+from lab.trial import DEAD_EXECUTE, EVICTIONS, KEPT_RUNNING, OUTAGES, Trial
 
 
 def markdown(trials: Sequence[Trial], *, summary: bool = False) -> str:
-    """A table of the outages beside the model's bounds (or their counts), and one of the evictions."""
-    order = OUTAGES + EVICTIONS
+    """A table of the outages beside the model's bounds (or their counts), and others of evictions and dead hosts."""
+    order = (*OUTAGES, *EVICTIONS, DEAD_EXECUTE)
     ordered = sorted(trials, key=lambda trial: (order.index(trial.scenario), _settings(trial), trial.seconds, trial.id))
     outages = [replay(trial) for trial in ordered if trial.scenario in OUTAGES]
     evictions = [trial for trial in ordered if trial.scenario in EVICTIONS]
+    deaths = [trial for trial in ordered if trial.scenario == DEAD_EXECUTE]
     tables = [(_summary if summary else _outages)(outages)] if outages else []
-    return "\n".join(tables + ([_evictions(evictions)] if evictions else []))
+    tables += [_evictions(evictions)] if evictions else []
+    return "\n".join(tables + ([_reruns(deaths)] if deaths else []))
 
 
 def _outages(replays: Sequence[Replay]) -> str:
@@ -85,6 +88,14 @@ def _evictions(trials: Sequence[Trial]) -> str:
             (trial.scenario, _settings(trial), trial.job_age, *(watched if age is None else age for age in ages))
         )
     return _table(heading, rows)
+
+
+def _reruns(trials: Sequence[Trial]) -> str:
+    rows = [
+        (trial.version, _settings(trial), rerun_wait_seconds(*timers(trial)[:2]), trial.rerun_seconds)
+        for trial in trials
+    ]
+    return _table(("Version", "Settings", "Model's wait", "Ran again after"), rows)
 
 
 def _settings(trial: Trial) -> str:
