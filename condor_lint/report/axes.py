@@ -48,5 +48,6 @@ def _fitted(top: float, steps: Iterable[float], most_steps: int) -> Axis:
 
 def time_label(seconds: float) -> str:
     """Short, for a tick: in the largest unit that divides it, as `90 min`."""
-    size, unit = next((size, unit) for size, unit in _UNITS if seconds % size == 0 or size == 1)
+    units = _UNITS if seconds >= 2 * 86400 else _UNITS[1:]
+    size, unit = next((size, unit) for size, unit in units if seconds % size == 0 or size == 1)
     return f"{seconds // size:.0f} {unit}" if seconds else "0"

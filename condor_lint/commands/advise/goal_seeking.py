@@ -15,7 +15,7 @@ from condor_lint.commands.advise.measures import Direction, outage_side_effects,
 from condor_lint.commands.advise.objections import Objections, spoken_finding
 from condor_lint.commands.advise.search import Plan, Search
 from condor_lint.commands.comparison import paired
-from condor_lint.durations import spoken
+from condor_lint.durations import rounded, spoken
 from condor_lint.model.bounds import Scenario, or_never
 from condor_lint.model.job.lease import ORDINARY_JOB, Job
 from condor_lint.model.knobs import Applies
@@ -49,7 +49,7 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
     sound = [each for each in tried if not each.drawbacks]
     best = sound[0] if sound else min(map(judge.mended, tried), key=_rank)
     weakest = min(missed, key=lambda outage: outage.safe)
-    today = f"is safe for only {spoken(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
+    today = f"is safe for only {rounded(int(weakest.safe))}" if weakest.safe else "is not safe at any length"
     these = "this change" if len(best.plan) == 1 else "these changes"
     reached = [outage for outage in best.after if outage.scenario in scenarios]
     jobs, left_out = _who_gains(best.changes)

@@ -12,9 +12,12 @@ from condor_lint.report.documents import Document, envelope, not_checked_entries
 from condor_lint.report.terminal import Terminal
 
 
+def heading(plan: Plan) -> str:
+    return f"A {plan.scenario} of {spoken(plan.outage_seconds)}, from {written(plan.at)}".replace("A e", "An e", 1)
+
+
 def render(plan: Plan, terminal: Terminal) -> Iterator[str]:
-    heading = f"A {plan.scenario} of {spoken(plan.outage_seconds)}, from {written(plan.at)}"
-    yield from (terminal.paint(line, "bold") for line in terminal.wrap(heading.replace("A e", "An e", 1)))
+    yield from (terminal.paint(line, "bold") for line in terminal.wrap(heading(plan)))
     yield from terminal.wrap(plan.verdict)
     yield ""
     yield from _table(plan)

@@ -117,7 +117,7 @@ FORMATS = {
     "gitlab": Format(_WITH_FINDINGS, _gitlab, aside=_closing_lines),
     "junit": Format(_WITH_FINDINGS, _junit),
     "markdown": Format((*_WITH_FINDINGS, "diff"), _markdown),
-    "html": Format((*_WITH_FINDINGS, "outages", "advise", "diagnose"), _html),
+    "html": Format((*_WITH_FINDINGS, "outages", "advise", "plan", "diagnose"), _html),
 }
 
 

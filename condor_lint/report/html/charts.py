@@ -1,19 +1,19 @@
-"""Where the marks of each picture go. Positions are percentages, so a picture stretches and its labels do not."""
+"""Where the marks of bars and curves go. Positions are percentages, so a picture stretches and its labels do not."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from condor_lint.logs.timeline import Moment
+from condor_lint.commands.plan.runbook import Fates
 from condor_lint.model.bounds import or_never
 from condor_lint.model.outage.survival import Outage
 from condor_lint.model.tuning.curve import Curve, Measure, Unit
 from condor_lint.model.tuning.values import figure
 from condor_lint.report.axes import Axis, number_axis, time_axis, time_label
 from condor_lint.report.commands.curves import marks_of, measure_text, value_text
-from condor_lint.report.commands.diagnoses import writer_of
 
+_LEAST_SHARE = 0.04  # an axis reaches this far, so that a trifle does not look like a slope
 _LABEL_GAP = 22  # percent of a plot's width that a label of its lower axis needs
 
 
@@ -23,7 +23,7 @@ class Tick(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    fate: str  # "safe", "attended", "luck", "lost" or "unknown"
+    fate: str  # "safe", "attended", "luck", "lost" or "unknown"; on a timeline, "outage"
     start: float
     width: float
 
@@ -42,23 +42,14 @@ class Plot(NamedTuple):
     up: Sequence[Tick]  # from the top
 
 
-class Event(NamedTuple):
-    x: float
-    numbers: str  # of its rows in the table
-    decisive: bool
-    title: str
-
-
-class Timeline(NamedTuple):
-    lanes: dict[str, list[Event]]
-    ticks: Sequence[Tick]
+PERCENT_TICKS = [Tick(share, f"{share}%") for share in range(0, 101, 25)]
 
 
 def ticks(axis: Axis, label: Callable[[float], str] = time_label) -> list[Tick]:
-    return [Tick(_percent(each, axis.end), label(each)) for each in axis.ticks]
+    return [Tick(percent(each, axis.end), label(each)) for each in axis.ticks]
 
 
-def _percent(part: float, whole: float) -> float:
+def percent(part: float, whole: float) -> float:
     return round(100 * min(max(part / whole, 0), 1), 2)
 
 
@@ -69,9 +60,17 @@ def stretches(outage: Outage, axis: Axis) -> Iterator[Stretch]:
     lost = or_never(outage.bounds.lost_seconds)
     start = 0.0
     for fate, seconds in (("safe", outage.unattended), ("attended", outage.safe), ("luck", lost), ("lost", axis.end)):
-        if (end := _percent(seconds, axis.end)) > start:
+        if (end := percent(seconds, axis.end)) > start:
             yield Stretch(fate, start, round(end - start, 2))
             start = end
+
+
+def shares(fates: Fates) -> Iterator[Stretch]:
+    before = 0
+    for fate, jobs in (("safe", fates.safe), ("luck", fates.luck), ("lost", fates.lost), ("unknown", fates.unknown)):
+        if jobs:
+            yield Stretch(fate, percent(before, fates.total), percent(jobs, fates.total))
+        before += jobs
 
 
 def plots(curve: Curve) -> list[Plot]:
@@ -84,17 +83,18 @@ def _plot(curve: Curve, measure: Measure) -> Plot | None:
     top = max((point.measures[measure.name] for _, point in known), default=0)
     if len(known) < 2 or top <= 0:
         return None
+    top = max(top, _LEAST_SHARE) if measure.unit is Unit.SHARE else top
     axis, last = time_axis(top) if measure.unit is Unit.SECONDS else number_axis(top), len(curve.points) - 1
     dots = [
         Dot(
-            _percent(place, last),
-            round(100 - _percent(point.measures[measure.name], axis.end), 2),
+            percent(place, last),
+            round(100 - percent(point.measures[measure.name], axis.end), 2),
             marks_of(curve, point),
             f"{value_text(curve, point.value)}: {measure_text(point, measure)}",
         )
         for place, point in known
     ]
-    across = [Tick(_percent(place, last), _label(point.value, curve.unit)) for place, point in enumerate(curve.points)]
+    across = [Tick(percent(place, last), _label(point.value, curve.unit)) for place, point in enumerate(curve.points)]
     up = [Tick(round(100 - at, 2), text) for at, text in ticks(axis, lambda each: _label(each, measure.unit))]
     return Plot(measure.label, dots, list(_thinned(across)), up)
 
@@ -113,25 +113,3 @@ def _thinned(row: Sequence[Tick]) -> Iterator[Tick]:
             yield tick
         else:
             yield Tick(tick.at, "")
-
-
-def timeline(moments: Sequence[Moment]) -> Timeline | None:
-    """A lane for each daemon. Moments that would cover each other share a mark."""
-    timed = [(number, each, each.seconds) for number, each in enumerate(moments, 1) if each.seconds is not None]
-    span = max((seconds for *_, seconds in timed), default=0)
-    if not span:
-        return None
-    axis = time_axis(span)
-    lanes: dict[str, list[tuple[float, list[tuple[int, Moment]]]]] = {}
-    for number, moment, seconds in timed:
-        lane, x = lanes.setdefault(writer_of(moment), []), _percent(seconds, axis.end)
-        if not lane or x - lane[-1][0] > 1:
-            lane.append((x, []))
-        lane[-1][1].append((number, moment))
-    return Timeline({name: [_event(*each) for each in lane] for name, lane in lanes.items()}, ticks(axis))
-
-
-def _event(x: float, moments: Sequence[tuple[int, Moment]]) -> Event:
-    numbers = f"{moments[0][0]}{'+' if len(moments) > 1 else ''}"
-    title = "; ".join(f"{number}. {moment.what}" for number, moment in moments)
-    return Event(x, numbers, any(moment.decisive for _, moment in moments), title)

@@ -10,16 +10,18 @@ from markupsafe import Markup
 
 from condor_lint import __version__
 from condor_lint.checks.problems import at
+from condor_lint.commands.plan.moments import written
 from condor_lint.pool import Role
 from condor_lint.report import terminal, text
-from condor_lint.report.commands import advice, curves, diagnoses
-from condor_lint.report.html import charts
+from condor_lint.report.commands import advice, curves, diagnoses, plans
+from condor_lint.report.html import charts, timelines
 from condor_lint.report.outages import bars, comparison, evictions, selection, sums, table
 
 
 def render(command: str, result: Any, full: bool) -> str:
     page = _environment().get_template(f"{command}.html").render(command=command, result=result, full=full)
     # A CI runner that reads the page in its log would obey these. A browser shows the references as the characters.
+    # It would not in the style sheet, which therefore has neither.
     return page.replace("##", "#&#35;").replace("::", ":&#58;")
 
 
@@ -33,7 +35,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["prose"] = _prose
+    environment.filters.update(prose=_prose, one_line=lambda value: terminal.printable(str(value)))
     environment.globals.update(
         advice=advice,
         at=at,
@@ -43,13 +45,16 @@ def _environment() -> Environment:
         curves=curves,
         diagnoses=diagnoses,
         evictions=evictions,
+        plans=plans,
         Role=Role,
         selection=selection,
         sums=sums,
         table=table,
         terminal=terminal,
         text=text,
+        timelines=timelines,
         version=__version__,
+        written=written,
     )
     return environment
 

@@ -74,14 +74,14 @@ def worst_changes(sections: dict[str, list[Pair]], full: bool) -> tuple[dict[str
     shown, rest = _split(ranked, (worst or {ranked[0]}).__contains__)
     changed = [heading for heading in rest if any(map(has_moved, sections[heading]))]
     rows = [new for heading in changed for _, new in sections[heading]]
-    what = f"of which {len(changed)} also change. {_ranges(rows)}" if changed else "with no change."
+    what = f"with a change in {len(changed)}. {_ranges(rows)}" if changed else "with no change."
     sentence = f"Not shown: {_more(len(rest))}, {what} {HINT}" if rest else ""
     return {heading: sections[heading] for heading in shown}, sentence
 
 
-def _gravity(pair: Pair) -> tuple[bool, bool, float]:
+def _gravity(pair: Pair) -> tuple[bool, bool, float, float]:
     old, new = pair
-    return (new.safe >= old.safe and new.unattended >= old.unattended, not has_moved(pair), new.safe)
+    return (new.safe >= old.safe and new.unattended >= old.unattended, not has_moved(pair), new.safe, old.safe)
 
 
 def _more(count: int) -> str:
