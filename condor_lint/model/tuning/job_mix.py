@@ -13,7 +13,7 @@ from condor_lint.durations import spoken
 from condor_lint.model.job.lease import UNIVERSES, WITHOUT_SHADOW
 from condor_lint.model.outage.timers import ASSUMED_RUNNING_JOBS
 from condor_lint.pool import Pool
-from condor_lint.pool.workload import Job, Need, Workload
+from condor_lint.pool.workload import Job, JobStatus, Need, Workload
 
 _BINS_PER_E = 100  # run times that differ by less than 1% share a bin
 _ON_NO_SLOT = frozenset(UNIVERSES[name] for name in WITHOUT_SHADOW)
@@ -45,6 +45,11 @@ class JobMix:
     def seconds(self) -> float:
         """The run time of all jobs together."""
         return sum(each.seconds * each.jobs for each in self.bins)
+
+    @cached_property
+    def cores(self) -> float:
+        """Those of a running job, on average."""
+        return sum(each.seconds * each.cores * each.jobs for each in self.bins) / self.seconds
 
 
 def job_mix(pool: Pool, run_time: int | None = None, node_loss: float | None = None) -> JobMix:
@@ -86,7 +91,7 @@ def _run_times(pool: Pool, done: Sequence[Job], stated: int | None) -> tuple[tup
     jobs = pool.workload.jobs if pool.workload else ()
     if any(job.status is None for job in jobs):
         return (), f"Run times are unknown: {Need.STATUS.lacking}."
-    if any(job.status and job.status.name == "COMPLETED" and job.run_seconds is None for job in jobs):
+    if any(job.status is JobStatus.COMPLETED and job.run_seconds is None for job in jobs):
         return (), f"Run times are unknown: {Need.RUN_TIME.lacking}."
     return (), f"Run times are unknown{', because no job in the lists has completed' if jobs else ''}: {_GIVE_JOBS}."
 

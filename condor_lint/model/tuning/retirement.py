@@ -21,6 +21,7 @@ RETIREMENT, VACATE, TIMEOUT = "MAXJOBRETIREMENTTIME", "MACHINEMAXVACATETIME", "S
 KILLED = Measure("killed_share", "running jobs killed", Unit.SHARE)
 DRAIN = Measure("drain_seconds", "takes up to", Unit.SECONDS)
 LOST = Measure("lost_core_hours", "core-hours lost", Unit.COUNT)
+PREEMPTED = Measure("preempted_share", "killed by preemption", Unit.SHARE)
 TOLERATED_KILLED = 0.05
 _NO_LIMIT = 2**31 - 1
 _FIELDS = {RETIREMENT: "retirement", VACATE: "machine_vacate", TIMEOUT: "graceful_timeout"}
@@ -37,6 +38,7 @@ class _Retiring:
     polling_interval: int = 5
     names: tuple[str, ...] = tuple(_FIELDS)  # that win, in the order of _FIELDS
     varying: tuple[str, ...] = ()  # the knobs that are no single number
+    cores: int | None = None  # of one host
     doubt: str = ""
 
     def current(self, knob: str) -> int | None:
@@ -46,10 +48,12 @@ class _Retiring:
         name = dict(zip(_FIELDS, self.names))[knob]
         return name, f"max({{$({name}), {value}}})" if knob in self.varying else str(value)
 
-    def toll(self, mix: JobMix, knob: str, value: int) -> Toll:
+    def toll(self, mix: JobMix, knob: str, value: int, *, preempted: bool = False) -> Toll:
         timers = replace(self.timers, **{_FIELDS[knob]: NEVER if value >= _NO_LIMIT else value})  # type: ignore[arg-type]
-        trigger = Trigger.GRACEFUL_OFF if knob == TIMEOUT else Trigger.GRACEFUL_DRAIN
-        return toll(mix, grace(timers, trigger), self.polling_interval)
+        if knob == TIMEOUT:
+            return toll(mix, grace(timers, Trigger.GRACEFUL_OFF), self.polling_interval)
+        neighbours = max(0.0, self.cores / mix.cores - 1) if self.cores and not preempted else 0
+        return toll(mix, grace(timers, Trigger.GRACEFUL_DRAIN), self.polling_interval, neighbours)
 
 
 def retirement_curves(pool: Pool, mix: JobMix, asked: Asked) -> Iterator[Curve]:
@@ -71,7 +75,15 @@ def _retiring(host: Host) -> _Retiring:
         polling,
         tuple(map(winning_name, (retirement.settings[0], vacate.settings[0], timeout))),
         tuple(knob for knob, found in ((RETIREMENT, retirement), (VACATE, vacate)) if found.low != found.high),
+        _cores(host),
     )
+
+
+def _cores(host: Host) -> int | None:
+    try:
+        return host.daemon("STARTD").integer("NUM_CPUS").value
+    except Unknown:
+        return None
 
 
 def _with_others(retiring: _Retiring, knob: str, asked: Asked) -> _Retiring:
@@ -93,12 +105,13 @@ def _curve(knob: str, retiring: _Retiring, mix: JobMix, asked: int | None) -> Cu
         why += f" {TIMEOUT} must follow, or condor_off cuts the retirement short."
     ladder: Sequence[int] = ROUND_SECONDS[1:] if knob == TIMEOUT else ROUND_SECONDS
     ladder = [value for value in ladder if value <= HOUR] if knob == VACATE else ladder
+    points = tuple(_point(retiring, mix, knob, each) for each in shown_values(ladder, (current, recommended, asked)))
     return replace(
         curve,
         recommended=recommended,
         why=why,
-        measures=(KILLED, DRAIN, LOST) if mix.cores_known else (KILLED, DRAIN),
-        points=tuple(_point(retiring, mix, knob, each) for each in shown_values(ladder, (current, recommended, asked))),
+        measures=(KILLED, DRAIN, *(each for each in (LOST, PREEMPTED) if each.name in points[0].measures)),
+        points=points,
         notes=tuple(_notes(retiring, mix)),
         lines=tuple(lines),
     )
@@ -107,7 +120,8 @@ def _curve(knob: str, retiring: _Retiring, mix: JobMix, asked: int | None) -> Cu
 def _point(retiring: _Retiring, mix: JobMix, knob: str, value: int) -> Point:
     found = retiring.toll(mix, knob, value)
     lost = found.lost_core_hours if mix.cores_known else None
-    return Point.of(value, {KILLED: found.killed_share, DRAIN: found.seconds, LOST: lost})
+    preempted = retiring.toll(mix, knob, value, preempted=True).killed_share if knob != TIMEOUT else None
+    return Point.of(value, {KILLED: found.killed_share, DRAIN: found.seconds, LOST: lost, PREEMPTED: preempted})
 
 
 def _notes(retiring: _Retiring, mix: JobMix) -> Iterator[str]:
@@ -116,6 +130,11 @@ def _notes(retiring: _Retiring, mix: JobMix) -> Iterator[str]:
         yield f"Core-hours are for emptying the hosts of all the {mix.running:,} jobs that {mix.running_source}."
     else:
         yield f"Core-hours are unknown: {Need.CORES.lacking}."
+    if retiring.cores is None:
+        yield (
+            "A host's cores are unknown, so each job is taken to be alone on its host, where a drain kills most. "
+            "State them with --fact DETECTED_CPUS=N."
+        )
     for knob in retiring.varying:
         yield f"{knob} depends on the job or the slot. Where it is not the knob shown, its least value is taken."
 

@@ -120,7 +120,7 @@ def _for_short_jobs(claiming: _Claiming, worklife: int | None) -> str:
 
 def _point(claiming: _Claiming, mix: JobMix, worklife: int) -> Point:
     use = claiming.use(mix, worklife)
-    cores = mix.running * sum(each.seconds * each.cores * each.jobs for each in mix.bins) / mix.seconds
+    cores = mix.running * mix.cores
     return Point.of(
         worklife,
         {IDLE: use.idle_share, HANDOVER: use.handover_seconds, MATCHES: use.matches_per_core_hour * cores},
