@@ -43,6 +43,7 @@ initialdir = /srv/job
 request_disk = 1
 request_memory = 64
 log = {host}.log
+priority = {priority}
 requirements = LabHost == "{host}"
 queue arguments in ({lengths})
 """
@@ -124,7 +125,9 @@ def perform(installation: Installation, run: TuningRun, stop: threading.Event, l
             (host.folder / "job/sleeper").chmod(0o755)
         staged_at = round(time.time()) + STAGED_DRAIN_AT
         _submit(pool, "spare", _staged_jobs(run.lengths, staged_at))
-        _submit(pool, "execute", _full_queue(run))
+        # On 25.14.1, staged jobs that waited at the head of the queue kept the others from being matched.
+        _first_start(pool, "spare")
+        _submit(pool, "execute", _full_queue(run), priority=1)
         began = _first_start(pool, "execute")
         _sleep_until(pool, staged_at)
         staged_drain = _drain(pool, pool.spare, "spare")
@@ -191,8 +194,8 @@ def _first_start(pool: LabPool, host: str) -> float:
     return _runs(pool, host)[0].began
 
 
-def _submit(pool: LabPool, host: str, lengths: Sequence[int]) -> None:
-    description = _DESCRIPTION.format(host=host, lengths=" ".join(map(str, lengths)))
+def _submit(pool: LabPool, host: str, lengths: Sequence[int], priority: int = 0) -> None:
+    description = _DESCRIPTION.format(host=host, priority=priority, lengths=" ".join(map(str, lengths)))
     pool.submit.run("condor_submit", "-", as_nobody=True, stdin=description)
 
 
@@ -224,7 +227,7 @@ def main() -> int:
         started = {}
         for run in runs:
             started[threads.submit(perform, installation, run, stop, options.keep_logs)] = run
-            stop.wait(5)  # pools that start their jobs at the same moment slow each other down
+            stop.wait(3)  # pools that start their jobs at the same moment slow each other down
         for finished in as_completed(started):
             try:
                 with options.results.open("a") as results:
