@@ -1,5 +1,6 @@
 """Input that would hang or exhaust HTCondor gets a clear refusal."""
 
+import os.path
 import re
 
 import pytest
@@ -124,3 +125,15 @@ def test_any_bytes_give_problems_that_point_into_the_file(data, version):
     configuration.lookup("A")
     for problem in (*configuration.problems, *syntax_problems("/f", data)):
         assert 1 <= problem.origin.line <= data.count(b"\n") + 1
+
+
+def test_a_host_past_the_statement_limit_is_refused_without_reading_its_long_files():
+    configuration = read("include : long\n" * 3, {"long": "A = 1\n" * (limits.STATEMENTS_PER_HOST // 3 + 1)})
+    assert [os.path.basename(gap.what) for gap in configuration.gaps] == ["long", "the rest of the configuration"]
+    assert all("1,000,000 statements" in gap.why for gap in configuration.gaps)
+    assert not configuration.assignments
+
+
+def test_a_long_file_within_the_limit_is_read_whole():
+    configuration = read("include : long\n", {"long": "\n" * 30_000 + "A = 1\n"})
+    assert ([each.name for each in configuration.assignments], list(configuration.gaps)) == (["A"], [])

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os.path
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from condor_lint.catalog import catalog_for
 from condor_lint.language import limits
@@ -34,6 +35,8 @@ from condor_lint.wording import quoted
 
 _MAX_NESTING = 20  # CONFIG_MAX_NESTING_DEPTH
 _MORE_DAEMONS = f"$(DAEMON_LIST) {UNKNOWN_PART}"
+_READ_AT_ONCE = 20_000  # statements; with more, it pays to learn first whether the host is within the limit
+_ASSIGNING = re.compile(rb"^[ \t]*[\w.]+[ \t]*=", re.M)
 
 
 class Exhausted(Exception):
@@ -45,8 +48,11 @@ def place(origin: Origin) -> str:
 
 
 class Interpreter:
-    def __init__(self, recipe: Recipe, reading: LoadState) -> None:
+    def __init__(self, recipe: Recipe, reading: LoadState, *, skim: bool = False) -> None:
+        """With `skim`, the bulk of a very long configuration is only counted, and its files are listed in `skimmed`."""
         self.recipe, self.reading = recipe, reading
+        self._skim = skim
+        self.skimmed: list[str] = []
         self._dialect = reading.table.dialect
         self._sources = self._statements = 0
         self._open: list[str] = []
@@ -118,6 +124,10 @@ class Interpreter:
         document = self.recipe.document(name)
         if len(document.text) > limits.FILE_BYTES:
             raise OutOfReach(f"it is larger than {limits.FILE_BYTES // 2**20} MiB, condor-lint's limit")
+        if self._skim and self._statements + document.text.count(b"\n") > _READ_AT_ONCE:
+            self.skimmed.append(name)
+            self._count(_assignments_in(document.text))
+            return
         self.reading.files.append(name)
         parsed = parse_document(document, self._dialect)
         script = file_script(parsed)
@@ -141,13 +151,16 @@ class Interpreter:
         else:
             self.run(text_script(output, origin, self._dialect), depth, doubt)
 
-    def run(self, script: Script, depth: int, doubt: str = "") -> None:
+    def _count(self, statements: int) -> None:
         self._sources += 1
-        self._statements += len(script.instructions)
+        self._statements += statements
         if self._sources > limits.FILES_PER_HOST:
             raise Exhausted(f"more than {limits.FILES_PER_HOST:,} files and templates are read")
         if self._statements > limits.STATEMENTS_PER_HOST:
             raise Exhausted(f"more than {limits.STATEMENTS_PER_HOST:,} statements are read")
+
+    def run(self, script: Script, depth: int, doubt: str = "") -> None:
+        self._count(len(script.instructions))
         reading = self.reading
         reading.mentioned.append(script.mentioned)
         branches, nesting = Branches(doubt), Nesting()
@@ -303,6 +316,11 @@ class Interpreter:
             self.reading.uses.append(Use(template.category, template.name, arguments, origin, doubt))
         self.run(script, depth + 1, doubt)
         return True
+
+
+@lru_cache(maxsize=256)
+def _assignments_in(text: bytes) -> int:
+    return len(_ASSIGNING.findall(text))
 
 
 def _has_hole(statement: Statement, origin: Origin) -> bool:

@@ -39,12 +39,21 @@ _ITEM = re.compile(r"[^,\s]+", re.ASCII)  # unlike list_items: HTCondor looks fo
 
 
 def read(recipe: Recipe, identity: Identity) -> LoadState:
+    """A host that is beyond the limits is refused before its long files are parsed."""
+    return _read(recipe, identity, skim=True)
+
+
+def _read(recipe: Recipe, identity: Identity, *, skim: bool) -> LoadState:
     reading = LoadState(Table(recipe.version, recipe.facts), identity)
-    loader = _Loader(recipe, reading)
+    loader = _Loader(recipe, reading, skim=skim)
     try:
         loader.read_files()
     except Exhausted as error:
-        loader.gap("the rest of the configuration", f"{error}, condor-lint's limit", None)
+        for what in (*dict.fromkeys(loader.skimmed), "the rest of the configuration"):
+            loader.gap(what, f"{error}, condor-lint's limit", None)
+    else:
+        if loader.skimmed:
+            return _read(recipe, identity, skim=False)
     loader.read_environment()
     loader.read_lines()
     return reading

@@ -29,6 +29,10 @@ _OWN_PREFIXES = tuple(
     )
 )
 _FEWEST_STRAYS_TO_STOP = 30
+_LINES_TO_JUDGE_BY = 10_000
+_STEERING = re.compile(  # with any continuation lines
+    r"^[ \t]*(?:use\b|@?include\b|queue\b|DAEMON_LIST|LOCAL_CONFIG_)(?:.*\\[ \t\r]*\n)*.*", re.I | re.M
+)
 
 
 class Tally:
@@ -40,7 +44,7 @@ class Tally:
         self.roles: set[Role] = set()
         self.local_sources = ""
         self.mentions_condor = "condor" in text.lower()
-        physical = f"{text}\n".split("\n")
+        physical = _telling_lines(text)
         hopeless = len(physical) if well_named else max(_FEWEST_STRAYS_TO_STOP, len(physical) // 4)
         lines = logical_lines(physical, _DIALECT.comments_end_at_line_end)
         for line in lines:
@@ -92,6 +96,12 @@ class Tally:
             self.resets_daemons = self.resets_daemons or "$(DAEMON_LIST" not in value.upper()
         elif name.upper() in ("LOCAL_CONFIG_DIR", "LOCAL_CONFIG_FILE") and value and not value.endswith("|"):
             self.local_sources += f" {value}"
+
+
+def _telling_lines(text: str) -> list[str]:
+    """The head of a long file says what it is. Of the rest, only the lines that give roles or name files matter."""
+    *head, rest = f"{text}\n".split("\n", _LINES_TO_JUDGE_BY)
+    return [*head, *(line for statement in _STEERING.findall(rest) for line in statement.split("\n")), ""]
 
 
 @lru_cache(maxsize=65536)
