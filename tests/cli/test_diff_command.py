@@ -270,3 +270,30 @@ def test_lost_retirement_comes_first():
 def test_new_error_comes_before_everything_else():
     write(".", submit=SHORT_LEASE, execute="START = (true")
     assert diff()["summary"][0].startswith("This change brings an error: ")
+
+
+def test_a_finding_that_improves_is_neither_new_nor_fixed():
+    write(".", submit="JOB_DEFAULT_LEASE_DURATION = 600")
+    commit()
+    write(".", submit="JOB_DEFAULT_LEASE_DURATION = 1500")
+    document = diff()
+    assert rules(document["new_findings"]) == rules(document["fixed_findings"]) == []
+    write(".", submit="JOB_DEFAULT_LEASE_DURATION = 500")
+    assert run("diff", "HEAD").status == 1
+
+
+@pytest.mark.parametrize(
+    ("scenario", "change", "status"),
+    [
+        ("submit-restart", {"execute": "STARTER_UPDATE_INTERVAL = 400"}, 1),
+        ("submit-restart", {"execute": "STARTER_UPDATE_INTERVAL = 200"}, 0),
+        ("submit-restart", {"submit": "JOB_DEFAULT_LEASE_DURATION = 7200\nRECONNECT_BACKOFF_CEILING = 600"}, 0),
+        ("network-partition", {"submit": "JOB_DEFAULT_LEASE_DURATION = 7200\nRECONNECT_BACKOFF_CEILING = 600"}, 1),
+    ],
+)
+def test_a_goal_that_is_missed_by_more_fails(scenario, change, status):
+    goals = {"condor-lint.toml": f'[goals]\nsurvive = {{ {scenario} = "2h" }}\n'}
+    write(".", goals, submit="JOB_DEFAULT_LEASE_DURATION = 7200")
+    commit()
+    write(".", **change)
+    assert run("diff", "HEAD").status == status

@@ -13,6 +13,7 @@ from typing import Union
 from condor_lint.checks import rules
 from condor_lint.checks.context import Run
 from condor_lint.checks.engine import sides as branch_sides
+from condor_lint.checks.engine.follow_ups import with_follow_ups
 from condor_lint.checks.engine.gathering import Tally
 from condor_lint.checks.engine.pairing import judge_pairings
 from condor_lint.checks.engine.placeholders import allowing_for_placeholders
@@ -21,7 +22,7 @@ from condor_lint.checks.lines import Line, assignments_of, parsed
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import CHECKS, Check, Scope
 from condor_lint.checks.rule_book import RuleBook, rule_book
-from condor_lint.findings import Outcome, Severity
+from condor_lint.findings import Finding, Outcome, Severity
 from condor_lint.language.records import Assignment
 from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.classes.sharing import HostClass, Sharing
@@ -40,9 +41,16 @@ def all_checks() -> tuple[Check, ...]:
 
 
 def check_pool(
-    pool: Pool, wanted: Callable[[str], bool] = lambda rule_id: True, book: RuleBook | None = None
+    pool: Pool,
+    wanted: Callable[[str], bool] = lambda rule_id: True,
+    book: RuleBook | None = None,
+    *,
+    follow_ups: bool = True,
 ) -> Outcome:
-    """Every finding of the rules that are wanted, the worst first, and what could not be checked."""
+    """Every finding of the rules that are wanted, the worst first, and what could not be checked.
+
+    A caller that shows no remedies can save the time of trying them out, with `follow_ups=False`.
+    """
     book = book or rule_book(pool.policy)
     piece = any(host.partial for host in pool.seen)
     tally = Tally(book, gaps_of(pool))
@@ -55,7 +63,22 @@ def check_pool(
             for each in allowing_for_placeholders(rule_id, result, hosts):
                 tally.add(rule_id, each, hosts)
     decided = {check.rule_id for check in checks} - tally.undecided_rules
-    return silence(tally.outcome(), run, book, decided, audit=list(filter(wanted, RULE_IDS)))
+    outcome = silence(tally.outcome(), run, book, decided, audit=list(filter(wanted, RULE_IDS)))
+    if not follow_ups:
+        return outcome
+    findings = with_follow_ups(outcome.findings, pool, _lease_rules(), partial(_lease_findings, book))
+    return replace(outcome, findings=tuple(findings))
+
+
+@cache
+def _lease_rules() -> frozenset[str]:
+    """Less those of goals, whose remedy is a command."""
+    ids = (check.rule_id for check in all_checks() if check.run.__module__.startswith(f"{rules.__name__}.leases."))
+    return frozenset(rule_id for rule_id in ids if not rule_id.startswith("outage-goal-"))
+
+
+def _lease_findings(book: RuleBook, pool: Pool) -> Sequence[Finding]:
+    return check_pool(pool, _lease_rules().__contains__, book, follow_ups=False).findings
 
 
 def _runs(run: Run, checks: Sequence[Check]) -> Iterator[tuple[_Results, Sequence[Host]]]:

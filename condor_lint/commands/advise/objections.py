@@ -40,7 +40,7 @@ class Objections:
 
 
 def _findings(pool: Pool) -> tuple[Finding, ...]:
-    return check_pool(pool, lambda rule_id: not rule_id.startswith(_GOAL_RULES)).findings
+    return check_pool(pool, lambda rule_id: not rule_id.startswith(_GOAL_RULES), follow_ups=False).findings
 
 
 def _covers(old: Finding, new: Finding) -> bool:

@@ -39,6 +39,11 @@ class Gravity:
                 shortest[name] = min(seconds, shortest.get(name, seconds))
         return shortest
 
+    def best_times(self, finding: Finding) -> dict[str, int]:
+        """What a goal is held against, by scenario or by cause of eviction: for an outage, the attended figure."""
+        named = ((name.rpartition(" "), seconds) for name, seconds in self.times([finding], limiting=False).items())
+        return {subject: seconds for (subject, _, kind), seconds in named if kind in ("attended", "undisturbed")}
+
     @cached_property
     def _figures(self) -> list[tuple[str, int | None, Sequence[str], list[set[str]]]]:
         return list(_figures(for_figures(self._pool), self.hosts))
@@ -51,6 +56,9 @@ def _figures(pool: Pool, seen: frozenset[str]) -> Iterator[tuple[str, int | None
             ends = ({side.host.name for side in end} & seen for end in (outage.submit, outage.execute))
             sides = [end for end in ends if end]
             yield f"{outage.scenario.value} safe", bounds.safe_seconds, bounds.limited_by, sides
+            # Without an action that helps it is the safe figure, which is not recorded a second time.
+            deciding = bounds.best.limited_by if bounds.attended else ()
+            yield f"{outage.scenario.value} attended", bounds.best.safe_seconds, deciding, sides
             yield f"{outage.scenario.value} lost", bounds.lost_seconds, bounds.limited_by, sides
     for each in eviction_classes(pool):
         sides = [{host.name for host in each.hosts}]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.commands.check.fingerprints import NO_HOST, Sighting, fingerprint, subject, unmatched
+from condor_lint.commands.diff.degrees import Degrees
 from condor_lint.commands.diff.evictions import EvictionChange, eviction_changes
 from condor_lint.commands.diff.giving_way import spans_roles, uncured_on
 from condor_lint.commands.diff.hosts import HostChanges, host_changes
@@ -50,18 +51,23 @@ def compare(before: Pool, after: Pool, check: Callable[[Pool], Outcome] = check_
     """`before` is NO_POOL for a pool that did not exist."""
     hosts = host_changes(before, after)
     earlier = check(before) if before.hosts else Outcome((), ())
-    findings = finding_changes(earlier, check(after), hosts.renamed)
+    degrees = Degrees(before, after, hosts.renamed) if before.hosts else None
+    findings = finding_changes(earlier, check(after), hosts.renamed, degrees)
     moved = outage_changes(before, after, hosts.renamed), eviction_changes(before, after, hosts.renamed)
     return Changes(hosts, value_changes(hosts), findings, *moved)
 
 
-def finding_changes(before: Outcome, after: Outcome, renamed: Mapping[str, str] | None = None) -> FindingChanges:
+def finding_changes(
+    before: Outcome, after: Outcome, renamed: Mapping[str, str] | None = None, degrees: Degrees | None = None
+) -> FindingChanges:
     """`renamed` gives a host's new name by its old."""
     names = renamed or {}
     gone, new = unmatched(
         [_sighting(finding, names) for finding in before.findings],
         [_sighting(finding, {}) for finding in after.findings],
     )
+    if degrees:
+        _weigh(degrees, list(zip(before.findings, gone)), list(zip(after.findings, new)))
     appeared = [(finding, hosts) for finding, hosts in zip(after.findings, new) if hosts]
     known = {each._replace(host=names.get(each.host, each.host)) for each in before.undecided}
     undecided = list(after.undecided - known)
@@ -71,6 +77,16 @@ def finding_changes(before: Outcome, after: Outcome, renamed: Mapping[str, str] 
     return FindingChanges(
         tuple(_narrowed(after.findings, new, {})), tuple(_narrowed(before.findings, gone, names)), before, after
     )
+
+
+def _weigh(degrees: Degrees, gone: list[tuple[Finding, set[str]]], new: list[tuple[Finding, set[str]]]) -> None:
+    """Corrects the hosts that each finding has left or reached, for those that have only got better or worse."""
+    for finding, reached in new:
+        for old, left in gone if reached else ():
+            if (both := reached & left) and degrees.eased(old, finding):
+                reached.difference_update(both)
+                left.difference_update(both)
+        reached.update(degrees.missed_by_more(finding))
 
 
 def _sighting(finding: Finding, renamed: Mapping[str, str]) -> Sighting:
