@@ -74,7 +74,7 @@ class Tuning:
         curve, changes, table = found[0], _changes(found), outages(self.pool, self._job)
         if not changes:
             return Advice(Verdict.ALREADY_MET, f"Keep {curve.knob} at {curve.current}. {curve.why}", table, table)
-        reason = f"Set {curve.knob} to {curve.recommended}. {_shift(curve, curve.recommended)}"
+        reason = f"Change {curve.knob}. {_shift(curve, curve.recommended)}"
         return Advice(Verdict.TRADE_OFF, reason.strip(), table, table, asked=changes, changes=changes)
 
 
@@ -114,6 +114,7 @@ def _judged(advice: Advice, found: Sequence[Curve]) -> Advice:
     if not (now and then and now.measures):
         return replace(advice, reason=f"{advice.reason} {curve.why}")
     shift = _shift(curve, curve.asked)
+    verdict: Verdict
     if advice.verdict is Verdict.HARMS:
         verdict, reason = advice.verdict, f"{advice.reason} {shift}"
     elif curve.knob == worklife.KNOB:
