@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,6 +23,8 @@ def ignored_by_git(files: Iterable[str], top: str) -> set[str]:
     if not os.path.lexists(os.path.join(top, ".git")):
         return set()
     tree = DiskTree([top])
+    files = [file for file in files if file != top and is_within(file, top)]
+    names = {name for file in files for name in file[len(top) :].split("/")}
 
     @cache
     def patterns(folder: str) -> GitIgnoreSpec | None:
@@ -32,7 +35,7 @@ def ignored_by_git(files: Iterable[str], top: str) -> set[str]:
                 lines += decode(stream.read()).splitlines()
         with suppress(Absent, OutOfReach):
             lines += decode(tree.read(os.path.join(folder, ".gitignore"))).splitlines()
-        return _compiled([line for line in lines if line.strip() and not line.startswith("#")])
+        return _compiled([line for line in lines if _may_match(line, names)])
 
     @cache
     def is_ignored(path: str, slash: str) -> bool:
@@ -47,8 +50,16 @@ def ignored_by_git(files: Iterable[str], top: str) -> set[str]:
                 return bool(verdict)
             folder = os.path.dirname(folder)
 
-    matching = {file for file in files if file != top and is_within(file, top) and is_ignored(file, "")}
+    matching = {file for file in files if is_ignored(file, "")}
     return matching - _tracked(top) if matching else matching
+
+
+def _may_match(pattern: str, names: set[str]) -> bool:
+    """Most patterns are about other files, and with none left there is no need to load pathspec."""
+    last = pattern.strip().removeprefix("!").rstrip("/").rpartition("/")[2]
+    if not last or pattern.startswith("#"):
+        return False
+    return "\\" in last or "[^" in last or "[:" in last or bool(fnmatch.filter(names, last))
 
 
 def _compiled(lines: list[str]) -> GitIgnoreSpec | None:

@@ -15,7 +15,10 @@ from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unk
 from condor_lint.sources.extract.shell.editing import after_sed
 from condor_lint.sources.extract.shell.machine import Machine
 from condor_lint.sources.extract.shell.placement import is_read_by_default
+from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.shell.text import Text, as_path, unmarked
+
+_MOST_COPIED = 10_000
 
 
 def _matching(machine: Machine, operand: str) -> list[str]:
@@ -65,6 +68,8 @@ def copy(shell: Caller, call: Call) -> None:
 def _copy_one(shell: Caller, call: Call, source: str, target: str) -> None:
     machine = shell.machine
     files = machine.below(source)
+    if len(files) > _MOST_COPIED:
+        raise Unreadable(f"it copies more than {_MOST_COPIED:,} files at once")
     if source == "/dev/stdin":
         machine.write(target, _input(shell, call, ()), call.origin, False, shell.branch)
     elif not files:

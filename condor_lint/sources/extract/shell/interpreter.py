@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -24,6 +25,7 @@ from condor_lint.sources.extract.shell.variables import Assigner, agreed
 from condor_lint.sources.extract.shell.words import Expander
 
 MOST_STEPS = 20_000
+MOST_SECONDS = 3  # of CPU time: a step can be costly
 MOST_DEPTH = 100
 MOST_ROUNDS = 64  # of a loop that is followed item by item
 
@@ -59,6 +61,7 @@ class Shell:
         self._running: list[object] = []  # the functions and scripts that have not returned
         self._assigner = Assigner(self)
         self._steps = self._depth = 0
+        self._out_of_time = time.thread_time() + MOST_SECONDS
 
     def give_up(self, script: Document, why: str) -> None:
         self.machine.missing.append(Gap("what a script writes", why, Text(script).origin(0)))
@@ -130,6 +133,8 @@ class Shell:
         self._steps, self._depth = self._steps + 1, self._depth + 1
         if self._steps > MOST_STEPS or self._depth > MOST_DEPTH:
             raise Unreadable(f"it takes over {MOST_STEPS:,} steps, or is nested more than {MOST_DEPTH} deep")
+        if time.thread_time() > self._out_of_time:
+            raise Unreadable(f"following it takes more than {MOST_SECONDS} s")
         if node.type == "redirected_statement":
             own = [each for each in node.named_children if each.type.endswith("_redirect")]
             if body := node.child_by_field_name("body"):

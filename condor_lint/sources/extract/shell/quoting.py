@@ -14,7 +14,7 @@ MOST_NESTING = 40
 
 _TOKEN = re.compile(
     rb"""(?P<comment>(?<![^\s;&|()])\#[^\n]*)
-    |(?P<test>(?<![^\s;&|(])\[\[\s[^\n]{0,2000}?\s\]\])
+    |(?P<test>(?<![^\s;&|(])\[\[\s[^\n]{0,400}?\s\]\])
     |(?P<continued>\\\r?\n)
     |(?P<string><<<)
     |(?P<heredoc><<(?P<dash>-?)[ \t]*(?P<word>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])+))
