@@ -17,17 +17,17 @@ _ALL_USERS_SINCE = Version(8, 5, 2)
 _RECONNECT_COUNTS_SINCE = Version(8, 4, 0)
 # A drop-in would lose to LOCAL_CONFIG_FILE, and a host need not have a LOCAL_CONFIG_DIR.
 _LAST_FILE = "\"$(condor_config_val -config | grep -v '|' | tail -n 1 | xargs)\""
-_BEGIN, _END = "# condor-lint: begin", "# condor-lint: end"
 
 
-def add_lines(lines: Sequence[Line]) -> tuple[str, ...]:
+def add_lines(lines: Sequence[Line], purpose: str = "maintenance") -> tuple[str, ...]:
     """Appends them, between two marks, to the last file that the host reads."""
-    words = shlex.join(("", _BEGIN, *map(str, lines), _END))
+    words = shlex.join(("", f"# begin {purpose} plan", *map(str, lines), f"# end {purpose} plan"))
     return f"printf '%s\\n' {words} >> {_LAST_FILE}", "condor_reconfig"
 
 
 def remove_lines() -> tuple[str, ...]:
-    return f"sed -i --follow-symlinks '/^{_BEGIN}/,/^{_END}/d' {_LAST_FILE}", "condor_reconfig"
+    marked = "/^# begin maintenance plan$/,/^# end maintenance plan$/"
+    return f"sed -i --follow-symlinks '{marked}d' {_LAST_FILE}", "condor_reconfig"
 
 
 def condor_q(version: Version, arguments: str) -> str:

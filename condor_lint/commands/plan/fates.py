@@ -106,7 +106,14 @@ def fates_later(outlook: Outlook, old: Callable[[Job], Fate], new: Callable[[Job
     shares = []
     for job in outlook.jobs.running:
         chance, age = outlook.chance(job), outlook.jobs.age(job)
-        shares.append((old(job), chance, _core_hours(job, None if age is None else age + outlook.lead)))
+        undated = outlook.jobs_may_have_ended and old(job) is not new(job)
+        shares.append(
+            (
+                Fate.UNKNOWN if undated else old(job),
+                chance,
+                _core_hours(job, None if age is None else age + outlook.lead),
+            )
+        )
         shares.append((new(job), 1 - chance, _core_hours(job, None if age is None else min(age, outlook.lead))))
     return _counted(shares)
 
@@ -121,7 +128,9 @@ def _counted(shares: Iterable[tuple[Fate, float, float | None]]) -> Fates:
     hours: float | None = 0.0
     for fate, share, work in shares:
         counts[fate] += share
-        if share and fate in (Fate.LUCK, Fate.LOST):
+        if share and fate is Fate.UNKNOWN:
+            hours = None
+        elif share and fate in (Fate.LUCK, Fate.LOST):
             hours = None if hours is None or work is None else hours + share * work
     left, whole = round(sum(counts.values())), {}
     for fate in (Fate.LOST, Fate.LUCK, Fate.UNKNOWN):

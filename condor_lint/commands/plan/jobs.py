@@ -38,6 +38,11 @@ class Outlook:
     def __init__(self, jobs: Jobs, lead: int) -> None:
         self.jobs, self.lead, self._longest = jobs, lead, jobs.longest
 
+    @property
+    def jobs_may_have_ended(self) -> bool:
+        """True where nothing is known of how long they run."""
+        return self._longest is None and self.lead > 0
+
     def chance(self, job: Job) -> float:
         """Of the completed jobs that reached this one's age, the share that went on for that much longer."""
         if self._longest is None or self.lead == 0:

@@ -155,7 +155,10 @@ class OutageSteps:
         took = f"Reconnecting takes up to about {spoken(at - self.schedule.end)}."
         if self.preparation.stops_schedd:
             commands = shell.count_reconnects(self.version)
-            what = f"{took} Repeat this until Attempting is 0. Failed and LeaseExpired count the jobs that were lost."
+            what = (
+                f"{took} The collector's counts lag behind, so repeat this until Attempting is 0. Failed and "
+                "LeaseExpired count the jobs that were lost."
+            )
         else:
             commands = (shell.condor_q(self.version, "-totals"), "condor_status -total")
             what = "As many jobs should be running as before. Hosts reappear in condor_status with their next update."

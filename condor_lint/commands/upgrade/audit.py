@@ -47,6 +47,7 @@ class Item:
     release: Version
     text: str
     hosts: tuple[str, ...]
+    severity: Severity = Severity.NOTE  # a warning if it can break authentication or authorisation
 
 
 @dataclass(frozen=True)
@@ -150,4 +151,4 @@ def _checklist(steps: Sequence[Step], matcher: Matcher) -> Iterator[Item]:
     for row in rows("checklist"):
         if hosts := [step.new for step in steps if matcher.places(row, step) is not None]:
             names = (host.name for host in hosts if host.extent is not Extent.DEFAULTS)
-            yield Item(row.id, row.since, row.text, tuple(names))
+            yield Item(row.id, row.since, row.text, tuple(names), row.severity)

@@ -12,6 +12,7 @@ from condor_lint.checks.lines import Line, unseen
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
+from condor_lint.commands.upgrade.access import decide_access
 from condor_lint.commands.upgrade.dated import DatedProblem, brief, default_place
 from condor_lint.commands.upgrade.defaults import default_of
 from condor_lint.commands.upgrade.matching import Lines
@@ -82,7 +83,7 @@ def problem_of(row: Row, step: Step, places: list[Location]) -> DatedProblem:
             *places,
             detail=f"Another line may prevent this: {doubt.why}." if doubt else "",
             remedy=remedy,
-            severity=Severity.NOTE if doubt else row.severity,
+            severity=Severity.NOTE if doubt and not decide_access(place.knob for place in places) else row.severity,
         ),
     )
 

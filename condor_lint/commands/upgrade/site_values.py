@@ -9,6 +9,7 @@ from functools import partial
 from condor_lint.checks.lines import unseen
 from condor_lint.checks.problems import Problem, at, at_line
 from condor_lint.commands.diff.value_changes import ValueChange
+from condor_lint.commands.upgrade.access import decide_access
 from condor_lint.commands.upgrade.appearing import refusals
 from condor_lint.commands.upgrade.branches import Place, flips, lines_read
 from condor_lint.commands.upgrade.dated import DatedProblem, brief, shown
@@ -117,6 +118,10 @@ def _changed_place(change: ValueChange) -> Location:
     return at(line, f"was {brief(shown(change.before))}")
 
 
+def _for_access(group: Sequence[ValueChange]) -> Severity:
+    return Severity.WARNING if decide_access(change.knob for change in group) else Severity.NOTE
+
+
 def _in_full(group: Sequence[ValueChange]) -> str:
     change = group[0]
     return f"{change.knob} is {shown(change.before)[:300]} now, and becomes {shown(change.after)[:300]}"
@@ -136,6 +141,7 @@ def _branch(step: Step, condition: Origin, places: set[Place], group: Sequence[V
             at_line(step.new, condition),
             *map(_changed_place, group),
             remedy="review the branch that is taken; once every host is upgraded, delete the other",
+            severity=_for_access(group),
         ),
     )
 
@@ -155,6 +161,7 @@ def _template(step: Step, use: Origin, group: Sequence[ValueChange]) -> DatedPro
                 for place, date in zip(places, dates)
             ),
             remedy="to keep an old value, assign it after the `use` line",
+            severity=_for_access(group),
         ),
     )
 
@@ -175,7 +182,7 @@ def _macro(step: Step, macro: str, group: Sequence[ValueChange], reported: Repor
     else:
         why = f"the built-in $({macro}) " + (f"goes from {brief(before)} to" if before else "becomes")
         why, remedy = f"{why} {brief(after)}", f"to keep the old value, define it first: {macro} = {before or ''}"
-    severity = Severity.WARNING if before and not after and not doubt else Severity.NOTE
+    severity = Severity.WARNING if before and not after and not doubt else _for_access(group)
     by_line = {_line(change): change for change in reversed(group) if not reported(_changed_place(change), severity)}
     group = list(reversed(by_line.values()))
     if not group:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from condor_lint.commands.comparison import paired
 from condor_lint.commands.upgrade.audit import Audit
 from condor_lint.commands.upgrade.dated import DatedFinding
+from condor_lint.findings import Severity
 from condor_lint.report import steps, text
 from condor_lint.report.documents import Document, finding_entry, findings_document
 from condor_lint.report.outages import comparison
@@ -14,7 +16,13 @@ from condor_lint.report.terminal import Terminal
 
 
 def render(audit: Audit, terminal: Terminal) -> Iterator[str]:
-    return text.render(audit.outcome, audit.pool, terminal, lines(audit, terminal))
+    return text.render(audit.outcome, audit.pool, terminal, (*lines(audit, terminal), *_plan(audit, terminal)))
+
+
+def _plan(audit: Audit, terminal: Terminal) -> Iterator[str]:
+    if audit.steps:
+        yield from ("", terminal.paint("The plan", "bold"))
+        yield from steps.lines(audit.steps, terminal)
 
 
 def document(audit: Audit) -> Document:
@@ -35,22 +43,34 @@ def keys(audit: Audit) -> Document:
         "after": outages.entries(audit.outages.after),
         "steps": steps.entries(audit.steps),
         "checklist": [
-            {"id": item.id, "release": str(item.release), "text": item.text, "hosts": list(item.hosts)}
+            {
+                "id": item.id,
+                "release": str(item.release),
+                "text": item.text,
+                "hosts": list(item.hosts),
+                "severity": item.severity.value,
+            }
             for item in audit.checklist
         ],
     }
 
 
 def lines(audit: Audit, terminal: Terminal) -> Iterator[str]:
-    yield terminal.paint("Outages that running jobs survive, before and after", "bold")
     before, after = ([each for each in table if not each.kind] for table in (audit.outages.before, audit.outages.after))
-    yield from comparison.render(before, after, terminal)
+    rows = ((pair, comparison.row_of(pair)) for pair in paired(before, after))
+    if moved := [pair for pair, row in rows if row.before != row.after]:
+        yield terminal.paint("Outages that running jobs survive, where the upgrade changes that", "bold")
+        earlier, later = (list(dict.fromkeys(side)) for side in zip(*moved))
+        yield from comparison.render(earlier, later, terminal)
+    else:
+        yield "No figure for the outages that running jobs survive changes."
     yield from _unknown(audit, terminal)
     yield ""
     if audit.checklist:
         yield terminal.paint("What the files cannot show", "bold")
         for item in audit.checklist:
-            yield from terminal.wrap(f"[ ] {item.text} (from {item.release})", "  ", "      ")
+            tag = "" if item.severity is Severity.NOTE else f"{item.severity.value}: "
+            yield from terminal.wrap(f"[ ] {tag}{item.text} (from {item.release})", "  ", "      ")
         yield ""
     span = audit.span
     who = f"the {span.only.value} hosts" if span.only else "every host"
