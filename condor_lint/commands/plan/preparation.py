@@ -66,6 +66,7 @@ def prepare(pool: Pool, scenario: Scenario, seconds: int, jobs: Jobs, as_it_is: 
     least = for_new.least_lease(generous) or for_new.least_lease(seconds)
     lease = least and math.ceil(least / 60) * 60
     short = {job.lease for job in kinds if job.lease is not None and for_new.fate(job, seconds) is not Fate.SAFE}
+    short |= {NO_LEASE for job in jobs.running if job.lease is None}  # it may be any
     short = {each for each in short if lease and each < lease}
     if lease and (short - set(usual)) and pool.versions[0] >= _TRANSFORMS_SINCE:
         changes += _floor(lease)
