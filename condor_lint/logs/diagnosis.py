@@ -144,7 +144,9 @@ def _conclude(tally: Tally) -> tuple[tuple[Diagnosis, ...], tuple[Diagnosis, ...
 
 
 def _covers(case: Case, other: Case) -> bool:
-    return other.jobs <= case.jobs and other.job_count <= case.job_count and case.is_near(other)
+    """Losses whose lines name no job may be those of the other case, if they are as many and at the same time."""
+    same_jobs = other.jobs <= case.jobs or (not case.jobs and case.confidence > Confidence.LOW)
+    return same_jobs and other.job_count <= case.job_count and case.is_near(other)
 
 
 def _diagnosis(name: str, cases: dict[str, Case]) -> Diagnosis:

@@ -276,6 +276,19 @@ def _match_deleted(step: Step) -> None:
         step.tally.add(_DROPPED[MEDIUM], start, line, job=line.match[1])
 
 
+@reads("waiting-match-deleted")
+def _waiting_match_deleted(step: Step) -> None:
+    """schedd.cpp: StartJobHandler passes silently over a reconnect whose lease has run out while it waited its turn.
+
+    Only a claim from before the restart is described without a slot's name. One whose shadow has just ended is let go
+    in the same words.
+    """
+    start = step.just_before("banner", _RECONNECTING)
+    ended = any(step.just_before(name, _AT_ONCE) for name in ("shadow-exited", "shadow-died"))
+    if start and not ended and not step.tally.requeued:
+        step.tally.add(_DROPPED[MEDIUM], start, step.line)
+
+
 @reads("job-requeued")
 def _job_requeued(step: Step) -> None:
     step.tally.requeued = True

@@ -20,6 +20,7 @@ UPLOADS = [STARTED.format("VANILLA"), f"10:12:00 {ACCEPTED}"] + [
 ENDED = "10:30:30 (pid:7) JICShadow::notifyJobTermination(): Sending mock terminate event."
 BANNER = "10:00:00 ** $CondorVersion: 25.14.1 2026-10-01 $"
 DELETED = "match for job 4.0 was deleted - not forking a shadow"
+LET_GO = "Match record (<10.0.0.2:9618> for ann, 4.-1) deleted"
 REGISTERED = "CCBListener: registered with CCB server cm as ccbid 10.0.0.3:9618#{}"
 UNREACHED = "10:10:08 (4.0) (9): attempt to connect to <10.0.0.3:9618> failed: Connection refused"
 NO_ID = "10:15:00 (4.0) (9): CCB server rejecting request: no daemon is currently registered with that id"
@@ -49,6 +50,21 @@ CASES = {
     ),
     "match deleted after a start": (["reconnect-dropped"], [BANNER, f"10:00:12 {DELETED}"]),
     "match deleted hours later": ([], [BANNER, f"15:00:12 {DELETED}"]),
+    "lease over before the shadow's turn": (["reconnect-dropped"], [BANNER, f"10:00:50 {LET_GO}"]),
+    "the starter's view of that": (
+        ["reconnect-dropped"],
+        [
+            BANNER,
+            f"10:00:50 {LET_GO}",
+            STARTED.format("VANILLA"),
+            "10:00:01 (pid:7) Lost connection to shadow, last activity was 17 secs ago, waiting 103 secs for reconnect",
+            "10:00:50 (pid:7) ShutdownFast all jobs.",
+        ],
+    ),
+    "claim let go after its job": (
+        [],
+        [BANNER, "10:00:50 Shadow pid 9 for job 4.0 exited with status 100", f"10:00:50 {LET_GO}"],
+    ),
     "shadow started too late": (
         ["reconnect-dropped"],
         [BANNER, "10:00:00 (4.0) (9): JobLeaseDuration remaining: EXPIRED!", f"10:00:00 {GAVE_UP}"],
