@@ -10,10 +10,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from condor_lint.findings import Finding, Severity
 from condor_lint.model.classes.grouping import grouped
-from condor_lint.model.outage.readings import read_central, read_execute, read_submit
+from condor_lint.model.outage.readings import Side, read_central, read_execute, read_submit
 from condor_lint.model.outage.survival import model_inputs
 from condor_lint.pool import Host, Pool, Role
 
@@ -21,6 +22,12 @@ _MOST_ROUNDS = 5
 _STEP = re.compile(r"on (submit|execute|central), ((?!net\.)[\w.]+ = .*?)(?: \(jobs already [^()]*\))?", re.DOTALL)
 _NEXT_LINE = re.compile(r" and (?=[\w.]+ = )")
 _NEXT_STEP = re.compile(r"; (?=on (?:submit|execute|central), )")
+
+_READERS: dict[Role, Callable[[Host], Side[Any]]] = {
+    Role.SUBMIT: read_submit,
+    Role.EXECUTE: read_execute,
+    Role.CENTRAL: read_central,
+}
 
 Judge = Callable[[Pool], Sequence[Finding]]
 
@@ -58,8 +65,7 @@ def with_follow_ups(findings: Iterable[Finding], pool: Pool, rules: Collection[s
 
 
 def _likeness(host: Host) -> tuple[object, ...]:
-    readers = {Role.SUBMIT: read_submit, Role.EXECUTE: read_execute, Role.CENTRAL: read_central}
-    return host.group, host.roles, *(model_inputs(read(host)) for role, read in readers.items() if role in host.roles)
+    return host.group, host.roles, *(model_inputs(read(host)) for role, read in _READERS.items() if role in host.roles)
 
 
 def _completed(remedy: str, hosts: tuple[Host, ...], judged: Callable[[tuple[Host, ...]], Sequence[Finding]]) -> str:

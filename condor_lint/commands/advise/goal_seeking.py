@@ -54,6 +54,10 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
     reached = [outage for outage in best.after if outage.scenario in scenarios]
     jobs, left_out = _who_gains(best.changes)
     promise = f"With {these} {jobs} survives {goal}. Today {weakest.scenario.value} {today}.{left_out}"
+    alternatives = tuple(each.changes for each in sound[1:])
+    promise += "".join(_narrower(alternatives, best.changes))
+    if LEASE_LEVER in best.plan and any(lever.field == "alive_interval" and lever.raises for lever in best.plan):
+        promise += " While any of those still runs, the schedd may hold ALIVE_INTERVAL below what the goal needs."
     prices = (
         *outage_side_effects(before, best.after),
         *(lever.price for lever in best.plan if lever.price),
@@ -65,7 +69,7 @@ def seek(pool: Pool, seconds: int, scenarios: Sequence[Scenario], job: Job = ORD
         before,
         best.after,
         changes=best.changes,
-        alternatives=tuple(each.changes for each in sound[1:]),
+        alternatives=alternatives,
         side_effects=(*best.drawbacks, *dict.fromkeys(prices)),
         actions=_actions(reached, seconds),
     )
@@ -81,6 +85,15 @@ def _who_gains(changes: Sequence[Change]) -> tuple[str, str]:
     if Applies.NEW_STARTS in moments:
         return "every job that starts afterwards", " Jobs that are already running keep the old values."
     return "every running job", ""
+
+
+def _narrower(alternatives: Sequence[Sequence[Change]], chosen: Sequence[Change]) -> Iterator[str]:
+    """Another way to the goal must not borrow the promise that running jobs survive."""
+    for changes in alternatives if not _who_gains(chosen)[1] else ():
+        jobs, left_out = _who_gains(changes)
+        if left_out:
+            knobs = listed(dict.fromkeys(change.knob for change in changes))
+            yield f" The other way, with {knobs}, helps {jobs}, but not all that run now."
 
 
 def _actions(table: Sequence[Outage], seconds: int) -> tuple[str, ...]:

@@ -49,11 +49,13 @@ def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProbl
             continue
         old, new = min(losses, key=lambda pair: pair[1].safe)
         was = spoken(int(old.safe)) if old.safe != NEVER else "any length"
+        acting = ", if somebody restarts the schedd afterwards," if new.safe > new.unattended else ""
         yield DatedProblem(
             "shorter-outage-tolerance",
             first_release(span.start, span.target, partial(has_fallen, scenario, new.safe)),
             Problem(
-                f"the {scenario.value} that every running job survives falls from {was} to {spoken(int(new.safe))}",
+                f"the {scenario.value} that every running job survives{acting} falls from {was} to "
+                f"{spoken(int(new.safe))}",
                 *(at(limit.setting) for limit in new.limits[:3] if limit.setting),
                 detail=_CAUSES.get(new.bounds.best.mode or "", "") if new.bounds else "",
                 remedy=_remedy(span, scenario),
