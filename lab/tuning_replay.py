@@ -8,11 +8,14 @@ from __future__ import annotations
 import json
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import condor_lint
 from lab.tuning import STAGED_JOBS, TuningRun, read_runs
+
+_LABELS = {"idle": "Idle share", "staged": "Killed share, staged host", "busy": "Killed share, busy host"}
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,31 @@ def _predicted(run: TuningRun, cores: int) -> dict[str, float]:
     return {name: number for point in points if point for name, number in point.measures.items()}
 
 
+def errors(rows: Sequence[Compared], name: str) -> list[float]:
+    """The prediction less the measurement, in points. A host that ran no job when it was drained gives none."""
+    pairs = (getattr(row, name) for row in rows if name != "busy" or row.run.busy_running)
+    return [round(100 * (predicted - measured), 1) for predicted, measured in pairs]
+
+
+def pooled(rows: Sequence[Compared]) -> tuple[int, float, int]:
+    """Over the busy hosts' drains: the jobs that were running, and how many were predicted to be killed, and were."""
+    running = sum(row.run.busy_running or 0 for row in rows)
+    predicted = sum(row.busy[0] * (row.run.busy_running or 0) for row in rows)
+    return running, predicted, sum(row.run.busy_killed or 0 for row in rows)
+
+
 def main() -> None:
     rows = [compare(run) for run in read_runs(Path(sys.argv[1]))]
-    print("run, then predicted and measured: idle share, killed in the staged drain, killed in the busy host's drain")
-    for row in rows:
-        pairs = (f"{predicted:5.0%} {measured:5.0%}" for predicted, measured in (row.idle, row.staged, row.busy))
-        print(f"{row.run.name:8}", *pairs, sep="   ")
-    for name in ("idle", "staged", "busy"):
-        errors = [100 * (getattr(row, name)[0] - getattr(row, name)[1]) for row in rows]
-        print(
-            f"{name}: {sum(abs(error) <= 5 for error in errors)} of {len(errors)} within 5 points; "
-            f"mean error {sum(errors) / len(errors):+.1f}, largest {max(errors, key=abs):+.1f}"
-        )
+    print("| Measure | Runs within 5 points | Mean error | Largest error |\n|---|---|---|---|")
+    for name, label in _LABELS.items():
+        found = errors(rows, name)
+        close = sum(abs(error) <= 5 for error in found)
+        print(f"| {label} | {close} of {len(found)} | {sum(found) / len(found):+.1f} | {max(found, key=abs):+.1f} |")
+    running, predicted, killed = pooled(rows)
+    print(
+        f"\nThe busy hosts ran {running} jobs in all when they were drained. Of those, {predicted / running:.0%} were "
+        f"predicted to be killed, and {killed / running:.0%} were."
+    )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from dataclasses import replace
 from condor_lint.commands.advise.answer import Advice, Change, Verdict, applied
 from condor_lint.commands.advise.knob_uses import uses_of
 from condor_lint.commands.advise.questions import Question, parse_question
-from condor_lint.commands.advise.what_if import what_if
+from condor_lint.commands.advise.what_if import joined, what_if
 from condor_lint.commands.arguments import seconds_of
 from condor_lint.findings import UsageError
 from condor_lint.model.job.lease import Job
@@ -97,7 +97,7 @@ def _changes(found: Iterable[Curve]) -> tuple[Change, ...]:
             uses = uses_of(knob.rpartition(".")[2].upper())
             applies = uses[0].applies if uses else Applies.NEW_JOBS  # the lines of a lease's transform
             changes.setdefault((curve.role, knob, curve.hosts), Change(curve.role, knob, value, applies, curve.hosts))
-    return tuple(changes.values())
+    return tuple(joined(changes.values()))
 
 
 def _overrules(advice: Advice, question: Question) -> bool:

@@ -130,7 +130,7 @@ def _judged(
         settings=tuple(setting for each in reasons for setting in each.settings),
     )
     unmasked = [change for each in reasons for change in each.instead]
-    if unmasked and verdict is Verdict.NO_EFFECT and (other := baseline.trial(_joined(unmasked))).helps:
+    if unmasked and verdict is Verdict.NO_EFFECT and (other := baseline.trial(joined(unmasked))).helps:
         return replace(advice, changes=other.changes, gain=_summary(other.shifts))
     return _with_longer_lease(advice, baseline, asked) if verdict in (Verdict.NO_EFFECT, Verdict.HARMS) else advice
 
@@ -189,7 +189,7 @@ def _prices(before: Sequence[Outage], after: Sequence[Outage]) -> Iterator[str]:
                     yield lever.price
 
 
-def _joined(changes: Iterable[Change]) -> list[Change]:
+def joined(changes: Iterable[Change]) -> list[Change]:
     """One change for each line, with all the hosts that need it."""
     hosts: dict[Change, list[str]] = {}
     for change in changes:
