@@ -12,6 +12,7 @@ _LISTS = re.compile(r"_(ATTRS|EXPRS|ATTRIBUTES)(_\w+)?$|^MACHINE_RESOURCE_NAMES$
 _SET_IN_TRANSFORM = re.compile(
     r"(?im)^\s*(?:(?:SET|EVALSET|DEFAULT)\s+|(?:COPY|RENAME)\s+\S+\s+)(\w+)|\b(?:eval_)?set_(\w+)|\bcopy_\w+\s*=\s*\"(\w+)"
 )
+_NEEDED_BY_TRANSFORM = re.compile(r"(?im)^[ \t]*REQUIREMENTS[ \t]+(?:MY\.)?(\w+)(?: *=\??= *true)?[ \t]*$")
 _RESOURCE = re.compile(r"MACHINE_RESOURCE_(?:INVENTORY_)?(\w+)")
 _RESOURCE_PREFIXES = ("", "Request", "Total", "TotalSlot", "Detected", "Assigned", "Offline", "Child")
 
@@ -37,8 +38,14 @@ def site_attributes(run: Run) -> dict[str, str]:
         elif resource := _RESOURCE.fullmatch(knob):
             names += (prefix + resource[1] for prefix in _RESOURCE_PREFIXES)
         elif "TRANSFORM" in knob or "ROUTE" in knob:
-            names += ("".join(found) for text in texts for found in _SET_IN_TRANSFORM.findall(text))
+            names += (name for text in texts for name in _added_by(text))
     return {name.lower(): name for name in names if name.isidentifier()}
+
+
+def _added_by(transform: str) -> list[str]:
+    """A transform with `REQUIREMENTS X` or `REQUIREMENTS X == true` can change X, but gives it to no job."""
+    needed = {name.lower() for name in _NEEDED_BY_TRANSFORM.findall(transform)}
+    return [name for name in map("".join, _SET_IN_TRANSFORM.findall(transform)) if name.lower() not in needed]
 
 
 @once_per_run

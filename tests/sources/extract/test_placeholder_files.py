@@ -26,3 +26,8 @@ def test_the_settings_can_fill_a_placeholder(tmp_path):
     settings = '[templates.variables]\nUPDATE = "often"\n'
     files = {"condor_config.in": "use ROLE : Execute\nUPDATE_INTERVAL = @UPDATE@\n", "condor-lint.toml": settings}
     assert faults(check(tmp_path, files)) == [("invalid-value", "condor_config.in:2")]
+
+
+def test_a_macro_of_the_file_without_parentheses_is_no_placeholder(tmp_path):
+    text = "use ROLE : Execute\nCONDOR_HOST = $CONDOR_HOST\nSITE_PERIOD = 60\nUPDATE_INTERVAL = $SITE_PERIOD\n"
+    assert faults(check(tmp_path, {"condor_config.in": text})) == [("literal-macro", "condor_config.in:4")]

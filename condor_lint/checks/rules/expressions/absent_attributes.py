@@ -43,6 +43,7 @@ _SUBMIT_COMMANDS = {
     "universe": "JobUniverse",
 }
 _SHORTEST_TO_SPELL = 7
+_AT_MATCH = re.compile(r"\$\$\(\[[^\]$]*\]\)")
 _ADVERTISED = re.compile(r"(\w+_)?(STARTD|SCHEDD|MASTER|COLLECTOR|NEGOTIATOR|SUBMIT)_(ATTRS|EXPRS)")
 
 
@@ -147,6 +148,24 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
             remedy=remedy,
             hosts=hosts,
         )
+
+
+@check_whole_pool("attribute-of-another-ad")
+def slot_attribute_of_job_at_match(run: Run) -> Iterator[Problem]:
+    """The schedd evaluates `$$([ ])` with the job as MY and the slot as TARGET (qmgmt.cpp: dollarDollarExpand)."""
+    for assignment, hosts in run.loaders.items():
+        if "$$([" not in assignment.written or not by_site(assignment):
+            continue
+        for expression in parsed_expressions_of(Line(hosts[0], assignment)):
+            for inside in _AT_MATCH.finditer(expression.text):
+                for found in re.finditer(r"(?i)\bMY\.(\w+)", inside[0]):
+                    if ONLY_IN.get(found[1].lower()) is Ad.SLOT and found[1].lower() not in site_attributes(run):
+                        yield Problem(
+                            f"{found[0]} is always undefined in $$([ ]): MY is the job there, and only a slot has it",
+                            *expression.places(inside.start() + found.start()),
+                            remedy=f"write TARGET.{found[1]}",
+                            hosts=hosts,
+                        )
 
 
 @check_line("target-without-match")

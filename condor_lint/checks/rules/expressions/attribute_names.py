@@ -70,8 +70,13 @@ def _macros_named(expression: Expression) -> Iterator[tuple[Attribute, Value]]:
             continue
         macro = expression.daemon.value(node.name)
         author = None if macro.state is State.UNDEFINED else expression.author(node.start)
-        if author is None or node.name.upper() in (author.name, expression.name):
+        if author is None or node.name.upper() == author.name:
             continue
+        if node.name.upper() == expression.name:
+            # `DAEMON.KNOB = KNOB` is meant to take over the general value.
+            macro = expression.daemon.host.master.value(node.name)
+            if expression.holder is not Holder.KNOB or macro.assignment in (None, author):
+                continue
         if not by_site(macro.assignment) and not (node.name.isupper() or (macro.raw or "").startswith("(")):
             continue  # a job may well have an attribute such as Docker or Log
         if expression.holder in (Holder.STEP, Holder.AD) and not node.name.isupper():

@@ -34,6 +34,8 @@ def bad_authorization_entry(line: Line) -> Iterator[Problem]:
 def _fault(entry: str) -> tuple[str, str] | None:
     """Why it matches nothing, and what to write."""
     user, slash, host = entry.partition("/")
+    if host and re.fullmatch(r"[A-Za-z_][\w-]*", user) and "=" not in host:
+        return f"every user's name has a domain, so none is just {user}", f"write {user}@DOMAIN/{host}"
     if "@" not in user and user != "*":
         user, host = "*", entry
     if entry.lower() in ("true", "yes", "all", "any", "everyone"):

@@ -22,6 +22,8 @@ _IN_A_TEMPLATE = re.compile(
     r"|(?<!\$)\$\{(\w+)[^}\n]{0,80}\}|(?<!\$)\$([A-Za-z_]\w*)\b(?!\()|\{\{-?\s*\.?(\w+)\s*-?\}\}",
     re.ASCII,
 )
+# A space before the = tells it from a shell's variable, and `X = $X` is how a template fills a knob.
+_PLAIN_MACRO = re.compile(r"(?m)^[ \t]*(\w+)[ \t]+=[ \t]*[^$\s][^$\n]*$", re.ASCII)
 
 
 def extract(scene: Scene) -> Extraction:
@@ -50,8 +52,10 @@ def _read(path: str, sources: Sources) -> Extraction:
 
 def _pieces(path: str, whole: Piece, pattern: re.Pattern[str], given: Mapping[str, Value]) -> Iterator[Piece]:
     done = 0
+    # `$X` of a macro that the file itself sets is a slip for `$(X)`, which the rules report.
+    slips = {f"${name}" for name in _PLAIN_MACRO.findall(whole.text) if name not in given}
     for found in pattern.finditer(whole.text):
-        if found.lastindex:
+        if found.lastindex and found[0] not in slips:
             value = given.get(found[found.lastindex], Unknown(f"{found[0]} is filled in when the file is deployed"))
             yield whole.cut(done, found.start())
             yield from (piece._replace(place=Place(path, *found.span())) for piece in pieces_of(value))
