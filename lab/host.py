@@ -36,20 +36,20 @@ RUNBENCHMARKS = false
 NEGOTIATOR_CYCLE_DELAY = 2
 NUM_CPUS = 1
 """
-_OPEN_TO_ALL = """\
+_TRUST_THE_NETWORK = """\
 SEC_DEFAULT_AUTHENTICATION_METHODS = CLAIMTOBE
 ALLOW_READ = *
-ALLOW_WRITE = *
-ALLOW_DAEMON = *
-ALLOW_NEGOTIATOR = *
-ALLOW_ADMINISTRATOR = *
-ALLOW_CONFIG = *"""
+ALLOW_WRITE = */10.77.0.*
+ALLOW_DAEMON = */10.77.0.*
+ALLOW_NEGOTIATOR = */10.77.0.*
+ALLOW_ADMINISTRATOR = */10.77.0.*
+ALLOW_CONFIG = */10.77.0.*"""
 _TOKENS = """\
 use security : get_htcondor_idtokens
 SEC_PASSWORD_DIRECTORY = /srv/keys
 SEC_TOKEN_POOL_SIGNING_KEY_FILE = /srv/keys/POOL
 SEC_TOKEN_SYSTEM_DIRECTORY = /srv/tokens
-ALLOW_WRITE = *"""
+ALLOW_WRITE = */10.77.0.*"""
 
 _MOUNTS = """
 root=$1 state=$2
@@ -90,7 +90,7 @@ class Host:
             daemons=daemons,
             central=pool.collector,
             address=namespace.address,
-            security=_TOKENS if pool.signing_key else _OPEN_TO_ALL,
+            security=_TOKENS if pool.signing_key else _TRUST_THE_NETWORK,
         )
         (folder / "condor_config").write_text(base + "".join(f"{line}\n" for line in settings))
 
