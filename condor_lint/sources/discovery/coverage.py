@@ -23,7 +23,7 @@ def coverage_of(
     """`others` were read, though not as configuration: units, kernel settings and saved output."""
     states = dict.fromkeys(others, Coverage.CHECKED)
     filed = [host.master.configuration for host in hosts if host.source is Source.FILES]
-    for path in {path: None for configuration in filed for path in configuration.files}:
+    for path in _distinct(path for configuration in filed for path in configuration.files):
         if isinstance(path, ExtractedFile):
             whole = not _unknown_lines(path.document)
         else:
@@ -45,6 +45,11 @@ def coverage_of(
         yield FileCoverage(path, carried.carrier_of.get(path, unread), states[path])
 
 
+def _distinct(paths: Iterable[str]) -> Iterable[str]:
+    """Keyed by document, since the many renderings of one template all hash as its path does."""
+    return {path.document if isinstance(path, ExtractedFile) else path: path for path in paths}.values()
+
+
 @lru_cache(maxsize=4096)
 def _unknown_lines(document: Document) -> dict[int, str]:
     """The lines of the file that have a hole outside a comment, or stand in an undecided branch, and why."""
@@ -62,7 +67,7 @@ def _unknown_lines(document: Document) -> dict[int, str]:
 def with_holes(hosts: Sequence[Host]) -> Iterator[NotChecked]:
     """One entry for each file, since a hole that no rule asks about would otherwise go unmentioned."""
     lines: dict[str, dict[int, str]] = {}
-    for path in {path: None for host in hosts for path in host.master.configuration.files}:
+    for path in _distinct(path for host in hosts for path in host.master.configuration.files):
         if isinstance(path, ExtractedFile):
             lines.setdefault(str(path), {}).update(_unknown_lines(path.document))
     for file, whys in lines.items():

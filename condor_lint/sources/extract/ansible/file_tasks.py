@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import regex
@@ -23,7 +24,7 @@ from condor_lint.sources.extract.jinja.extractor import is_configuration, is_con
 from condor_lint.sources.extract.jinja.filters import search, to_bool
 from condor_lint.sources.extract.jinja.parsing import Options, Template
 from condor_lint.sources.extract.jinja.pieces import Piece, pieces_of, text_of
-from condor_lint.sources.extract.jinja.rendering import render
+from condor_lint.sources.extract.jinja.rendering import Loader, render
 from condor_lint.sources.extract.jinja.values import NotRendered, Unknown
 from condor_lint.sources.extract.results import Extraction, FileState
 from condor_lint.sources.extract.shell.extractor import read_script
@@ -126,7 +127,11 @@ class FileTask:
             return list(getattr(self.variables.guess(node), "pieces", ()))
         if node.value is None or "{" not in node.text:
             return scalar_pieces(node)
-        return render(self.variables.project.scalar_template(node), self.variables.lookup, self.variables.budget)
+        return self._rendered(self.variables.project.scalar_template(node))
+
+    def _rendered(self, template: Template, load: Loader = lambda _: None) -> list[Piece]:
+        work = partial(render, template, budget=self.variables.budget, load=load)
+        return list(self.variables.project.memory.recall((template, self.folders), self.variables.lookup, work))
 
     def _is_wanted(self, path: str, pieces: list[Piece]) -> bool:
         return is_configuration_path(path) or path in self.outcome.files or is_configuration(path, pieces)
@@ -165,7 +170,7 @@ class FileTask:
             return project.file_template(found, options) if found else None
 
         try:
-            pieces = render(project.file_template(source, options), self.variables.lookup, self.variables.budget, load)
+            pieces = self._rendered(project.file_template(source, options), load)
         except NotRendered as error:
             self._unread(path, source, str(error))
             return

@@ -56,6 +56,7 @@ class Playbook:
         self._patterns = [self._pattern(play) for play in plays]
         self._stand_ins = self._add_stand_ins()
         self._results: dict[object, list[tuple[Layer, Result]]] = {}
+        self._layers: dict[object, list[Layer]] = {}
         self._placed: dict[tuple[Placed, ...], tuple[Placed, ...]] = {}  # so that equal files are held once
         self._shared_budget = Budget(_PLAYBOOK_SCALE)  # also for hostvars, through which hosts refer to each other
 
@@ -119,6 +120,12 @@ class Playbook:
         return {**layer, "inventory_hostname": Known(name), "inventory_hostname_short": Known(name.partition(".")[0])}
 
     def _group_layers(self, name: str, folder: str) -> list[Layer]:
+        key = (self.inventory.groups_of(name), name in self._stand_ins, folder)
+        if key not in self._layers:
+            self._layers[key] = self._new_group_layers(name, folder)
+        return self._layers[key]
+
+    def _new_group_layers(self, name: str, folder: str) -> list[Layer]:
         groups, unknown = self.inventory.groups_of(name), Unknown(_NOT_LISTED, defined=True)
         is_whole = not self._stand_ins and not self.inventory.dynamic
         magic = {

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from condor_lint.decoding import decode
 from condor_lint.language.document import Document
 from condor_lint.language.recipe import Absent, OutOfReach
+from condor_lint.sources.extract.ansible.memory import Memory
 from condor_lint.sources.extract.jinja.parsing import Options, Template
 from condor_lint.sources.extract.jinja.pieces import Piece, pieces_of
 from condor_lint.sources.extract.scene import Scene
@@ -30,9 +31,11 @@ class Project:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.unreadable: dict[str, str] = {}  # YAML files that were needed, and why they could not be read
+        self.memory = Memory()
         self._nodes: dict[str, Node | None] = {}
         self._templates: dict[object, Template] = {}
         self._settings: dict[str, dict[str, str]] = {}
+        self._found: dict[tuple[str, Entry], str | None] = {}
         self._variable_files: dict[tuple[str, str], list[str]] = {}
 
     def yaml(self, path: str) -> Node | None:
@@ -68,9 +71,14 @@ class Project:
         return self._templates[scalar, bare]
 
     def first(self, paths: Iterable[str], entry: Entry = Entry.FILE) -> str | None:
-        tree = self.scene.tree
-        normal = (os.path.normpath(path) for path in paths if "\0" not in path and len(path) < 1000)
-        return next((path for path in normal if tree.holds(path) and tree.entry(path) is entry), None)
+        return next(filter(None, (self._existing(path, entry) for path in paths)), None)
+
+    def _existing(self, path: str, entry: Entry) -> str | None:
+        if (path, entry) not in self._found:
+            tree, normal = self.scene.tree, os.path.normpath(path.replace("\0", ""))
+            exists = "\0" not in path and len(path) < 1000 and tree.holds(normal) and tree.entry(normal) is entry
+            self._found[path, entry] = normal if exists else None
+        return self._found[path, entry]
 
     def is_folder(self, path: str) -> bool:
         return self.first([path], Entry.FOLDER) is not None

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Union
 
 from condor_lint.language.document import Definition
 from condor_lint.sources.extract import yaml_nodes
 from condor_lint.sources.extract.ansible.project import Project, scalar_pieces
+from condor_lint.sources.extract.jinja.expressions import Lookup
 from condor_lint.sources.extract.jinja.rendering import evaluate
 from condor_lint.sources.extract.jinja.values import Budget, NotRendered, Unknown, joined, traced
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar, Tagged
@@ -92,12 +94,16 @@ class Variables:
 
     def value(self, node: Node, name: str = "") -> Any:
         """Raises NotRendered. With a name, the value remembers its line."""
+        return self.project.memory.recall((node, name), self.lookup, partial(self._rendered, node, name))
+
+    def _rendered(self, node: Node, name: str, lookup: Lookup) -> Any:
         self.budget.spend()
         place = (definition_at(node, name),) if name else ()
         if isinstance(node, yaml_nodes.Sequence):
-            return [self.value(each, name) for each in node.items]
+            return [self._rendered(each, name, lookup) for each in node.items]
         if isinstance(node, yaml_nodes.Mapping):
-            return {self.value(key, name): self.value(node.entries[text], name) for text, key in node.keys.items()}
+            part = partial(self._rendered, name=name, lookup=lookup)
+            return {part(key): part(node.entries[text]) for text, key in node.keys.items()}
         if isinstance(node, Tagged):
             if node.tag == "!unsafe" and isinstance(node.content, Scalar):
                 return traced(joined(scalar_pieces(node.content)), place)
@@ -110,7 +116,7 @@ class Variables:
             template = self.project.scalar_template(node)
         except NotRendered as error:
             return Unknown(f"{name or 'a value'} cannot be read: {error}")
-        value = evaluate(template, self.lookup, self.budget)
+        value = evaluate(template, lookup, self.budget)
         return Unknown(value.why) if isinstance(value, Unknown) and value.defined is False else traced(value, place)
 
     def guess(self, node: Node | None, name: str = "") -> Any:
@@ -126,7 +132,8 @@ class Variables:
             value = True if isinstance(node, Scalar) and node.value is None else self.guess(node)
             return Unknown("its condition is made by a template") if isinstance(value, str) else value
         try:
-            value = evaluate(self.project.scalar_template(node, bare=True), self.lookup, self.budget)
+            template = self.project.scalar_template(node, bare=True)
+            value = self.project.memory.recall(template, self.lookup, partial(evaluate, template, budget=self.budget))
         except NotRendered as error:
             return Unknown(str(error))
         if isinstance(value, str) and value.lower() in ("false", "no"):

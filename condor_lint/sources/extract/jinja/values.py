@@ -21,6 +21,10 @@ class NotRendered(Exception):
     """Why a template cannot be checked. The message reads after "because"."""
 
 
+class TooMuchWork(NotRendered):
+    """It passed the limit on steps or time."""
+
+
 @dataclass(frozen=True, eq=False)
 class Unknown:
     why: str  # reads after "because"
@@ -79,7 +83,7 @@ class Budget:
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
         if self._steps < 0 or self._is_late():
-            raise NotRendered("it takes more work to render than the limit allows")
+            raise TooMuchWork("it takes more work to render than the limit allows")
 
     def _is_late(self) -> bool:
         """By CPU time, so that a busy machine gives the same result. That clock is slow to read, so it starts late."""
