@@ -97,3 +97,25 @@ def test_every_value_that_is_known_is_what_opentofu_prints(tmp_path):
     (_, heredoc), _ = HclParser(f"{tmp_path}/main.tf", sources[f"{tmp_path}/main.tf"]).attributes()
     assert str(module.template(f"{tmp_path}/a.tftpl")) == theirs["file"]["value"]
     assert str(module.evaluate(heredoc)) == theirs["heredoc"]["value"]
+
+
+@pytest.mark.parametrize(
+    ("default", "others", "source"),
+    [
+        ('"often"', {}, "main.tf:2"),
+        ("60", {"pool/terraform.tfvars": 'update = "often"\n'}, "terraform.tfvars:1"),
+        ('"often"', {"pool/terraform.tfvars": 'update = "x y"\n', "pool/a.auto.tfvars": "update = 60\n"}, None),
+        ('"often"', {"pool/production.tfvars": "update = 60\n"}, None),
+        ('"often"', {"site.tf": 'module "pool" {\n  source = "./pool"\n  update = 60\n}\n'}, None),
+        ('"often"', {"condor-lint.toml": "[templates.variables]\nupdate = 60\n"}, None),
+        ("null", {}, None),
+    ],
+)
+def test_an_input_variable_is_known_unless_something_else_may_set_it(tmp_path, default, others, source):
+    files = {
+        "pool/main.tf": f'variable "update" {{\n  default = {default}\n}}\n'
+        'locals {\n  text = templatefile("condor.tftpl", { update = var.update })\n}\n',
+        "pool/condor.tftpl": "use ROLE : Execute\nUPDATE_INTERVAL = ${update}\n",
+    }
+    expected = [("invalid-value", "condor.tftpl:2", source)] if source else []
+    assert faults(check(tmp_path, {**files, **others})) == expected

@@ -18,23 +18,29 @@ from condor_lint.sources.extract.rendering.sources import Sources
 from condor_lint.sources.extract.rendering.values import FAILURES
 from condor_lint.sources.extract.results import Extraction
 from condor_lint.sources.extract.scene import Scene
+from condor_lint.sources.extract.terraform.inputs import Attribute, Inputs
 from condor_lint.sources.extract.terraform.module import Module
 from condor_lint.sources.extract.terraform.syntax import HclParser
 
 
 def extract(scene: Scene) -> Extraction:
     sources, found, rendered = Sources(scene), Extraction(), set()
+    inputs = Inputs(sources)
     templates = [path for path in scene.candidates if not path.endswith(".tf")]
     folders = [os.path.dirname(path) for path in scene.candidates if path.endswith(".tf")]
     folders += (os.path.dirname(folder) for path in templates for folder in (path, os.path.dirname(path)))
     for folder in dict.fromkeys(folders):
         attributes = _attributes(folder, sources)
-        local_values = {words[1]: value for words, value in attributes if words[0] == "locals" and len(words) == 2}
+        named = {f"local.{words[1]}": value for words, value in attributes if words[:-1] == ("locals",)}
+        filled = {**named, **{f"var.{name}": value for name, value in inputs.of(folder, attributes).items()}}
         for node in (node for words, value in attributes if words[-1] != "description" for node in value.walk()):
             if node.kind == "heredoc":
-                found += guarded(node.place.file, partial(_heredoc, Module(sources, folder, local_values), node))
+                # A heredoc is read only once, so a default must not hide one of its branches.
+                branches = any(each.kind in ("if", "each") for each in node.walk())
+                module = Module(sources, folder, named if branches else filled)
+                found += guarded(node.place.file, partial(_heredoc, module, node))
             elif (node.kind, node.value, len(node.children)) == ("call", "templatefile", 2):
-                module = Module(sources, folder, local_values)
+                module = Module(sources, folder, filled)
                 with suppress(*FAILURES):
                     if (path := module.template_path(node)) and _speaks_of_htcondor(path, scene):
                         rendered.add(path)
@@ -59,9 +65,9 @@ def _is_terraform(path: str, scene: Scene) -> bool:
     return path.endswith(".tftpl") or ((b"${" in data or b"%{" in data) and b"{{" not in data)
 
 
-def _attributes(folder: str, sources: Sources) -> list[tuple[tuple[str, ...], Node]]:
+def _attributes(folder: str, sources: Sources) -> list[Attribute]:
     """What cannot be parsed is left, and so is named as not checked if it holds settings."""
-    attributes: list[tuple[tuple[str, ...], Node]] = []
+    attributes: list[Attribute] = []
     for path in sources.scene.survey.children(folder)[0] if sources.scene.tree.holds(folder) else ():
         if path.endswith(".tf"):
             with suppress(*FAILURES):

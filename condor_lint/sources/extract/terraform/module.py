@@ -1,4 +1,4 @@
-"""Evaluates the expressions of one Terraform module. Input variables and the attributes of resources are holes."""
+"""Evaluates the expressions of one Terraform module. The attributes of resources are holes."""
 
 from __future__ import annotations
 
@@ -38,8 +38,9 @@ _FUNCTIONS: Mapping[str, Function] = {
 class Module(Evaluator):
     FUNCTIONS = _FUNCTIONS
 
-    def __init__(self, sources: Sources, folder: str, local_values: Mapping[str, Node]) -> None:
-        self.sources, self._locals = sources, dict(local_values)
+    def __init__(self, sources: Sources, folder: str, named: Mapping[str, Node]) -> None:
+        """`named` has the expressions of `local.NAME` and `var.NAME`."""
+        self.sources, self._named = sources, dict(named)
         self._given = supplied(sources.scene.inputs.variables)
         super().__init__(sources, Budget(), {"path": {"module": folder}, "var": self._given})
         self._folder = folder
@@ -61,13 +62,14 @@ class Module(Evaluator):
 
     def on_attribute(self, node: Node) -> Value:
         (owner,) = node.children
-        if (owner.kind, owner.value) == ("variable", "local") and node.value in self._locals:
-            definition = self._locals.pop(node.value)  # so that one which refers to itself is unknown
+        name = f"{owner.value}.{node.value}" if owner.kind == "variable" else ""
+        if name in self._named and not (owner.value == "var" and node.value in self._given):
+            definition = self._named.pop(name)  # so that one which refers to itself is unknown
             try:
-                self.used.append((f"local.{node.value}", definition.place))
+                self.used.append((name, definition.place))
                 return self.evaluate(definition)
             finally:
-                self._locals[node.value] = definition
+                self._named[name] = definition
         whole = self.evaluate(owner)
         if isinstance(whole, dict) and node.value in whole:
             return whole[node.value]
