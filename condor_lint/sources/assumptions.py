@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from condor_lint.catalog import DEFAULT_VERSION, catalog_for
+from condor_lint.language.records import Gap
 from condor_lint.pool import Extent, Host, Role, Source
 from condor_lint.wording import first_few, listed
+
+PACKAGED_CE = Gap("HTCondor-CE's packaged files", "they define policies and macros that a site's files build on")
 
 
 def assumptions_about(hosts: Sequence[Host]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from condor_lint.language.recipe import File
 from condor_lint.pool import Extent, Host, Pool
-from condor_lint.sources.assumptions import assumptions_about
+from condor_lint.sources.assumptions import PACKAGED_CE, assumptions_about
 
 _NAME_OF_A_PIECE = re.compile(r"[0-9]{2}|condor_config\.(?!local$)|.*\.inc(lude)?$")
 _NO_HOST = "No file has a known host, so these figures are the defaults'; name the files with --submit or --execute."
@@ -22,7 +22,8 @@ def with_roleless_placed(pool: Pool) -> Pool:
     """A fragment is left as it is: the files beside it were not read, so a finding about its host could be false."""
     if len(pool.seen) != 1 or pool.seen[0].roles or pool.seen[0].extent is Extent.FRAGMENT:
         return pool
-    return _everywhere(pool)
+    is_compute_entrypoint = PACKAGED_CE in pool.seen[0].recipe.missing  # no startd or negotiator reads a CE's files
+    return pool if is_compute_entrypoint else _everywhere(pool)
 
 
 def for_figures(pool: Pool) -> Pool:

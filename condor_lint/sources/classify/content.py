@@ -7,15 +7,13 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.compression import compression_of
 from condor_lint.decoding import decode
 from condor_lint.language.parsing.unrendered import template_language
 from condor_lint.pool import Role
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.dump_headers import is_dump, is_packed_dump
-from condor_lint.sources.classify.tally import Tally, is_knob
-from condor_lint.spelling import best_guess
+from condor_lint.sources.classify.tally import Tally, is_knob, is_near_knob
 
 
 class Kind(Enum):
@@ -104,7 +102,7 @@ def inspect_extracted(text: bytes) -> Content:
 def _is_sysctl(text: str) -> bool:
     """Whether it has statements, and each is a kernel setting."""
     lines = (line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#;")
-    return _KERNEL_SETTING.match(next(lines, "")) is not None and all(map(_KERNEL_SETTING.match, lines))
+    return "=" in text and _KERNEL_SETTING.match(next(lines, "")) is not None and all(map(_KERNEL_SETTING.match, lines))
 
 
 def _decode(data: bytes) -> str:
@@ -131,7 +129,7 @@ def _judge(path: str, lines: Tally, allow_misspelling: bool) -> Kind:
     if "MyType" in names and not lines.uses and not lines.roles:
         return Kind.OTHER  # an ad, as condor_status -long or condor_q -long prints it
     allow_misspelling = allow_misspelling and len(names) <= _MOST_NAMES_TO_SPELL
-    knobs = {each for each in names if is_knob(each) or (allow_misspelling and _is_near_knob(each))}
+    knobs = {each for each in names if is_knob(each) or (allow_misspelling and is_near_knob(each))}
     if 2 * len(knobs) <= len(names) or lines.sections or lines.colons:
         knobs = {each for each in knobs if not each.islower()}
     signs = len(knobs) + lines.uses
@@ -149,8 +147,3 @@ def _judge(path: str, lines: Tally, allow_misspelling: bool) -> Kind:
         return Kind.OTHER
     styled = lines.includes or any(not each.islower() for each in names)
     return Kind.MACROS if styled and mostly_statements and well_named else Kind.UNTOLD
-
-
-def _is_near_knob(name: str) -> bool:
-    known = catalog_for(DEFAULT_VERSION).names
-    return len(name) > 8 and name.isupper() and best_guess(name, known, 0.9) is not None

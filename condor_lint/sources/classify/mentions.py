@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from condor_lint.sources.classify.tally import is_knob
+from condor_lint.sources.classify.tally import is_knob, is_near_knob
 
 _NEVER_HOLDS_SETTINGS = re.compile(
     r"\.(md|markdown|rst|adoc|tex|html?|csv|tsv|lock|log|out|err|patch|diff|pyc|css|ambr|sub|submit_file|jdl|dag"
@@ -22,6 +22,9 @@ _SETTING = re.compile(
 _CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d")
 # condor-lint's own reports and baselines quote settings.
 _OWN_OUTPUT = re.compile(rb'checked as HTCondor |"(condor_version|check_name|fingerprint)":|"name": "condor-lint"')
+# Scripts use these for their own ends, and no site sets them as knobs.
+_NO_SETTINGS = frozenset({"CONDOR_VERSION", "CONDOR_PLATFORM", "CONDOR_CONFIG"})
+_MOST_NAMES_TO_SPELL = 20
 _COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
 
 
@@ -35,10 +38,11 @@ def settings_in(data: bytes) -> list[str]:
         return []
     text = _COMMENT.sub(b"", data)
     names: dict[str, None] = {}
-    certain = _CONFIGURATION_PATH.search(text) is not None
-    for found in _SETTING.finditer(text):
+    certain = names_a_path = _CONFIGURATION_PATH.search(text) is not None
+    for number, found in enumerate(_SETTING.finditer(text)):
         name = (found["variable"] or found["name"] or found["argument"] or b"").decode()
-        if not name or is_knob(name):
+        may_be_misspelt = (names_a_path or found["variable"]) and number < _MOST_NAMES_TO_SPELL
+        if name not in _NO_SETTINGS and (not name or is_knob(name) or (may_be_misspelt and is_near_knob(name))):
             names[name or "a `use` line"] = None
             certain = certain or not (found["name"] or found["argument"])
     return list(names) if certain or len(names) > 1 else []

@@ -11,6 +11,7 @@ from condor_lint.language.parsing import statements
 from condor_lint.language.parsing.lines import Line, logical_lines
 from condor_lint.pool import Role
 from condor_lint.pool.roles import roles_of_daemons, roles_of_templates
+from condor_lint.spelling import best_guess
 
 # Most lines of other formats are not, and the parser would spend its time on wording errors for them.
 _WORTH_PARSING = re.compile(r"\s*([^\s=:]+\s*)?[@+]?[=:]|(if|elif|else|endif|use|@?include)\b", re.I)
@@ -113,3 +114,10 @@ def is_knob(spelling: str) -> bool:
     if name.startswith(_OWN_PREFIXES):
         return True
     return any(catalog_for(version).knob(name) for version in (DEFAULT_VERSION, RELEASES[0]))
+
+
+@lru_cache(maxsize=4096)
+def is_near_knob(name: str) -> bool:
+    """Slow: the name is compared with the whole catalog."""
+    known = catalog_for(DEFAULT_VERSION).names
+    return len(name) > 8 and name.isupper() and best_guess(name, known, 0.9) is not None

@@ -121,6 +121,8 @@ class CarriedHosts:
 
     def _place_unread(self) -> None:
         """Its lines are checked all the same: a later step may move the file to where it is read."""
+        if not self._unread:
+            return
         read = {file for host in self.hosts for file in host.master.configuration.files}
         seen: set[Document] = set()
         for installation, path, part in self._unread:
@@ -154,7 +156,8 @@ class CarriedHosts:
 
     def _is_misplaced(self, installation: Installation, path: str, part: Placed) -> bool:
         """Only under HTCondor's own folder, and only if no other line could lead to it or move it."""
-        if not is_within(path, installation.home) or UNKNOWN_PART in path or naming.TEMPLATE_SUFFIX.search(path):
+        is_guessed = not part.destination or UNKNOWN_PART in part.destination
+        if is_guessed or not is_within(path, installation.home) or naming.TEMPLATE_SUFFIX.search(path):
             return False
         if any(gap.origin and UNKNOWN_PART in gap.what for gap in load(installation.recipe, "MASTER").gaps):
             return False

@@ -13,6 +13,7 @@ from condor_lint.language.recipe import Facts, File, Folder, Recipe, RootFile
 from condor_lint.language.records import Gap, LoadFailure, State
 from condor_lint.pool import Extent, Role
 from condor_lint.pool.roles import running_roles
+from condor_lint.sources.assumptions import PACKAGED_CE
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.tree.host_files import HostFiles, Placement
@@ -20,7 +21,6 @@ from condor_lint.sources.tree.host_files import HostFiles, Placement
 Layer = Union[RootFile, File, Folder]
 
 _CE_FOLDER = re.compile(r"condor[-_]?ce/config(\.d)?(/|$)")
-PACKAGED_CE = Gap("HTCondor-CE's packaged files", "they define policies and macros that a site's files build on")
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,13 @@ from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, missing_submodu
 from condor_lint.wording import first_few
 
 MOST_FILES_TO_SPELL = 100
+_MANY = 4
 _EMBEDDING_KINDS = (Kind.OTHER, Kind.SCRIPT, Kind.UNTOLD, Kind.SYSTEMD)
+
+
+def _is_telling(name: str) -> bool:
+    is_of_a_host = naming.is_shared(name) or naming.named_role(name) or naming.is_config_folder(name)
+    return bool(is_of_a_host) or "condor" in name.lower()
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,22 @@ class Leftovers:
             yield NotChecked(
                 os.path.relpath(path), "it names no known knob; if HTCondor reads it, check it by its own path"
             )
-        for path, why in self.survey.refused.items():
-            if path not in self.visited:
-                yield NotChecked(os.path.relpath(path), why)
+        yield from self._refused()
         yield from self._embedded()
+
+    def _refused(self) -> Iterator[NotChecked]:
+        """Where there are many, those whose name says nothing of configuration share one line."""
+        others: dict[str, list[str]] = {}
+        for path, why in self.survey.refused.items():
+            name = os.path.basename(path)
+            if path in self.visited:
+                continue
+            if _is_telling(name) or naming.suggests_configuration(name):
+                yield NotChecked(os.path.relpath(path), why)
+            else:
+                others.setdefault(why, []).append(os.path.relpath(path))
+        for why, names in others.items():
+            yield from (NotChecked(each, why) for each in ([first_few(names)] if len(names) > _MANY else names))
 
     def _beside_dumps(self) -> Iterator[NotChecked]:
         """Among the saved outputs of other hosts, a file that is empty or holds an error is a host that was missed."""
@@ -90,9 +108,7 @@ class Leftovers:
     def _missing_submodules(self) -> Iterator[NotChecked]:
         """Those whose name speaks for them. One that a host reads is among that host's gaps."""
         for folder in {each: None for path in self.given for each in missing_submodules(self.survey.tree, path)}:
-            name, in_scope = os.path.basename(folder), self._is_given(folder)
-            telling = naming.is_shared(name) or naming.named_role(name) or naming.is_config_folder(name)
-            if in_scope and folder not in self.visited and (telling or "condor" in name.lower()):
+            if self._is_given(folder) and folder not in self.visited and _is_telling(os.path.basename(folder)):
                 yield NotChecked(os.path.relpath(folder), NOT_CHECKED_OUT)
 
     def _skipped_among_pieces(self) -> Iterator[NotChecked]:

@@ -11,7 +11,7 @@ from condor_lint.language.configuration import load
 from condor_lint.language.recipe import Environment, PackagedRoot, Recipe, RootFile, Step
 from condor_lint.pool import Extent, Role
 from condor_lint.pool.roles import running_roles
-from condor_lint.sources.discovery.drafts import PACKAGED_CE
+from condor_lint.sources.assumptions import PACKAGED_CE
 from condor_lint.sources.extract.installing import (
     CE_HOME,
     HOME,

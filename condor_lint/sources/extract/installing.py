@@ -31,8 +31,13 @@ def destination_of(placed: Placed, *, has_root: bool) -> str:
         return home + tail[0]
     if not unknown:
         return path
-    own = naming.rendered_name(os.path.basename(placed.document.file)) if name == UNKNOWN_PART else name
+    own = _name_after(placed.document.file) if name == UNKNOWN_PART else name
     return f"{home}/{own}" if own == "condor_config.local" else f"{home}/config.d/{own}"
+
+
+def _name_after(carrier: str) -> str:
+    """For a file whose name is unknown. It must not end as a script's does, since HTCondor passes those over."""
+    return re.sub(r"\.(sh|py|pl)$", ".conf", naming.rendered_name(os.path.basename(carrier)))
 
 
 def installed(writes: Iterable[tuple[str, Placed]]) -> dict[str, list[Placed]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from condor_lint.language.document import Document
+from condor_lint.sources.classify.mentions import settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.extract.carriers import CARRIERS, Carrier
 from condor_lint.sources.extract.results import Extraction
@@ -25,7 +26,7 @@ class Carried:
 
 def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs) -> Carried:
     carried = Carried()
-    speaking = survey.speaking_of_condor(files)
+    speaking = _with_scripts_nearby(survey, files, survey.speaking_of_condor(files))
     for carrier in CARRIERS:
         candidates = [path for path in speaking if path not in carried.carrier_of and _fits(carrier, survey, path)]
         if not candidates:
@@ -38,6 +39,14 @@ def run_extractors(survey: Survey, files: Sequence[str], inputs: TemplateInputs)
         for file in (*(each.file for each in found.files), *(each.file for each in found.spare)):
             carried.carrier_of.setdefault(file, carrier.name)
     return carried
+
+
+def _with_scripts_nearby(survey: Survey, files: Sequence[str], speaking: Sequence[str]) -> list[str]:
+    """A script that echoes settings into "$CONFIG_FILE" need not name HTCondor, if a file beside it does."""
+    chosen, folders = set(speaking), {path.rpartition("/")[0] for path in speaking}
+    scripts = (path for path in files if path.endswith((".sh", ".bash")) and path.rpartition("/")[0] in folders)
+    chosen.update([path for path in scripts if path not in chosen and settings_in(survey.read(path))])
+    return [path for path in files if path in chosen]
 
 
 def _fits(carrier: Carrier, survey: Survey, path: str) -> bool:

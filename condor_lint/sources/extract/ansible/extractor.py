@@ -29,6 +29,9 @@ from condor_lint.sources.extract.scene import Scene
 
 _MAX_PLAYS = 1000
 _HOLDS_VARIABLES = re.compile(r"/(group_vars|host_vars|defaults|vars)/")
+_KNOB_TABLE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\w{0,50}condor\w{0,50}:[ \r]*\n +[A-Z]+_[A-Z0-9_]+:")
+_MANIFEST = re.compile(rb"(?m)^(apiVersion:|services:|#cloud-config)")
+_OF_ANOTHER_CARRIER = re.compile(r"(values|compose)[^/]*$")
 _HOLDS_STATEMENT = re.compile(rb"[A-Z]_[A-Z0-9_]+\s*[=:]|(?i:use\s+(role|feature|policy|security)\s*:)")
 
 
@@ -117,11 +120,19 @@ class _Extractor:
             except NotRendered as error:
                 self.states[FileState(path, Coverage.NOT_CHECKED, str(error))] = None
         for path in self.scene.candidates:
-            holds_tasks, holds_variables = search.holds_tasks(project, path), _HOLDS_VARIABLES.search(path)
+            holds_tasks = search.holds_tasks(project, path)
+            holds_variables = _HOLDS_VARIABLES.search(path) or self._is_knob_table(path)
             if (holds_tasks or holds_variables) and _HOLDS_STATEMENT.search(self.scene.read(path) or b""):
                 with suppress(NotRendered):
                     self._add_spare_yaml(path, remainder, holds_tasks=holds_tasks)
         return tuple(remainder.documents)
+
+    def _is_knob_table(self, path: str) -> bool:
+        """Variables kept anywhere else, with knobs right under a key like `htcondor_worker`, and no other carrier's."""
+        if not path.endswith((".yml", ".yaml")) or _OF_ANOTHER_CARRIER.search(path):
+            return False
+        data, chart = self.scene.read(path) or b"", os.path.join(os.path.dirname(path), "Chart.yaml")
+        return bool(_KNOB_TABLE.search(data)) and not _MANIFEST.search(data) and not self.project.first([chart])
 
     def _add_spare_yaml(self, path: str, remainder: Remainder, *, holds_tasks: bool) -> None:
         node = None if SUFFIX.search(path) else self.project.yaml(path)

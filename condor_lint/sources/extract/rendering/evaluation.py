@@ -205,7 +205,10 @@ class Evaluator:
             self.variables.update(zip(names, values))
             self.evaluate(body)
 
+        self.used = []
         items = self.evaluate(source)
+        origin, outer_places = tuple(self.used[:3]), dict(self.places)
+        self.places.update(dict.fromkeys(names, origin))
         try:
             turns = self.turns(items, len(names))
         except MISUSE:
@@ -215,7 +218,10 @@ class Evaluator:
             self.either(why, source.place, [lambda: turn([Unknown(why)] * len(names)), lambda: None], loop=True)
         else:
             for values in turns:
+                entry = getattr(items, "places", {}).get(values[0]) if isinstance(values[0], str) else None
+                self.places.update(dict.fromkeys(names, (entry,) if entry else origin))
                 turn(values)
+        self.places.update({name: outer_places.get(name, ()) for name in names})
         self.variables = {name: value if name in names else self.variables[name] for name, value in outer.items()}
 
     def turns(self, items: Value, count: int) -> list[Sequence[Value]]:

@@ -1,0 +1,61 @@
+"""A file that holds settings is read or named, and one that holds none is left alone."""
+
+import pytest
+from rendering_support import faults, states
+from support import check, run, write
+
+POOL = {"condor_config.local": "use ROLE : Execute\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Vagrantfile", 'c.vm.provision "shell", inline: "echo POLLING_INTERVL = 5 >> /etc/condor/config.d/10"\n'),
+        ("start.py", 'import os\nos.environ["_CONDOR_POLLING_INTERVL"] = "5"\n'),
+    ],
+)
+def test_a_file_whose_only_knob_is_misspelt_is_named(tmp_path, name, text):
+    assert states(check(tmp_path, {**POOL, name: text}))[name] == "not-checked"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("run", '#!/bin/sh\nCONDOR_VERSION=9\nCONDOR_CONFIG="/opt/$CONDOR_VERSION/etc/condor_config"\n'),
+        ("slurm/devices.conf", "/dev/null\n/dev/sd*\n"),
+    ],
+)
+def test_a_file_without_settings_is_not_named(tmp_path, name, text):
+    assert list(states(check(tmp_path, {**POOL, name: text}))) == ["condor_config.local"]
+
+
+def test_many_unrelated_links_share_a_line(tmp_path):
+    write(tmp_path / "site", POOL)
+    for name in ("lib1", "lib2", "lib3", "lib4", "lib5", "50-pool.conf"):
+        (tmp_path / "site" / name).symlink_to(tmp_path)
+    assert run("check", tmp_path / "site", "--format", "concise").out.count("leads out of the tree") == 2
+
+
+def test_a_script_that_never_names_htcondor_is_read(tmp_path):
+    script = '#!/bin/sh\nfor n in 1; do\necho "NUM_CPUS = $N" >> "$F"\necho "START = (1" >> "$F"\ndone\n'
+    assert faults(check(tmp_path, {**POOL, "size.sh": script})) == [("invalid-expression", "size.sh:4")]
+
+
+def test_a_mapping_of_knobs_is_read_wherever_it_lies(tmp_path):
+    table = "other: 1\nhtcondor_worker:\n  CONDOR_HOST: cm\n  UID_DOMAIN: x\n  POLLING_INTERVL: 5\n"
+    assert faults(check(tmp_path, {"site/base.yml": table})) == [("misspelt-knob", "base.yml:5")]
+
+
+def test_a_lone_compute_entrypoint_is_not_given_every_role(tmp_path):
+    document = check(tmp_path, {"htcondor-ce/config/10-a.conf": "CONDOR_VIEW_HOST = view.example.org\n"})
+    assert [host["roles"] for host in document["hosts"]] == [[]]
+
+
+def test_a_knob_from_a_loop_over_hiera_points_at_its_key(tmp_path):
+    files = {
+        "htcondor/manifests/init.pp": "class htcondor (Hash $knobs = {}) {\n"
+        "  file { '/etc/condor/config.d/10': content => template('htcondor/a.erb') }\n}\n",
+        "htcondor/templates/a.erb": "<% @knobs.each do |k, v| -%>\n<%= k %> = <%= v %>\n<% end -%>\n",
+        "htcondor/data/common.yaml": "htcondor::knobs:\n  UID_DOMAIN: x\n  POLLING_INTERVL: 5\n",
+    }
+    assert faults(check(tmp_path, files)) == [("misspelt-knob", "a.erb:2", "common.yaml:3")]
