@@ -69,7 +69,7 @@ def _before(audit: Audit) -> Iterator[Step]:
     what = "On every host that is upgraded, keep the version and the configuration, to compare with and to go back to."
     commands = (
         f"mkdir -p -m 700 {_SAVED} && condor_version > {_SAVED}/version && condor_config_val -dump > {_SAVED}/dump",
-        f'cp -a "$(dirname "$(condor_config_val -config | sed -n 2p | xargs)")" {_SAVED}/configuration',
+        f'cp -a "$(dirname "$(condor_config_val -config | head -n 1 | xargs)")" {_SAVED}/configuration',
     )
     yield Step(Phase.BEFORE, span.only, "Keep a way back", what, commands)
     first = [each for each in _serious(audit) if each.rule not in _WITH_THE_HOST | _AFTERWARDS]
