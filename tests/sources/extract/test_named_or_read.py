@@ -55,7 +55,7 @@ def test_a_knob_from_a_loop_over_hiera_points_at_its_key(tmp_path):
     files = {
         "htcondor/manifests/init.pp": "class htcondor (Hash $knobs = {}) {\n"
         "  file { '/etc/condor/config.d/10': content => template('htcondor/a.erb') }\n}\n",
-        "htcondor/templates/a.erb": "<% @knobs.each do |k, v| -%>\n<%= k %> = <%= v %>\n<% end -%>\n",
+        "htcondor/templates/a.erb": "<% @knobs.sort.each do |k, v| -%>\n<%= k %> = <%= v %>\n<% end -%>\n",
         "htcondor/data/common.yaml": "htcondor::knobs:\n  UID_DOMAIN: x\n  POLLING_INTERVL: 5\n",
     }
     assert faults(check(tmp_path, files)) == [("misspelt-knob", "a.erb:2", "common.yaml:3")]

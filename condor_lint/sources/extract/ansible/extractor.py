@@ -22,6 +22,7 @@ from condor_lint.sources.extract.ansible.unrendered import Remainder, task_texts
 from condor_lint.sources.extract.ansible.variables import Known
 from condor_lint.sources.extract.jinja.extractor import SUFFIX, nothing_known
 from condor_lint.sources.extract.jinja.parsing import Options
+from condor_lint.sources.extract.jinja.pieces import Piece
 from condor_lint.sources.extract.jinja.rendering import render
 from condor_lint.sources.extract.jinja.values import Budget, NotRendered
 from condor_lint.sources.extract.results import Extraction, FileState, StatedHost
@@ -48,6 +49,7 @@ class _Extractor:
         self.faults: dict[CarrierFault, None] = {}
         self.reasons: dict[Reason, None] = {}
         self.templates: dict[str, Options] = {}
+        self.edited_out: set[Piece] = set()
         self.roles_run: set[str] = set()
         self._inventories: dict[tuple[str, ...], Inventory] = {}
 
@@ -84,6 +86,7 @@ class _Extractor:
         try:
             for host in hosts:
                 run = host.result.run
+                self.edited_out.update(run.outcome.files.edited_out)
                 self.roles_run |= run.roles
                 self.templates.update(run.outcome.templates)
                 self.states.update(dict.fromkeys(run.outcome.states))
@@ -111,6 +114,7 @@ class _Extractor:
 
     def _spare(self, documents: Iterable[Document]) -> tuple[Document, ...]:
         remainder, project = Remainder(documents), self.project
+        remainder.leave_out(self.edited_out)
         for path in self.scene.candidates if self.hosts else ():
             if "/templates/" in path and SUFFIX.search(path) and self.scene.survey.content(path).kind is Kind.TEMPLATE:
                 self.templates.setdefault(path, ())

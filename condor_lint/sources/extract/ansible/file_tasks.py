@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -23,15 +24,17 @@ from condor_lint.sources.extract.jinja.documents import documents_of
 from condor_lint.sources.extract.jinja.extractor import is_configuration, is_configuration_path
 from condor_lint.sources.extract.jinja.filters import search, to_bool
 from condor_lint.sources.extract.jinja.parsing import Options, Template
-from condor_lint.sources.extract.jinja.pieces import Piece, pieces_of, text_of
+from condor_lint.sources.extract.jinja.pieces import Piece, encoded, pieces_of, text_of
 from condor_lint.sources.extract.jinja.rendering import Loader, render
 from condor_lint.sources.extract.jinja.values import NotRendered, Unknown
 from condor_lint.sources.extract.results import Extraction, FileState
+from condor_lint.sources.extract.shell.editing import sought_by_sed
 from condor_lint.sources.extract.shell.extractor import read_script
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar
 
 _SHELL_CONFIGURES = re.compile(r"get\.htcondor\.org|(>|\b(tee|cp|mv|sed|ln)\s).{0,300}(/config\.d|/condor_config(?!_))")
 _MOVES = re.compile(r"get\.htcondor\.org|\b(cp|mv|sed|ln)\s")
+_SHELL_WORD = re.compile(rb"""'([^']*)'|"([^"]*)"|([^\s'"]+)""")
 _DELIMITERS = [f"{kind}_{end}_string" for kind in ("block", "variable", "comment") for end in ("start", "end")]
 _MAX_COPIED = 500
 _ENOUGH_TO_TELL = 100_000  # bytes of a copied file
@@ -78,6 +81,8 @@ class FileTask:
             self._obscure(path)
 
     def _command(self, command: Node | None) -> None:
+        if command and re.search(r"\bsed\s", command.string()):
+            self._sed(known_text(self.variables.guess(command)))
         if command is None or not _SHELL_CONFIGURES.search(command.string()):
             return
         try:
@@ -94,6 +99,14 @@ class FileTask:
             write(each.destination, pieces_of(each.document), self.origin, doubt)
         if not written or _MOVES.search(command.string()):
             self._gap("what a command configures", "commands are not run")
+
+    def _sed(self, command: str) -> None:
+        """It is taken to edit each file whose name it has, or every file if it has a wildcard in HTCondor's folder."""
+        words = [b"".join(each) for each in _SHELL_WORD.findall(encoded(command))]
+        marks = [each.decode(errors="replace") for each in sought_by_sed(words)]
+        for path in self.outcome.files:
+            if posixpath.basename(path) in command or re.search(r"condor\S*/\S*\*", command):
+                self.outcome.files.blur(path, lambda line: any(each in line for each in marks), "`sed` changes it")
 
     def _text(self, *names: str) -> str:
         return known_text(self.variables.guess(self.call.first(*names)))
@@ -112,6 +125,11 @@ class FileTask:
             why = f"what the {self.call.module} task does to it is not followed"
             self.outcome.files.distrust(path, why)
             self._gap(path, why)
+            if option := self._text("option"):
+                self.outcome.files.blur(path, lambda line: line.partition("=")[0].strip() == option, why)
+            elif matcher := self._matcher("regexp", "regex"):
+                with suppress(regex.error, TimeoutError, ValueError):
+                    self.outcome.files.blur(path, matcher, why)
 
     def _find(self, name: str, subfolder: str, *, folder: bool = False) -> str | None:
         project = self.variables.project

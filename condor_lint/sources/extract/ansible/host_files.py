@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from condor_lint.sources.extract.results import Placed
 
 Line = list[Piece]
 Matcher = Callable[[str], bool]
+
+_BEFORE_THE_VALUE = re.compile(r"[ \t]*(?:[\w.]+[ \t]*=[ \t]*)?")
 
 
 class Doubt(NamedTuple):
@@ -65,8 +68,23 @@ def _doubted(lines: list[Line], doubt: Doubt, *, unless: bool = False) -> list[L
     return [[piece.doubted(doubt.why, arms) for piece in line] for line in lines if doubt.why or not unless]
 
 
+def _with_unknown_value(line: Line, why: str) -> Line:
+    """The name stays, and so does a backslash that joins the next line."""
+    text, kept = text_of(line), []
+    left = len(head[0]) if (head := _BEFORE_THE_VALUE.match(text)) else 0
+    for piece in line:
+        if len(piece.text) > left:
+            kept += [piece.cut(0, left)] if left else []
+            ending = " \\\n" if text.rstrip().endswith("\\") else "\n"
+            return [*kept, piece.cut(left, len(piece.text)).unknown(why), line[-1].after(ending)]
+        kept.append(piece)
+        left -= len(piece.text)
+    return line
+
+
 class HostFiles:
     def __init__(self) -> None:
+        self.edited_out: list[Piece] = []  # text that was written, and that a later task replaced or removed
         self._files: dict[str, list[_Version]] = {}
         self._blocks: dict[tuple[str, str], list[Line]] = {}  # by path and marker
 
@@ -92,6 +110,17 @@ class HostFiles:
         for version in self._files.get(path, ()):
             version.doubt = version.doubt._replace(why=why)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def blur(self, path: str, matcher: Matcher, why: str) -> None:
+        """The value on each line that matches becomes a hole, so that no placeholder is taken for a mistake."""
+        for lines in (version.editable() for version in self._files.get(path, ())):
+            for index, line in enumerate(lines):
+                if (text := text_of(line)[:-1]).strip()[:1] not in ("", "#") and matcher(text):
+                    self.edited_out += line
+                    lines[index] = _with_unknown_value(line, why)
+
     def _edited(self, path: str, origin: Origin) -> list[list[Line]]:
         versions = self._files.setdefault(path, [])
         if all(version.doubt.why for version in versions) and not (versions and versions[-1].appends):
@@ -110,6 +139,7 @@ class HostFiles:
         is_certain = not any(piece.hole or piece.doubt for piece in line)
         for lines in self._edited(path, origin):
             if (found := _last_match(lines, matcher)) is not None:
+                self.edited_out += lines[found]
                 lines[found : found + 1] = _doubted([lines[found]], doubt, unless=True) + new
             elif not (is_certain and any(text_of(each)[:-1] == text and not each[0].doubt for each in lines)):
                 index = position.among(lines)
@@ -117,6 +147,7 @@ class HostFiles:
 
     def remove_lines(self, path: str, matcher: Matcher, doubt: Doubt) -> None:
         for lines in (version.editable() for version in self._files.get(path, ())):
+            self.edited_out += (piece for each in lines if matcher(text_of(each)[:-1]) for piece in each)
             groups = (_doubted([each], doubt, unless=True) if matcher(text_of(each)[:-1]) else [each] for each in lines)
             lines[:] = [each for group in groups for each in group]
 

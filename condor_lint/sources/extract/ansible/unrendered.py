@@ -46,6 +46,11 @@ class Remainder:
             if document.is_literal(each):
                 seen[each.start : each.end] = b"\1" * (each.end - each.start)
 
+    def leave_out(self, pieces: Iterable[Piece]) -> None:
+        for piece in (each for outer in pieces for each in (outer, outer.inner) if each and each.literal):
+            seen = self._seen.setdefault(piece.source.file, bytearray(len(piece.source.content)))
+            seen[piece.start : piece.end] = b"\1" * (piece.end - piece.start)
+
     def _is_new(self, piece: Piece) -> bool:
         seen = self._seen.get(piece.source.file)
         return piece.literal and bool(piece.text.strip()) and (seen is None or 1 not in seen[piece.start : piece.end])

@@ -15,6 +15,7 @@ from condor_lint.sources.extract.rendering.values import (
     Input,
     NotKnown,
     Place,
+    Table,
     Text,
     Unknown,
     Value,
@@ -217,8 +218,10 @@ class Evaluator:
             self.variables.update(dict.fromkeys(assigned & outer.keys(), Unknown(why)))
             self.either(why, source.place, [lambda: turn([Unknown(why)] * len(names)), lambda: None], loop=True)
         else:
+            tables = (items, *(outer.get(each.value) for each in source.walk() if each.kind == "variable"))
+            keys = next((each.places for each in tables if isinstance(each, Table)), {})  # also after `.sort`
             for values in turns:
-                entry = getattr(items, "places", {}).get(values[0]) if isinstance(values[0], str) else None
+                entry = keys.get(values[0]) if isinstance(values[0], str) else None
                 self.places.update(dict.fromkeys(names, (entry,) if entry else origin))
                 turn(values)
         self.places.update({name: outer_places.get(name, ()) for name in names})

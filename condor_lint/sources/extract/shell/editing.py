@@ -13,13 +13,19 @@ _NOT_LITERAL = re.compile(rb"\[[^\]]*\]+|\\[\w(){}+?|<>]|[.*^$+?()|]|" + UNKNOWN
 _MOST_PATTERNS = 50
 
 
-def after_sed(document: Document, scripts: Sequence[bytes], why: str) -> Document:
-    """The value on each line that sed may change becomes a hole, so that no placeholder is taken for a mistake."""
+def sought_by_sed(scripts: Sequence[bytes]) -> list[bytes]:
+    """For each pattern of the scripts, the longest text that a line must hold to match it."""
     patterns = [found[1] or found[3] for script in scripts for found in _PATTERN.finditer(script)][:_MOST_PATTERNS]
     marks = [max(_NOT_LITERAL.split(each), key=len).replace(b"\\", b"").strip(b" \t=#") for each in patterns]
+    return [mark for mark in marks if mark]
+
+
+def after_sed(document: Document, scripts: Sequence[bytes], why: str) -> Document:
+    """The value on each line that sed may change becomes a hole, so that no placeholder is taken for a mistake."""
+    marks = sought_by_sed(scripts)
     text, result, position = Text(document), list[Slice](), 0
     for line in re.finditer(rb"(?m)^[ \t]*(?!#)([\w.]+[ \t]*=[ \t]*|(?=\S))([^\r\n]*?)(?:[ \t]*\\)?\r?$", text.data):
-        if any(mark and mark in line[0] for mark in marks):
+        if any(mark in line[0] for mark in marks):
             result += [*text.cut(position, line.start(2)), text.hole(*line.span(2), why)]
             position = line.end(2)
     return text.of(result + text.cut(position)) if result else document

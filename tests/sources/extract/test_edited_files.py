@@ -1,0 +1,29 @@
+"""A placeholder that a later Ansible task replaces is no mistake."""
+
+import pytest
+from rendering_support import faults
+from support import check
+
+PATH = "/etc/condor/config.d/10"
+
+
+@pytest.mark.parametrize("writer", ["template", "copy"])
+@pytest.mark.parametrize(
+    "task",
+    [
+        f"replace: {{path: {PATH}, regexp: FILLME, replace: '60'}}",
+        f"lineinfile: {{path: {PATH}, regexp: ^UPDATE_INT, line: UPDATE_INTERVAL = 60}}",
+        f"lineinfile: {{path: {PATH}, regexp: ^(UPDATE_INTERVAL), line: '\\1 = 60', backrefs: true}}",
+        f"lineinfile: {{path: {PATH}, regexp: FILLME, state: absent}}",
+        f"ini_file: {{path: {PATH}, option: UPDATE_INTERVAL, value: 60}}",
+        f"shell: sed -i 's/FILLME/{{{{ ansible_x }}}}/' {PATH}",
+        "shell: sed -i s/FILLME/60/ /etc/condor/config.d/*",
+    ],
+)
+def test_only_the_lines_that_stay_are_judged(tmp_path, writer, task):
+    files = {
+        "hosts": "wn1\n",
+        "site.yml": f"- hosts: all\n  tasks:\n  - {writer}: {{src: pool.conf, dest: {PATH}}}\n  - {task}\n",
+        "pool.conf": "use ROLE : Execute\nUPDATE_INTERVAL = FILLME\nSTART = (1\n",
+    }
+    assert faults(check(tmp_path, files)) == [("invalid-expression", "pool.conf:3")]
