@@ -36,6 +36,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(prose=_prose, one_line=lambda value: terminal.printable(str(value)))
+    environment.tests["moved"] = selection.has_moved
     environment.globals.update(
         advice=advice,
         at=at,
