@@ -20,6 +20,7 @@ _START = re.compile(r"#+\s*condor-lint\s*:")
 _CARRIER_COMMENT = re.compile(
     r"\s*(?:#+|//|\{#-?|<%-?#|\{\{-?\s*/\*)\s*condor-lint\s*:(?P<text>.*?)(?:-?#\}|-?%>|\*/\s*-?\}\})?\s*"
 )
+_KNOB_AS_KEY = re.compile(r"\s*[A-Z][A-Z0-9_.]*:[ \t]+[^\s|>]")  # a whole setting in YAML, which a loop may print
 _DIRECTIVE = re.compile(
     r"\s*(?P<verb>ignore(?:-file)?)\s+(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)(?:\s+until\s+(?P<until>[^\s:]+))?"
     r"\s*(?:(?::|--\s)\s*(?P<reason>.*))?"
@@ -69,7 +70,7 @@ def read_carrier_suppressions(
             if first:
                 end = next((each for each in after if each > first and not lines[each - 1].strip()), len(lines) + 1)
                 ends = (each.last_line or first for each in statements if first <= (each.line or 0) < end)
-                below = Origin(path, first, min(ends, default=first))
+                below = Origin(path, first, first if _KNOB_AS_KEY.match(lines[first - 1]) else min(ends, default=first))
             yield from _directive(found["text"].rstrip(), Origin(path, number, number), below, known)
 
 

@@ -1,4 +1,4 @@
-"""A placeholder that a later Ansible task replaces is no mistake."""
+"""A placeholder that a later task or command replaces is no mistake."""
 
 import pytest
 from rendering_support import faults
@@ -24,6 +24,24 @@ def test_only_the_lines_that_stay_are_judged(tmp_path, writer, task):
     files = {
         "hosts": "wn1\n",
         "site.yml": f"- hosts: all\n  tasks:\n  - {writer}: {{src: pool.conf, dest: {PATH}}}\n  - {task}\n",
+        "pool.conf": "use ROLE : Execute\nUPDATE_INTERVAL = FILLME\nSTART = (1\n",
+    }
+    assert faults(check(tmp_path, files)) == [("invalid-expression", "pool.conf:3")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'find /etc/condor -type f | xargs sed -i "s/FILLME/$I/"',
+        'find /etc/condor -type f -exec sed -i "s/FILLME/$I/" {} +',
+        f'perl -pi -e "s/FILLME/$I/" {PATH}',
+        'for f in /etc/condor/config.d/*; do sed -i "s/FILLME/1/" "$f"; done',
+    ],
+)
+def test_a_start_up_script_may_reach_the_file_in_other_ways(tmp_path, command):
+    files = {
+        "Dockerfile": f'FROM almalinux:9\nCOPY pool.conf {PATH}\nCOPY start.sh /\nENTRYPOINT ["/start.sh"]\n',
+        "start.sh": f"#!/bin/sh\n{command}\nexec condor_master -f\n",
         "pool.conf": "use ROLE : Execute\nUPDATE_INTERVAL = FILLME\nSTART = (1\n",
     }
     assert faults(check(tmp_path, files)) == [("invalid-expression", "pool.conf:3")]

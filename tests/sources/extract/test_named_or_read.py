@@ -59,3 +59,28 @@ def test_a_knob_from_a_loop_over_hiera_points_at_its_key(tmp_path):
         "htcondor/data/common.yaml": "htcondor::knobs:\n  UID_DOMAIN: x\n  POLLING_INTERVL: 5\n",
     }
     assert faults(check(tmp_path, files)) == [("misspelt-knob", "a.erb:2", "common.yaml:3")]
+
+
+@pytest.mark.parametrize(
+    ("command", "state"),
+    [
+        ('condor_config_val -set "SHADOW_WORKLIFE = 5"', "partly-checked"),
+        ('python3 - <<EOF\nopen("/etc/condor/config.d/9", "w").write("MAX_JOBS_RUNING = 4")\nEOF', "partly-checked"),
+        ("condor_config_val SHADOW_WORKLIFE", "checked"),
+        ("condor_submit <<EOF\nexecutable = a\nqueue\nEOF", "checked"),
+    ],
+)
+def test_a_script_that_gives_settings_to_a_program_is_partly_checked(tmp_path, command, state):
+    script = f'#!/bin/sh\necho "NUM_CPUS = 1" > /etc/condor/config.d/10\n{command}\n'
+    assert states(check(tmp_path, {"a.sh": script})) == {"a.sh": state}
+
+
+def test_a_comment_above_a_knob_in_yaml_silences_no_later_line(tmp_path):
+    files = {
+        "hosts": "wn1\n",
+        "site.yml": "- hosts: all\n  tasks:\n  - template: {src: a.j2, dest: /etc/condor/config.d/10}\n",
+        "a.j2": "{% for k, v in knobs.items() %}\n{{ k }} = {{ v }}\n{% endfor %}\n{{ more }}\n",
+        "group_vars/all.yml": "knobs:\n  # condor-lint: ignore misspelt-knob: ours\n  POLLING_INTERVL: 5\n"
+        "more: |\n  UPDATE_INTERVL = 5\n",
+    }
+    assert faults(check(tmp_path, files)) == [("misspelt-knob", "all.yml:5")]

@@ -6,10 +6,13 @@ import posixpath
 import re
 from collections.abc import Callable
 
+from condor_lint.findings import Coverage
 from condor_lint.language.document import Arm, Document
 from condor_lint.language.records import UNKNOWN_PART
+from condor_lint.sources.classify.mentions import settings_in
+from condor_lint.sources.extract.results import FileState
 from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unknown_output
-from condor_lint.sources.extract.shell.file_commands import cat, copy, envsubst, remove, sed, tee
+from condor_lint.sources.extract.shell.file_commands import cat, copy, envsubst, remove, sed, sed_in_disguise, tee
 from condor_lint.sources.extract.shell.machine import Branch, is_setting
 from condor_lint.sources.extract.shell.printing import echo, printf
 from condor_lint.sources.extract.shell.text import Text, as_path, spelled
@@ -21,6 +24,7 @@ _QUIET = re.compile(
     r"mkdir|chmod|chown|chgrp|touch|true|false|:|\[.*|test|set|exit|return|break|continue|sleep|umask|wait|trap|\(\(.*",
     re.S,
 )
+_FILTERS = frozenset({"grep", "egrep", "awk", "cut", "head", "tail", "wc", "less", "more", "logger"})
 _READ_ALL = ([b"-r", b"-d", b""], [b"-rd", b""], [b"-d", b"", b"-r"], [b"-d", b""])
 _ASSIGNMENT = re.compile(rb"[\w.]+=")
 
@@ -121,6 +125,8 @@ def is_shell_script(path: str, data: bytes) -> bool:
 
 def _other(shell: Caller, call: Call) -> None:
     """A shell, a script, or a program that may be given one, as `su`, `ssh` and `docker exec` are."""
+    if editing := sed_in_disguise(call):
+        return sed(shell, editing)
     words, names = call.words, [posixpath.basename(spelled(each)) for each in call.words]
     runs = next((index for index, name in enumerate(names) if name in _SHELLS or name in ("su", "runuser")), None)
     flag = next((index for index, name in enumerate(names[:-1]) if re.fullmatch(r"-[a-z]*c[a-z]*", name)), None)
@@ -135,7 +141,18 @@ def _other(shell: Caller, call: Call) -> None:
         if given and _run_file(shell, call._replace(words=given)):
             return None
     shell.machine.mentioned.update(map(shell.machine.path, call.operands()))
+    if _is_given_settings(call):
+        why = f"line {call.origin.line} gives HTCondor settings to a program, which condor-lint does not follow"
+        shell.machine.states.append(FileState(words[0].file, Coverage.PARTLY, why))
     return print_out(shell, call, [unknown_output(call)]) if call.streams.output is not None else None
+
+
+def _is_given_settings(call: Call) -> bool:
+    """As in `condor_config_val -set`, or in a heredoc for `python -` or `kubectl apply -f -`."""
+    if call.name == "condor_config_val":
+        return not {"-set", "-rset"}.isdisjoint(call.options)
+    own = [each.text for each in call.streams.input or () if each.file == call.words[0].file]
+    return call.name not in _FILTERS and bool(settings_in(b"".join(own)))
 
 
 _COMMANDS: dict[str, Callable[[Caller, Call], None]] = {

@@ -12,13 +12,15 @@ from condor_lint.language.document import Document
 from condor_lint.language.records import UNKNOWN_PART, Gap
 from condor_lint.sources.extract.results import FileState
 from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unknown_output
-from condor_lint.sources.extract.shell.editing import after_sed
+from condor_lint.sources.extract.shell.editing import after_sed, sought_by_sed
 from condor_lint.sources.extract.shell.machine import Machine
 from condor_lint.sources.extract.shell.placement import is_read_by_default
 from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.shell.text import Text, as_path, unmarked
 
 _MOST_COPIED = 10_000
+_SHORTEST_PLACEHOLDER = 4
+_IN_PLACE = re.compile(r"-[Ernp]*i|--in-place")
 
 
 def _matching(machine: Machine, operand: str) -> list[str]:
@@ -99,12 +101,15 @@ def sed(shell: Caller, call: Call) -> None:
     if not scripts and operands:
         scripts = [operands.pop(0).encode()]
     why = f"`sed` changes it at {posixpath.basename(call.words[0].file)}:{call.origin.line}"
-    if not any(re.match(r"-[Ern]*i|--in-place", each) for each in call.options):
+    if not any(map(_IN_PLACE.match, call.options)):
         machine.mentioned.update(map(machine.path, operands))
         pieces = [after_sed(each, scripts, why) for each in _input(shell, call, operands)]
         print_out(shell, call, [unknown_output(call)] if "-n" in call.options else pieces)
         return
-    for path in (path for each in operands for path in _matching(machine, each)):
+    paths = [path for each in operands for path in _matching(machine, each)]
+    if not operands or "{}" in operands or any(UNKNOWN_PART in each and not machine.content(each) for each in paths):
+        paths += _possibly_edited(machine, scripts)
+    for path in dict.fromkeys(paths):
         parts = [part._replace(document=after_sed(part.document, scripts, why)) for part in machine.content(path)]
         if parts:
             machine.put(path, parts)
@@ -113,6 +118,21 @@ def sed(shell: Caller, call: Call) -> None:
             machine.states += [FileState(part.document.file, Coverage.PARTLY, why) for part in parts]
             edits = f"line {call.origin.line} edits {unmarked(path)} with sed, which condor-lint does not follow"
             machine.states.append(FileState(call.words[0].file, Coverage.PARTLY, edits))
+
+
+def _possibly_edited(machine: Machine, scripts: Sequence[bytes]) -> list[str]:
+    """When a variable, `find` or `xargs` names the files: those of HTCondor that hold what is sought."""
+    marks = [each for each in sought_by_sed(scripts) if len(each) >= _SHORTEST_PLACEHOLDER]
+    paths = (path for path in machine.paths() if path.startswith("/etc/condor"))
+    return [path for path in paths if any(mark in each.text for each in machine.documents(path) for mark in marks)]
+
+
+def sed_in_disguise(call: Call) -> Call | None:
+    """The editing command within `xargs sed -i`, `find -exec sed -i` or `perl -pi -e`."""
+    texts = [each.text for each in call.words]
+    if call.name in ("xargs", "find") and b"sed" in texts:
+        return call._replace(words=call.words[texts.index(b"sed") :])
+    return call if call.name == "perl" and any(map(_IN_PLACE.match, call.options)) else None
 
 
 def envsubst(shell: Caller, call: Call) -> None:
