@@ -73,7 +73,8 @@ def check_pool(
 @cache
 def _lease_rules() -> frozenset[str]:
     """Less those of goals, whose remedy is a command."""
-    ids = (check.rule_id for check in all_checks() if check.run.__module__.startswith(f"{rules.__name__}.leases."))
+    package = f"{rules.__name__}.leases."
+    ids = (check.rule_id for check in all_checks() if getattr(check.run, "__module__", "").startswith(package))
     return frozenset(rule_id for rule_id in ids if not rule_id.startswith("outage-goal-"))
 
 
