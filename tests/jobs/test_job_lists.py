@@ -140,7 +140,7 @@ def test_without_server_time_now_is_the_latest_time(tmp_path):
         ('{"hosts": []}', "none of JobStatus"),
         (FORMS["xml"][:-30], "XML is cut short"),
         ('<?xml version="1.0"?><html/>', "no list of ads"),
-        (gzip.compress(FORMS["long"].encode())[:-20], "truncated"),
+        (gzip.compress(FORMS["long"].encode(), mtime=0)[:-20], "truncated"),
         (bytes(range(256)), "no list of jobs"),
     ],
     ids=lambda value: str(value)[:20],

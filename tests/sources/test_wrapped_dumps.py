@@ -31,7 +31,7 @@ WRAPPED = {
     "pdsh.txt": prefixed("ap1.example.org: ", PLAIN),
     "quoted-pdsh.txt": prefixed("> ap1: ", PLAIN),
     "windows.txt": prefixed("ap1: ", PLAIN).replace("\n", "\r\n"),
-    "ap1.txt.gz": gzip.compress(PLAIN.encode()),
+    "ap1.txt.gz": gzip.compress(PLAIN.encode(), mtime=0),
     "ap1.xz": lzma.compress(PLAIN.encode(), preset=0),
     "ap1": bz2.compress(prefixed("ap1: ", PLAIN).encode()),
 }

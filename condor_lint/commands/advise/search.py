@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations
+from functools import cache, partial
+from itertools import combinations, product
 from typing import Any
 
 from condor_lint.commands.advise.answer import Change
@@ -21,6 +22,7 @@ _MOST_LEVERS = 4  # besides those that no solution does without
 class Search:
     def __init__(self, asked: Sequence[Outage], seconds: int) -> None:
         self._asked = sorted(asked, key=lambda outage: outage.safe)  # a plan that fails does so early
+        self._hard: list[Outage] = []  # those for which some plan has failed; among many hosts they are few
         self._seconds = seconds
         self._sides: dict[Role, list[Side[Any]]] = {
             role: list(dict.fromkeys(side for outage in asked for side in outage.sides(role))) for role in Role
@@ -64,14 +66,19 @@ class Search:
         return sum(lever.cost(self._sides[lever.role], value) for lever, value in plan.items())
 
     def _least(self, levers: Sequence[Lever]) -> Plan:
+        """Searches with the outages that have been in the way so far, and again if another turns out to be."""
+        while True:
+            known = len(self._hard)
+            plan = min((self._in_turn(levers, start) for start in range(len(levers))), key=self._cost)
+            if self._meets(plan) or len(self._hard) == known:
+                return plan
+
+    def _in_turn(self, levers: Sequence[Lever], start: int) -> Plan:
         """The lever that is eased first moves least, so each takes a turn at being first."""
-        plans = []
-        for start in range(len(levers)):
-            plan = self._furthest(levers)
-            for lever in (*levers[start:], *levers[:start]):
-                plan[lever] = self._eased(plan, lever)
-            plans.append(plan)
-        return min(plans, key=self._cost)
+        plan = self._furthest(levers)
+        for lever in (*levers[start:], *levers[:start]):
+            plan[lever] = self._eased(plan, lever)
+        return plan
 
     def _eased(self, plan: Plan, lever: Lever) -> int:
         """Bisects. `high` always meets the goal, so the result does even where the model is not monotonic."""
@@ -79,24 +86,31 @@ class Search:
         low, high = -1, len(values) - 1
         while high - low > 1:
             middle = (low + high) // 2
-            low, high = (low, middle) if self._meets({**plan, lever: values[middle]}) else (middle, high)
+            failed = self._first_failure({**plan, lever: values[middle]}, self._hard)
+            low, high = (middle, high) if failed else (low, middle)
         return values[high]
 
     def _meets(self, plan: Plan) -> bool:
-        """Whether the lines go only to the hosts that need them, or to every host of their role."""
-        return all(self._survives(outage, plan, everywhere) for outage in self._asked for everywhere in (False, True))
+        if self._first_failure(plan, self._hard):
+            return False
+        if failed := self._first_failure(plan, self._asked):
+            self._hard.append(failed)
+        return failed is None
 
-    def _survives(self, outage: Outage, plan: Plan, everywhere: bool) -> bool:
-        [execute] = _moved(outage.execute[0], Role.EXECUTE, plan, everywhere)
-        [central] = _moved(outage.central[0], Role.CENTRAL, plan, everywhere) if outage.central else {None}
-        safe = (
-            predict(outage.scenario, submit, execute, central).best.safe_seconds
-            for submit in _moved(outage.submit[0], Role.SUBMIT, plan, everywhere)
-        )
-        return all(seconds is None or seconds >= self._seconds for seconds in safe)
+    def _first_failure(self, plan: Plan, outages: Sequence[Outage]) -> Outage | None:
+        """The plan must hold whether the lines go only to the hosts that need them, or to every host of their role."""
+        moved = cache(partial(_moved, plan))
+        for outage, everywhere in product(outages, (False, True)):
+            [execute] = moved(outage.execute[0], Role.EXECUTE, everywhere)
+            [central] = moved(outage.central[0], Role.CENTRAL, everywhere) if outage.central else {None}
+            for submit in moved(outage.submit[0], Role.SUBMIT, everywhere):
+                safe = predict(outage.scenario, submit, execute, central).best.safe_seconds
+                if safe is not None and safe < self._seconds:
+                    return outage
+        return None
 
 
-def _moved(side: Side[Timers], role: Role, plan: Plan, everywhere: bool) -> set[Timers]:
+def _moved(plan: Plan, side: Side[Timers], role: Role, everywhere: bool) -> set[Timers]:
     timers = set(side.timers)
     for lever, value in plan.items():
         if lever.role is role and (lever.movable(side) if everywhere else lever.moves(side, value)):
