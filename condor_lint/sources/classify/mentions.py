@@ -41,7 +41,8 @@ def settings_in(data: bytes) -> list[str]:
     certain = names_a_path = _CONFIGURATION_PATH.search(text) is not None
     for number, found in enumerate(_SETTING.finditer(text)):
         name = (found["variable"] or found["name"] or found["argument"] or b"").decode()
-        may_be_misspelt = (names_a_path or found["variable"]) and number < _MOST_NAMES_TO_SPELL
+        is_own = name.startswith("CONDOR_")  # as scripts name their variables: CONDOR_GID
+        may_be_misspelt = ((names_a_path and not is_own) or found["variable"]) and number < _MOST_NAMES_TO_SPELL
         if name not in _NO_SETTINGS and (not name or is_knob(name) or (may_be_misspelt and is_near_knob(name))):
             names[name or "a `use` line"] = None
             certain = certain or not (found["name"] or found["argument"])

@@ -21,7 +21,7 @@ def test_a_file_whose_only_knob_is_misspelt_is_named(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("run", '#!/bin/sh\nCONDOR_VERSION=9\nCONDOR_CONFIG="/opt/$CONDOR_VERSION/etc/condor_config"\n'),
+        ("run", '#!/bin/sh\nCONDOR_VERSION=9\nCONDOR_GID=5\nCONDOR_CONFIG="/opt/$CONDOR_VERSION/etc/condor_config"\n'),
         ("slurm/devices.conf", "/dev/null\n/dev/sd*\n"),
     ],
 )
@@ -43,7 +43,9 @@ def test_a_script_that_never_names_htcondor_is_read(tmp_path):
 
 def test_a_mapping_of_knobs_is_read_wherever_it_lies(tmp_path):
     table = "other: 1\nhtcondor_worker:\n  CONDOR_HOST: cm\n  UID_DOMAIN: x\n  POLLING_INTERVL: 5\n"
-    assert faults(check(tmp_path, {"site/base.yml": table})) == [("misspelt-knob", "base.yml:5")]
+    document = check(tmp_path, {"site/base.yml": table})
+    assert faults(document) == [("misspelt-knob", "base.yml:5")]
+    assert len(document["hosts"]) == 1
 
 
 def test_a_lone_compute_entrypoint_is_not_given_every_role(tmp_path):

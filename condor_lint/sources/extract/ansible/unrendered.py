@@ -85,11 +85,13 @@ def variable_texts(project: Project, node: Node, used: set[tuple[str, int]], nam
             pieces = _unfilled(project, node)
             yield from [pieces] if is_configuration("", pieces) else ()
     elif isinstance(node, Mapping) and is_named and _holds_knobs(node):
+        pieces = []
         for key, value in node.entries.items():
             if isinstance(value, Scalar) and (node.file.name, value.line) not in used and "\n" not in value.text:
                 head = scalar_pieces(node.keys[key])
-                pieces = [*head, head[-1].after(" = "), *_unfilled(project, value)]
-                yield [*pieces, pieces[-1].after("\n")]
+                pieces += [*head, head[-1].after(" = "), *_unfilled(project, value)]
+                pieces.append(pieces[-1].after("\n"))
+        yield pieces
     else:
         for key, each in [*node.members().items(), *(("", each) for each in node.elements())]:
             yield from variable_texts(project, each, used, f"{name} {key}")
