@@ -22,22 +22,37 @@ from condor_lint.sources.tree.ignored import ignored_by_git
 T = TypeVar("T")
 HIDDEN = "<hidden>"
 
-_WORD = r"(?:PASS(?:WORD|WD|PHRASE)|(?<![A-Z])(?:PASS|PW)|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE|AUTH)[_-]?KEY)"
-_SECRET_NAME = re.compile(rf"{_WORD}$")
-_NO_SECRET = re.compile(r"[/~$].*|true|false|yes|no|on|off|auto|undefined|[-+0-9.]{0,5}|.{0,3}", re.I | re.S)
+_WORD = (
+    r"(?:PASS(?:WORD|WD|PHRASE)|(?<![A-Z])(?:PASS|PW)|(?<=_)PWD|SECRET|TOKEN|CREDENTIALS?"
+    r"|(?:API|ACCESS|SECRET|PRIVATE|AUTH)[_-]?KEY)"
+)
+_SECRET_NAME = re.compile(
+    rf"{_WORD}_?[0-9]*$|(?:S3|AWS|LICEN[CS]E)_KEY$"
+    r"|^(?!SEC_)(?:\w+_)?(?:PASSWORD|SECRET)_(?!\w*(?:FILE|DIR|DIRECTORY|PATH|NAME|DOMAIN|USER|METHODS?)$)"
+)
+_EXPRESSION = re.compile(r" (?:[=!<>]=|=[?!]=|&&|\|\||[<>]) ")
+_ONE_MACRO = re.compile(r"\$\((\w+)(?::([^()]*))?\)")
+_NO_SECRET = re.compile(
+    r"[/~][^+]*|\$+\w*[({].*|(?-i:\$[A-Z_]+)|true|false|yes|no|on|off|auto|none|always|never|undefined"
+    r"|(?:ID|SCI)TOKENS?|[-+0-9.]{0,5}|.{0,3}",
+    re.I | re.S,
+)
 # The secret is the group that matched.
 _SHAPES = re.compile(
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*)"
     r"|\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"  # a JSON web token, such as an IDTOKEN
     r"|\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,})"
     r"|://[^\s/:@]*:([^\s/@$]+)@"
+    r"|\bhttps?://([\w-]{16,})@|[?&](?i:sig|signature)=([^\s&\"'`]{8,})"
     r"|hooks\.slack\.com/services/(\S+)"
-    r"|\bBearer +([\w.~+/=-]{8,})"
-    rf"""|(?i:{_WORD}(?:=| = (?=["']))|(?<!\w)--?[\w-]{{0,20}}{_WORD} +)["']?([^\s"'/$=?!&;,`(-][^\s"'&;,`]{{3,}})"""
+    r"|(?:\bBearer|Authorization: *Basic) +([\w.~+/=-]{8,})"
+    rf"""|(?i:{_WORD}(?:=|["']? *(?::|==?|=\?=) *(?=["']))|(?<!\w)--?[\w-]{{0,20}}{_WORD} +)"""
+    r"""["']?([^\s"'/$=?!&;,`(-][^\s"'&;,`]{3,})"""
     # A long run of digits and letters of both cases. One case alone would be a checksum or a commit.
     r"|(?<![\w/.+-])((?=(?:[A-Za-z+]*[0-9]){3})(?=[0-9A-Z+]*[a-z])(?=[0-9a-z+]*[A-Z])[A-Za-z0-9+]{32,}=*)(?![\w/.])"
 )
-_MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|://|[\w+-]{20}", re.I)
+_MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|basic|credential|://|[\w+-]{20}", re.I)
+_PIECE = re.compile(r"\w+(?:[.-]\w+)*")
 _NAMES = frozenset({"file", "path", "rule", "name", "spelling", "knob", "knobs", "hosts", "role", "mode", "definition"})
 _OPAQUE = (Pool, Host, Daemon, Workload, Document, Excerpt, Enum, HostPath, type)
 
@@ -64,6 +79,11 @@ class _Censor:
         lines = {id(each): each for pool in pools for host in pool.hosts for each in _assignments(host)}.values()
         files = {file for line in lines if (file := line.origin.file) and not isinstance(file, HostPath)}
         self._ignored = ignored_by_git(files, pools[0].policy.root) if pools else set()
+        self._lenders = {
+            found[1].upper()
+            for line in lines
+            if _SECRET_NAME.search(line.name) and (found := _ONE_MACRO.fullmatch(line.written.strip("\"' ")))
+        }  # B, in `A_PASSWORD = $(B)`
         secrets = {text for line in lines for text in self._secrets_of(line)}
         self._secrets = sorted(secrets, key=len, reverse=True)
         self._done: dict[int, tuple[object, object]] = {}  # the original is kept, so that its id is not used again
@@ -73,9 +93,12 @@ class _Censor:
         value = line.written.strip("\"' ")
         if line.origin.use_template:
             return
-        if (line.origin.file in self._ignored or _SECRET_NAME.search(line.name)) and not _NO_SECRET.fullmatch(value):
+        named = (_SECRET_NAME.search(line.name) or line.name in self._lenders) and not _EXPRESSION.search(value)
+        if named and (macro := _ONE_MACRO.fullmatch(value)):
+            value = macro[2] or ""
+        if (line.origin.file in self._ignored or named) and not _NO_SECRET.fullmatch(value):
             yield value
-            if _SECRET_NAME.search(line.name):  # a syntax error is quoted token by token
+            if named:  # a syntax error is quoted token by token
                 yield from re.findall(r"\w{4,}", value)
         yield from (found[found.lastindex or 0] for found in _shapes(value))
 
@@ -131,15 +154,21 @@ class _Censor:
         return value
 
     def _unquoted(self, text: str, finding: Finding) -> str:
-        """A finding may quote any piece of its lines."""
-        lines = " ".join(place.statement for place in finding.locations if place.file in self._ignored)
-        values = " ".join(re.sub(r"^[\w.]+ *[@+]?=", "", lines).split())
+        """A finding may quote any piece of its lines, or name a word of them, as written or in capitals."""
+        lines = "\n".join(place.statement for place in finding.locations if place.file in self._ignored)
+        values = " ".join(re.sub(r"(?m)^[\w.]+ *[@+]?=", "", lines).split())
+        knobs = {place.knob.upper() for place in finding.locations}
+        words = {
+            word for word in _PIECE.findall(values) if word.upper() not in knobs and not _NO_SECRET.fullmatch(word)
+        }
+        words |= {word.upper() for word in words}
 
         def quotation(found: re.Match[str]) -> str:
             pieces = (piece.strip() for piece in found[0][1:-1].split("..."))
             return HIDDEN if any(len(piece) > 2 and piece in values for piece in pieces) else found[0]
 
-        return re.sub(r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'""", quotation, text)
+        text = re.sub(r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'""", quotation, text)
+        return _PIECE.sub(lambda found: HIDDEN if found[0] in words else found[0], text)
 
     def _text(self, original: str) -> str:
         text = original

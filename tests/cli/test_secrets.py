@@ -7,6 +7,13 @@ from support import run, write
 from condor_lint.report.formats.table import formats_of
 
 SECRETS = {
+    "SITE_PASSWORD_PROD = marmalade": "marmalade",
+    "SITE_DB_PWD = $marmalade1": "marmalade",
+    "SITE_PASSWORD = $(SITE_PART)\nSITE_PART = marmalade": "marmalade",
+    "SITE_PASSWORD2 = $(SITE_UNSET:marmalade)": "marmalade",
+    'SITE_JSON = {"password": "marmalade"}': "marmalade",
+    'SITE_TEST = TARGET.Password =?= "marmalade"': "marmalade",
+    "SITE_HEADER = Authorization: Basic bWFybWFsYWRl": "bWFybWFs",
     "SITE_DB_PASSWORD = correct-horse": "correct-horse",
     "SITE_PASSPHRASE = hunter2 staple": "hunter2",
     'MONITOR_TOKEN = "w&rd<s>99"': "rd<s",
@@ -17,6 +24,9 @@ SECRETS = {
     "SITE_Y = q8Zr2LmN4vXc7TbW1yKd9PsH3fGj6AeU": "q8Zr2Lm",
 }
 HARMLESS = [
+    "HAS_TOKEN = TARGET.AuthTokenSubject =!= undefined",
+    "SITE_AUTH_TOKEN = IDTOKENS",
+    "SITE_PASSWORD_FILE = pool_password",
     "SEC_PASSWORD_FILE = /etc/condor/passwords.d/POOL",
     "SEC_DEFAULT_AUTHENTICATION_METHODS = PASSWORD, IDTOKENS",
     "SEC_TOKEN_ISSUER_KEY = site_key",
@@ -76,6 +86,14 @@ def test_values_of_a_git_ignored_file_are_hidden_but_still_checked(tmp_path):
         assert not any(word in report.out for word in ("cellar", "4711", "otters"))
     assert run("check").status == 1
     assert "4711" in run("show", "CLAIM_WORKLIFE", "--show-secrets").out
+
+
+def test_finding_names_no_word_of_a_git_ignored_line(tmp_path):
+    lines = "ALLOW_WRITE = a.example.org, .otters.example.org\nDAEMON_LIST = $(DAEMON_LIST) Badger\nRANK = stoat(1)\n"
+    write(tmp_path, {"execute/site.private": lines})
+    assert all(word in run("check", "--show-secrets").out.lower() for word in ("otters", "badger", "stoat"))
+    for report in every_report():
+        assert not any(word in report.out.lower() for word in ("otters", "badger", "stoat"))
 
 
 def test_committed_file_is_not_ignored_whatever_the_patterns_say(tmp_path):
