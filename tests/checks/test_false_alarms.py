@@ -140,3 +140,16 @@ def test_earlier_root_file_is_no_host(tmp_path, ending, hosts):
 def test_file_among_others_may_use_their_macros(tmp_path):
     write(tmp_path, {"policy.conf": "START = LoadAvg < $(LIMIT)\n", "limits.conf": "LIMIT = 2\nNUM_CPUS = 2\n"})
     assert rules(run("check", tmp_path / "policy.conf", "--format", "json").json) == []
+
+
+@pytest.mark.parametrize(("prefix", "severity"), [("", "note"), ("Node", "note"), ("Disk", "warning")])
+def test_unlisted_macro_that_a_cron_job_may_print_is_a_note(tmp_path, prefix, severity):
+    lines = f"""
+        NodeIsHealthy = false
+        STARTD_CRON_JOBLIST = health
+        STARTD_CRON_health_EXECUTABLE = /opt/health
+        STARTD_CRON_health_PREFIX = {prefix}
+        START = MY.NodeIsHealthy =?= true
+    """
+    [finding] = found(check(tmp_path, execute=lines), "unadvertised-attribute")
+    assert finding["severity"] == severity

@@ -16,6 +16,7 @@ from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
 from condor_lint.checks.shared.policies import title
 from condor_lint.checks.shared.site_attributes import cron_prefixes, site_attributes
+from condor_lint.findings import Severity
 from condor_lint.language.classad import Attribute, Select
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
@@ -43,6 +44,7 @@ _SUBMIT_COMMANDS = {
     "universe": "JobUniverse",
 }
 _SHORTEST_TO_SPELL = 7
+_SLOT_ACTIVITY = re.compile(r'(?i)"(Idle|Busy|Retiring|Vacating|Suspended|Benchmarking|Killing)"')
 _AT_MATCH = re.compile(r"\$\$\(\[[^\]$]*\]\)")
 _ADVERTISED = re.compile(r"(\w+_)?(STARTD|SCHEDD|MASTER|COLLECTOR|NEGOTIATOR|SUBMIT)_(ATTRS|EXPRS)")
 
@@ -107,6 +109,8 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
             continue
         if known in beside and {lower, known} <= guarded(expression):
             continue  # both spellings are provided for
+        if known in beside and known in own and lower == f"{known}s":
+            continue  # the slot's one value, and the job's list of those that it accepts
         recased = _recased(known, name)
         # Another capital makes another word, as in RequestTPUs; so does the G of GPU.
         changed = [written for written, usual in zip(name, recased) if written != usual]
@@ -135,6 +139,8 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
         # A startd's own ads are its slots'.
         if home in seen or (Ad.DAEMON in seen and home is Ad.SLOT) or seen[0] is None:
             continue
+        if node.name.lower() == "activity" and not _SLOT_ACTIVITY.search(expression.text):
+            continue  # sites give jobs an Activity of their own, such as "analysis"
         if home in ads:
             remedy = f"write {'MY' if home is ads.my else 'TARGET'}.{node.name}"
         elif ads.my is Ad.SUBMITTER:
@@ -206,7 +212,18 @@ def unadvertised_attribute(run: Run) -> Iterator[Problem]:
                 at(line, "never advertised"),
                 remedy=f"beside the macro, add it to a list, as in STARTD_ATTRS = $(STARTD_ATTRS) {line.spelling}",
                 hosts=hosts,
+                severity=Severity.NOTE if any(_cron_may_print(host, line.name) for host in definers) else None,
             )
+
+
+def _cron_may_print(host: Host, name: str) -> bool:
+    """Whether a cron job of the site's has a prefix that fits the name, or has none."""
+    jobs = (
+        each.name.removesuffix("EXECUTABLE")
+        for each in host.master.configuration.assignments
+        if re.fullmatch(r"\w+_CRON_\w+_EXECUTABLE", each.name) and by_site(each)
+    )
+    return any(name.startswith((host.master.value(f"{job}PREFIX").text or "").strip('"').upper()) for job in jobs)
 
 
 @check_whole_pool("unadvertised-attribute")

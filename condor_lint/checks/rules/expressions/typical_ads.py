@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from condor_lint.catalog import Version
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_line
+from condor_lint.checks.shared.evaluating_ads import Ad, evaluating_ads
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
 from condor_lint.checks.shared.policies import is_periodic_policy, policy_name, title
@@ -21,6 +23,7 @@ from condor_lint.pool.readers import subsystems_of
 from condor_lint.wording import listed
 
 _NOW, _DAY = 1_800_000_000, 86_400
+_DATE = re.compile(r"\b1[4-9][0-9]{8}\b")  # in seconds since 1970; the answer then depends on today's date
 _PARTITIONABLE_BY_DEFAULT = Version(23, 0, 0)
 
 
@@ -57,11 +60,21 @@ def _jobs(status: int) -> list[dict[str, str]]:
     usage = {"JobCurrentStartDate": _NOW - 5, "JobStartDate": _NOW - 5} if ran else {}
     return [
         _ad(JobStatus=status, QDate=_NOW - 10, EnteredCurrentStatus=_NOW - 5, JobUniverse=universe, **usage)
-        | _ad(RequestCpus=size, RequestMemory=size * 1024, RequestDisk=size * 10**6, NumJobStarts=int(ran))
+        | _ad(RequestCpus=size, RequestMemory=size * 128, RequestDisk=size * 10**5, NumJobStarts=int(ran))
         | _ad(RemoteWallClockTime=0, DiskUsage=size * 10**4, ImageSize=size * 10**4)
-        | (_ad(MemoryUsage=size * 100, ResidentSetSize=size * 10**5) if ran else {})
-        for size, universe in ((1, 5), (64, 11))
+        | (_ad(MemoryUsage=size * 12, ResidentSetSize=size * 12 * 1024) if ran else {})
+        for size, universe in ((1, 5), (512, 11))
     ]
+
+
+def _jobs_to_try(action: str, names: set[str]) -> dict[str, list[dict[str, str]]]:
+    """By their state, for a clause that uses these attributes."""
+    if names == {"jobuniverse"}:  # a schedd may well be kept for grid jobs alone, or for DAGs
+        return {"idle": [_ad(JobUniverse=universe) for universe in (5, 7, 9, 10, 11, 12, 13)]}
+    states = {"idle": _jobs(1), "running": _jobs(2)} if names else {}
+    if action == "REMOVE" and "enteredcurrentstatus" in names:  # without a delay, every held job is meant
+        states["held"] = [ad | _ad(EnteredCurrentStatus=_NOW) for ad in _jobs(5)]
+    return states
 
 
 def _operands(node: Node, operator: str) -> Iterator[Node]:
@@ -80,10 +93,11 @@ def _names(node: Node) -> set[str]:
 
 def _is_true(expression: Expression, node: Node, ad: Mapping[str, str]) -> bool:
     """False too if it needs an attribute that the ad lacks, of which a real ad might hold anything."""
-    if not _names(node) <= ad.keys() or not expression.author(node.start):
+    text = expression.text[node.start : node.end]
+    if not _names(node) <= ad.keys() or not expression.author(node.start) or _DATE.search(text):
         return False
     try:
-        return classad.evaluate(expression.text[node.start : node.end], expression.version, ad, now=_NOW) is True
+        return classad.evaluate(text, expression.version, ad, now=_NOW) is True
     except (classad.ParseError, classad.Undecidable):
         return False
 
@@ -131,7 +145,7 @@ def policy_hits_every_job(line: Line) -> Iterator[Problem]:
         if not (expression.tree and is_periodic_policy(expression) and action in ("HOLD", "REMOVE")):
             continue
         for clause in dict.fromkeys((*_operands(expression.tree, "||"), expression.tree)):
-            states = {"idle": _jobs(1), "running": _jobs(2)} if _names(clause) else {}
+            states = _jobs_to_try(action, _names(clause))
             if hit := [state for state, ads in states.items() if all(_is_true(expression, clause, ad) for ad in ads)]:
                 yield Problem(
                     f"{title(expression)} {'holds' if action == 'HOLD' else 'removes'} ordinary jobs at once: "
@@ -187,7 +201,7 @@ def never_true_clause(line: Line) -> Iterator[Problem]:
     for expression in parsed_expressions_of(line):
         inside: set[Node] = set()
         for node in expression.nodes:
-            if (test := _test(expression, node)) and (why := _impossible_value(test)):
+            if (test := _test(expression, node)) and (why := _impossible_value(expression, test)):
                 yield Problem(f"{expression.quote(node)} is never true: {why}", *expression.places(node.start))
             if isinstance(node, Binary) and node.operator == "&&" and node not in inside:
                 inside.update(
@@ -196,12 +210,19 @@ def never_true_clause(line: Line) -> Iterator[Problem]:
                 yield from _contradictions(expression, node)
 
 
-def _impossible_value(test: _Test) -> str:
+def _impossible_value(expression: Expression, test: _Test) -> str:
     name, value = test.attribute.name.lower(), test.value
     if test.operator not in ("==", "=?=") or not isinstance(value, str):
         return ""
     if name in ("jobstatus", "jobuniverse"):
         return f"{test.attribute.name} is a number"
+    ads = evaluating_ads(expression)
+    if (
+        ads
+        and (ads.target if test.attribute.scope == "TARGET" else ads.my) is Ad.JOB
+        and (test.attribute.scope or not ads.target)
+    ):
+        return ""  # a job's State or Activity is the site's own, and may be anything
     values = _VALUES.get(name, ())
     usual = next((each for each in values if each.lower() == value.lower()), None)
     if values and usual is None:

@@ -56,6 +56,8 @@ def tested_before_set(file: ParsedFile, host: Host) -> Iterator[Problem]:
             lines = configuration.assignments_to(name)
             if not lines or name in host.catalog.defaults or lines[0].doubt or not lines[0].written:
                 continue
+            if re.search(rf"(?i)\$\({re.escape(name)}[:)]", lines[0].written):
+                continue  # `X = $(X:default)` and `X = $(X) more` expect that another file may have set it
             test = Origin.of(file.document, statement.line, statement.last_line)
             if _comes_later(lines[0].origin, test, configuration.files) and not _is_default(file, index, name):
                 yield Problem(

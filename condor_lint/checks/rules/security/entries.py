@@ -21,7 +21,8 @@ _IPV4 = re.compile(r"([0-9]+(?:\.[0-9]+){3})(?:/([0-9]+))?")
 def bad_authorization_entry(line: Line) -> Iterator[Problem]:
     if not (_LIST.fullmatch(line.name) and by_site(line.assignment) and line.knob):
         return
-    for entry in list_items(re.split(r"(?:^|\s)#", line.assignment.written)[0]):
+    written = re.split(r"(?:^|\s)#", line.assignment.written)[0]
+    for entry in list_items(re.sub(r"\$\w*\((?:[^()]|\([^()]*\))*\)", "$", written)):
         if "$" not in entry and UNKNOWN_PART not in entry and (fault := _fault(entry)):
             verb = "refuses" if "DENY" in line.name else "admits"
             yield Problem(
@@ -44,6 +45,10 @@ def _fault(entry: str) -> tuple[str, str] | None:
         return "it names no user before the @", f"write *{entry}"
     if slash and not host:
         return "it names no host after the slash", f"write {entry}* for any host"
+    if re.fullmatch(r"[\w*.-]+;", host):
+        return "a semicolon does not part entries", "write a comma"
+    if re.fullmatch(r"[\w-]+(\.[\w-]+)+:[0-9]+", host):
+        return "a host is written without a port", f"write {entry.rpartition(':')[0]}"
     if re.match(r"\.[a-zA-Z]", host):
         return "a domain needs a * in front", f"write {entry.removesuffix(host)}*{host}"
     if re.fullmatch(r"[0-9]+(\.[0-9]+){3}-[0-9.]+", host):

@@ -35,7 +35,7 @@ _RIGHTS = (
     _Right(Level.DAEMON, "STARTD", "send the startd a daemon's commands"),
     _Right(Level.WRITE, "MASTER", "send any command that needs only WRITE access"),
 )
-_ANYONE = re.compile(r"\*(@\*)?(/\*)?")
+_ANYONE = re.compile(r"\*(@\*)?(/\*)?|(\*(@\*)?/)?0\.0\.0\.0/0")
 _ANY_HOST = re.compile(r"[^/]*@[^/]*(/\*)?")
 
 

@@ -29,13 +29,21 @@ class _Choice(NamedTuple):
     exact_case: bool = False
     boolean: bool = False  # any boolean will do as well
     several: bool = False
+    synonyms: str = ""  # in lower case; they work too, in any case, but are not suggested
 
 
 _NO_LIMIT = "jobs get no memory limit"
 # For one knob, the newest row comes first. Each row cites the code that compares the words.
 _CHOICES = (
     # vanilla_proc.cpp: StartJob
-    _Choice("CGROUP_MEMORY_LIMIT_POLICY", "hard none custom", _NO_LIMIT, since=Version(10, 5, 0), exact_case=True),
+    _Choice(
+        "CGROUP_MEMORY_LIMIT_POLICY",
+        "hard none custom",
+        _NO_LIMIT,
+        since=Version(10, 5, 0),
+        exact_case=True,
+        synonyms="none",
+    ),
     _Choice("CGROUP_MEMORY_LIMIT_POLICY", "hard soft none custom", _NO_LIMIT, exact_case=True),
     # my_hostname.cpp: validate_network_interfaces
     _Choice("ENABLE_IPV[46]", "true false auto", "every daemon exits", Severity.ERROR, Version(8, 6, 0), boolean=True),
@@ -43,9 +51,14 @@ _CHOICES = (
     _Choice(r"(STARTD_CRON|SCHEDD_CRON|BENCHMARKS)_\w+_MODE", "Periodic WaitForExit OneShot OnDemand", "it never runs"),
     # defrag.cpp: config
     _Choice("DEFRAG_DRAINING_SCHEDULE", "graceful quick fast", "the defrag daemon exits"),
-    # submit_utils.cpp: SetNotification, SetTransferFiles, SetUniverse
+    # submit_utils.cpp: SetNotification, SetTransferFiles, SetUniverse; enum_utils.cpp: ShouldTransferFilesTranslation
     _Choice("JOB_DEFAULT_NOTIFICATION", "never always complete error start", "jobs that do not choose are refused"),
-    _Choice("SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES", "YES NO IF_NEEDED", "the setting is ignored"),
+    _Choice(
+        "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES",
+        "YES NO IF_NEEDED",
+        "the setting is ignored",
+        synonyms="true always false never auto",
+    ),
     _Choice(
         "DEFAULT_UNIVERSE",
         "vanilla container docker scheduler local grid java parallel vm standard mpi pvm globus",
@@ -86,6 +99,8 @@ def unknown_word(line: Line) -> Iterator[Problem]:
 
 def _is_accepted(word: str, choice: _Choice, version: Version) -> bool:
     if word in choice.words.split() or (not choice.exact_case and word.lower() in choice.words.lower().split()):
+        return True
+    if word.lower() in choice.synonyms.split():
         return True
     if choice.boolean:
         with suppress(typed.Invalid):

@@ -14,7 +14,7 @@ from condor_lint.language.unexpanded import family_of
 
 _FAMILIES = ("JOB_TRANSFORM", "JOB_ROUTER_ROUTE", "JOB_ROUTER_TRANSFORM", "JOB_EXECUTION_TRANSFORM")
 _ASSIGNMENT = re.compile(
-    r"(?i)(?P<name>requirements|(?P<verb>eval_set|set|copy|delete)_(?P<subject>\w+))\s*=(?P<rest>.*)"
+    r"(?i)(?P<name>requirements|(?P<verb>eval_?set|set|copy|delete)_(?P<subject>\w+))\s*=(?P<rest>.*)"
 )
 
 
@@ -26,9 +26,10 @@ def transform_step_as_assignment(line: Line) -> Iterator[Problem]:
         return
     if text.startswith(("[", "/*", "$")) or re.match(r"(#.*\n\s*)+\[", text):
         return  # the ClassAd syntax, in which these are right
-    for number, written in block_lines(line.daemon, assignment) or [(0, each) for each in text.split("\n")]:
+    lines = block_lines(line.daemon, assignment) or [(0, each) for each in text.split("\n")]
+    for number, written in _statements(lines):
         found = _ASSIGNMENT.fullmatch(written.strip())
-        if not found or re.search(rf"(?i)\({found['name']}\b", text):
+        if not found or re.search(rf"(?i)(\(|\bdefined\s+){found['name']}\b", text):
             continue
         rest = found["rest"].strip().rstrip(";")
         if verb := (found["verb"] or "").upper().replace("_", ""):
@@ -44,3 +45,16 @@ def transform_step_as_assignment(line: Line) -> Iterator[Problem]:
         yield Problem(
             f"{effect}: with an =, {found['name']} is only a macro that nothing uses", place, remedy=f"write {step}"
         )
+
+
+def _statements(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Without the lines that continue the one before, and those of an inner `name @=tag` block."""
+    continued, end = False, ""
+    for number, written in lines:
+        if end:
+            end = "" if written.strip() == end else end
+        elif block := re.fullmatch(r"\s*[\w.]+\s*@=(\w+)\s*", written):
+            end = f"@{block[1]}"
+        elif not continued:
+            yield number, written
+        continued = written.rstrip().endswith("\\")
