@@ -160,12 +160,12 @@ def write_pool(folder, pool):
 
 
 def paste(folder, changes):
-    """Writes the knobs into the hosts' files, and returns the options that state the kernel settings."""
+    """Writes the knobs into the hosts' files, and returns options for the kernel and the central manager."""
     for change in changes:
         for path in Path(folder).glob(f"{change['role']}*.conf"):
             if change["kind"] == "knob" and (not change["hosts"] or path.stem in change["hosts"]):
                 path.write_text(f"{path.read_text()}{change['knob']} = {change['value']}\n")
-    return list(as_options(change for change in changes if change["kind"] == "sysctl"))
+    return list(as_options(change for change in changes if change["kind"] == "sysctl" or change["role"] == "central"))
 
 
 def complaints(document):

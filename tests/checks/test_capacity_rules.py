@@ -1,10 +1,14 @@
 from dataclasses import replace
 
 import pytest
-from support import check, found, pool_of
+from support import check, found, pool_of, run, write
 
 from condor_lint.checks.engine.run import check_pool
 from condor_lint.language.records import Assignment, Origin
+
+
+def selected(folder, rule, version):
+    return run("check", folder, "--select", rule, "--condor-version", version, "--format", "json").json
 
 
 def severities(document, rule):
@@ -60,7 +64,11 @@ def test_general_knob_that_misses_a_busy_schedd_is_one_warning(tmp_path):
     ],
 )
 def test_severity_says_whether_the_site_made_it_worse(tmp_path, rule, role, text, version, expected):
-    assert severities(check(tmp_path, version=version, **{role: text}), rule) == expected
+    document = check(tmp_path, version=version, **{role: text})
+    if not text:  # stock defaults are reported only when their rule is asked for
+        assert severities(document, rule) == []
+        document = selected(tmp_path, rule, version or "25.0")
+    assert severities(document, rule) == expected
 
 
 def test_master_without_root_caps_every_daemon_in_one_warning(tmp_path):
@@ -120,7 +128,7 @@ def test_missed_goal_replaces_the_warning_about_the_same_ceiling(tmp_path):
 
 
 def test_the_default_interface_is_one_note_for_all_roles(tmp_path):
-    document = check(tmp_path, version="7.6.6", submit="", central="", execute="")
+    document = selected(write(tmp_path, submit="", central="", execute=""), "interface-may-be-loopback", "7.6.6")
     assert [len(each["hosts"]) for each in found(document, "interface-may-be-loopback")] == [3]
 
 

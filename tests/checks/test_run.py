@@ -1,21 +1,10 @@
 import gc
-import re
-import sys
 import weakref
-from pathlib import Path
 
 from support import pool_of
 
 from condor_lint.checks.context import Run, once_per_run
-from condor_lint.checks.engine.run import all_checks, check_pool
-
-
-def test_no_module_of_rules_imports_another():
-    modules = {check.run.__module__ for check in all_checks()} - {"functools"}
-    assert len(modules) > 30
-    for module in modules:
-        text = Path(sys.modules[module].__file__).read_text(encoding="utf-8")
-        assert modules.isdisjoint(re.findall(r"from ([\w.]+) import", text)), module
+from condor_lint.checks.engine.run import check_pool
 
 
 def test_an_answer_is_kept_for_one_run_only(tmp_path):

@@ -23,7 +23,7 @@ EARLY, LATE = 3, 8  # the lab sees a job start late, and the startd looks at its
 @pytest.mark.parametrize("trial", [row for row in ROWS if row["scenario"] in TRIGGERS], ids=lambda row: row["id"])
 def test_model_predicts_the_first_signal_and_the_kill(tmp_path, trial):
     lines = [*trial["execute"], *(["PREEMPT = true"] if trial["scenario"] == "preempt" else [])]
-    (host,) = pool_of(tmp_path, version=trial["version"], execute="\n".join(lines)).of(Role.EXECUTE)
+    (host,) = pool_of(tmp_path, version=trial["versions"].split(",")[-1], execute="\n".join(lines)).of(Role.EXECUTE)
     job = {name: int(value) for name, value in (line.split(" = ") for line in trial["job"])}
     evictions = undisturbed(
         host, job_retirement=job.get("max_job_retirement_time"), job_vacate=job.get("job_max_vacate_time")

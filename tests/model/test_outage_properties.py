@@ -55,7 +55,7 @@ executes = st.builds(
     tcp_retries2=stock_or(15, 0, 20),
     **shared_fields,
 )
-thorough = settings(max_examples=300, deadline=None)
+thorough = settings(max_examples=300, deadline=None, derandomize=True)
 
 
 def safe(scenario, submit, execute):

@@ -1,5 +1,6 @@
 import pytest
 from discovered import EXECUTE, SUBMIT, groups, layout, pool_of, roles
+from support import run
 
 from condor_lint.pool.readers import gaps_of
 
@@ -45,4 +46,8 @@ def test_unrecognised_file_among_a_hosts_files_is_listed(repo, options):
 
 def test_unread_file_of_the_tree_is_named_relative_to_the_working_directory(repo):
     repo({"config.d/10.conf": f"{SUBMIT}\ninclude : /opt/site.conf", "config.d/20.conf": "NUM_CPUS = {{ cpus }}"})
-    assert [each.what for each in gaps_of(pool_of())] == ["/opt/site.conf", "config.d/20.conf"]
+    lines = run("check", "--format", "concise").out.splitlines()
+    assert [line.split(": ")[1] for line in lines if line.startswith("not checked")] == [
+        "what one line becomes (config.d/20.conf:1)",
+        "/opt/site.conf (config.d/10.conf:2)",
+    ]

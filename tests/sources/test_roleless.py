@@ -18,7 +18,8 @@ def messages(*arguments):
 def test_check_and_outages_give_the_same_figure(repo):
     repo({"site.conf": TIMERS, "condor-lint.toml": '[goals]\nsurvive = { schedd-hang = "1h" }'})
     assert "38 min 30 s" in messages("site.conf")[0]
-    assert "38 min 30 s" in run("outages", "--pool", "site.conf").out
+    rows = run("outages", "site.conf", "--format", "json").json["outages"]
+    assert [row["safe_seconds"] for row in rows if row["scenario"] == "schedd-hang"] == [38 * 60 + 30]
 
 
 def test_a_what_if_for_one_role_reaches_only_that_role(repo):
