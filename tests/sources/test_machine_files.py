@@ -50,4 +50,5 @@ def test_unread_file_of_the_tree_is_named_relative_to_the_working_directory(repo
     assert [line.split(": ")[1] for line in lines if line.startswith("not checked")] == [
         "what one line becomes (config.d/20.conf:1)",
         "/opt/site.conf (config.d/10.conf:2)",
+        "NUM_CPUS, needed by invalid-value",
     ]
