@@ -142,3 +142,11 @@ def test_ways_to_write_a_time(tmp_path, text):
 def test_time_that_is_past_or_ambiguous_is_refused(tmp_path, text, cause):
     result = attempt(tmp_path, [running(2400)], "--at", text)
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_verdict_speaks_of_the_running_jobs_only_if_it_has_seen_them(tmp_path):
+    def opening(ads):
+        return " ".join(attempt(tmp_path, ads, submit="JOB_DEFAULT_LEASE_DURATION = 86400").out.split())
+
+    assert "Every job that is running now would survive" in opening([running(86400)])
+    assert "the jobs are assumed: they would all survive" in opening([])

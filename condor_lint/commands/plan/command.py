@@ -84,7 +84,7 @@ def plan(
         None if earliest is None else clock.moment(earliest),
         unprepared,
         prepared,
-        " ".join((*_verdict(unprepared, prepared, schedule, earliest, helped), *work.obstacles)),
+        " ".join((_as_it_is(unprepared, jobs.seen), *_verdict(prepared, schedule, earliest, helped), *work.obstacles)),
         tuple(work.steps(schedule)),
         not_checked=unread(pool),
     )
@@ -130,13 +130,19 @@ def _outage(pool: Pool, scenario: Scenario, seconds: int, jobs: Jobs) -> _Work:
     )
 
 
-def _verdict(before: Fates, after: Fates, schedule: Schedule, earliest: int | None, helped: bool) -> Iterator[str]:
-    if not before.total:
-        yield "No job is running now."
-    elif before.safe == before.total:
-        yield "Every job that is running now would survive."
-    else:
-        yield f"Unprepared, {_toll(before)}."
+def _as_it_is(fates: Fates, seen: bool) -> str:
+    """Without a queue nothing is known of the real jobs, which may have set a lease of their own."""
+    if not seen:
+        fate = "they would all survive" if fates.safe == fates.total else f"unprepared, {_toll(fates)}"
+        return f"No queue was given with --jobs, so the jobs are assumed: {fate}."
+    if not fates.total:
+        return "No job is running now."
+    if fates.safe == fates.total:
+        return "Every job that is running now would survive."
+    return f"Unprepared, {_toll(fates)}."
+
+
+def _verdict(after: Fates, schedule: Schedule, earliest: int | None, helped: bool) -> Iterator[str]:
     if after.safe == after.total:
         yield "If you follow the steps, no job is lost."
         return
