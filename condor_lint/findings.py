@@ -186,6 +186,7 @@ class Outcome:
     not_checked: tuple[NotChecked, ...]
     silenced: int = 0  # findings hidden by a comment, by condor-lint.toml or by a baseline
     undecided: frozenset[Undecided] = frozenset()
+    suppressed: tuple[Finding, ...] = ()  # those of the silenced findings that a comment or condor-lint.toml hides
 
     def reaches(self, severity: Severity) -> bool:
         return any(finding.severity.rank >= severity.rank for finding in self.findings)

@@ -297,3 +297,16 @@ def test_a_goal_that_is_missed_by_more_fails(scenario, change, status):
     commit()
     write(".", **change)
     assert run("diff", "HEAD").status == status
+
+
+@pytest.mark.parametrize("by_comment", [True, False])
+def test_silenced_finding_is_not_fixed(by_comment):
+    write(".", submit=SHORT_LEASE)
+    commit()
+    if by_comment:
+        write(".", submit=f"# condor-lint: ignore lease-within-update-gap: a test pool\n{SHORT_LEASE}")
+    else:
+        write(".", {"condor-lint.toml": '[severity]\nlease-within-update-gap = "off"\n'})
+    document = diff()
+    assert rules(document["fixed_findings"]) == rules(document["new_findings"]) == []
+    assert "It silences 1 warning, which it does not fix." in document["summary"]

@@ -30,16 +30,23 @@ def silence(outcome: Outcome, run: Run, book: RuleBook, decided: Collection[str]
     """`decided` holds the rules that ran to a conclusion; `audit`, those of RULE_IDS that are wanted."""
     _require_known_rules(run.pool.policy, book)
     comments = _Comments(run, book)
-    shown = [finding for finding in outcome.findings if not comments.cover(finding)]
-    silenced = len(outcome.findings) - len(shown)
+    shown: list[Finding] = []
+    suppressed: list[Finding] = []
+    for finding in outcome.findings:
+        (suppressed if comments.cover(finding) else shown).append(finding)
     tally = Tally(book, ())
     for rule_id, problem, hosts in comments.problems(decided):
         if rule_id in audit:
             tally.add(rule_id, problem, hosts)
     shown += tally.outcome().findings
-    kept = [judged for finding in shown if (judged := _judged(finding, run.pool.policy))]
-    silenced += len(shown) - len(kept)
-    return replace(outcome, findings=tuple(sorted(kept, key=worst_first)), silenced=outcome.silenced + silenced)
+    judged = [_judged(finding, run.pool.policy) for finding in shown]
+    suppressed += (finding for finding, kept in zip(shown, judged) if kept is None)
+    return replace(
+        outcome,
+        findings=tuple(sorted(filter(None, judged), key=worst_first)),
+        silenced=outcome.silenced + len(suppressed),
+        suppressed=(*outcome.suppressed, *suppressed),
+    )
 
 
 def _require_known_rules(policy: RulePolicy, book: RuleBook) -> None:

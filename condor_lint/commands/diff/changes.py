@@ -28,6 +28,7 @@ class FindingChanges:
     fixed: tuple[Finding, ...]  # with the lines and host names of the earlier pool
     before: Outcome
     after: Outcome
+    silenced: tuple[Finding, ...] = ()  # still there, but no longer reported
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ def finding_changes(
         [_sighting(finding, names) for finding in before.findings],
         [_sighting(finding, {}) for finding in after.findings],
     )
+    silenced = _silenced(before, after, names, gone)
+    gone = [hosts - hidden for hosts, hidden in zip(gone, silenced)]
     if degrees:
         _weigh(degrees, list(zip(before.findings, gone)), list(zip(after.findings, new)))
     appeared = [(finding, hosts) for finding, hosts in zip(after.findings, new) if hosts]
@@ -74,9 +77,19 @@ def finding_changes(
     for finding, hosts in zip(before.findings, gone):
         if hosts and (uncured := hosts & uncured_on(finding, appeared, undecided)):
             hosts -= set(hosts) if spans_roles(finding) else uncured
-    return FindingChanges(
-        tuple(_narrowed(after.findings, new, {})), tuple(_narrowed(before.findings, gone, names)), before, after
+    fixed, hidden = (tuple(_narrowed(before.findings, hosts, names)) for hosts in (gone, silenced))
+    return FindingChanges(tuple(_narrowed(after.findings, new, {})), fixed, before, after, hidden)
+
+
+def _silenced(before: Outcome, after: Outcome, renamed: Mapping[str, str], gone: list[set[str]]) -> list[set[str]]:
+    """Of the hosts that each finding has left, those on which a comment or condor-lint.toml only hides it."""
+    if not after.suppressed:
+        return [set() for _ in gone]
+    cured, _ = unmatched(
+        [_sighting(finding, renamed) for finding in (*before.findings, *before.suppressed)],
+        [_sighting(finding, {}) for finding in (*after.findings, *after.suppressed)],
     )
+    return [hosts - really for hosts, really in zip(gone, cured)]
 
 
 def _weigh(degrees: Degrees, gone: list[tuple[Finding, set[str]]], new: list[tuple[Finding, set[str]]]) -> None:

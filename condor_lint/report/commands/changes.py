@@ -143,6 +143,8 @@ def _opening(changes: Changes, revision: Revision) -> list[str]:
             sentences.append(f"{counted(len(files), 'changed file')} {how}, so the change may do more: {some(files)}.")
     if findings.new or findings.fixed:
         sentences.append(f"It brings {_severities(findings.new)} and fixes {_severities(findings.fixed)}.")
+    if findings.silenced:
+        sentences.append(f"It silences {_severities(findings.silenced)}, which it does not fix.")
     return sentences
 
 
