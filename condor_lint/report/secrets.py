@@ -7,7 +7,7 @@ wrapped or shortened can give half of one away.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import is_dataclass, replace
 from enum import Enum
@@ -28,12 +28,12 @@ _WORD = (
 )
 _SECRET_NAME = re.compile(
     rf"{_WORD}_?[0-9]*$|(?:S3|AWS|LICEN[CS]E)_KEY$"
-    r"|^(?!SEC_)(?:\w+_)?(?:PASSWORD|SECRET)_(?!\w*(?:FILE|DIR|DIRECTORY|PATH|NAME|DOMAIN|USER|METHODS?)$)"
+    r"|(?:^|\.)(?!SEC_)(?:\w+_)?(?:PASSWORD|SECRET)_(?!\w*(?:FILE|DIR|DIRECTORY|PATH|NAME|DOMAIN|USER|METHODS?)$)"
 )
-_EXPRESSION = re.compile(r" (?:[=!<>]=|=[?!]=|&&|\|\||[<>]) ")
+_EXPRESSION = re.compile(r" (?:[=!<>]=|=[?!]=|&&|\|\||[<>]) |\((?:MY|TARGET)\.\w")
 _ONE_MACRO = re.compile(r"\$\((\w+)(?::([^()]*))?\)")
 _NO_SECRET = re.compile(
-    r"[/~][^+]*|\$+\w*[({].*|(?-i:\$[A-Z_]+)|true|false|yes|no|on|off|auto|none|always|never|undefined"
+    r"(?:~[\w.-]*)?/[^+]*|\$+\w*[({].*|(?-i:\$[A-Z_]+)|true|false|yes|no|on|off|auto|none|always|never|undefined"
     r"|(?:ID|SCI)TOKENS?|[-+0-9.]{0,5}|.{0,3}",
     re.I | re.S,
 )
@@ -44,6 +44,9 @@ _SHAPES = re.compile(
     r"|\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,})"
     r"|://[^\s/:@]*:([^\s/@$]+)@"
     r"|\bhttps?://([\w-]{16,})@|[?&](?i:sig|signature)=([^\s&\"'`]{8,})"
+    # curl's `-u user:password`, but not a container's `-u user:group`
+    r"""|(?<![\w-])(?:-u *|--(?:proxy-)?user[ =]+)["']?[^\s:"']+:"""
+    r"""(?!(?:condor|docker|nobody|nogroup|root|users)(?![^\s"']))([^\s"'`$][^\s"'`]*)"""
     r"|hooks\.slack\.com/services/(\S+)"
     r"|(?:\bBearer|Authorization: *Basic) +([\w.~+/=-]{8,})"
     rf"""|(?i:{_WORD}(?:=|["']? *(?::|==?|=\?=) *(?=["']))|(?<!\w)--?[\w-]{{0,20}}{_WORD} +)"""
@@ -51,7 +54,7 @@ _SHAPES = re.compile(
     # A long run of digits and letters of both cases. One case alone would be a checksum or a commit.
     r"|(?<![\w/.+-])((?=(?:[A-Za-z+]*[0-9]){3})(?=[0-9A-Z+]*[a-z])(?=[0-9a-z+]*[A-Z])[A-Za-z0-9+]{32,}=*)(?![\w/.])"
 )
-_MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|basic|credential|://|[\w+-]{20}", re.I)
+_MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|basic|credential|://|-u|[\w+-]{20}", re.I)
 _PIECE = re.compile(r"\w+(?:[.-]\w+)*")
 _NAMES = frozenset({"file", "path", "rule", "name", "spelling", "knob", "knobs", "hosts", "role", "mode", "definition"})
 _OPAQUE = (Pool, Host, Daemon, Workload, Document, Excerpt, Enum, HostPath, type)
@@ -79,11 +82,7 @@ class _Censor:
         lines = {id(each): each for pool in pools for host in pool.hosts for each in _assignments(host)}.values()
         files = {file for line in lines if (file := line.origin.file) and not isinstance(file, HostPath)}
         self._ignored = ignored_by_git(files, pools[0].policy.root) if pools else set()
-        self._lenders = {
-            found[1].upper()
-            for line in lines
-            if _SECRET_NAME.search(line.name) and (found := _ONE_MACRO.fullmatch(line.written.strip("\"' ")))
-        }  # B, in `A_PASSWORD = $(B)`
+        self._lenders = _lenders(lines)
         secrets = {text for line in lines for text in self._secrets_of(line)}
         self._secrets = sorted(secrets, key=len, reverse=True)
         self._done: dict[int, tuple[object, object]] = {}  # the original is kept, so that its id is not used again
@@ -181,6 +180,17 @@ class _Censor:
             start, end = found.span(found.lastindex or 0)
             text = text[:start] + HIDDEN + text[end:]
         return original if text == original else text
+
+
+def _lenders(lines: Iterable[Assignment]) -> set[str]:
+    """B, in `A_PASSWORD = $(B)`, and then C, in `B = $(C)`."""
+    loans = {
+        (line.name, found[1].upper()) for line in lines if (found := _ONE_MACRO.fullmatch(line.written.strip("\"' ")))
+    }
+    lenders = {lender for name, lender in loans if _SECRET_NAME.search(name)}
+    while more := {lender for name, lender in loans if name in lenders} - lenders:
+        lenders |= more
+    return lenders
 
 
 def _assignments(host: Host) -> tuple[Assignment, ...]:

@@ -7,6 +7,11 @@ from support import run, write
 from condor_lint.report.formats.table import formats_of
 
 SECRETS = {
+    "SITE_FETCH = curl -u me:quince9 https://example.org": "quince9",
+    "SITE_FETCH2 = curl --user=me:damson9": "damson9",
+    "STARTD.SITE_PASSWORD_TEST = medlar": "medlar",
+    "SITE_OLD_PWD = ~greengage": "greengage",
+    "SITE_PASSWORD3 = $(SITE_B)\nSITE_B = $(SITE_C)\nSITE_C = bullace": "bullace",
     "SITE_PASSWORD_PROD = marmalade": "marmalade",
     "SITE_DB_PWD = $marmalade1": "marmalade",
     "SITE_PASSWORD = $(SITE_PART)\nSITE_PART = marmalade": "marmalade",
@@ -24,6 +29,9 @@ SECRETS = {
     "SITE_Y = q8Zr2LmN4vXc7TbW1yKd9PsH3fGj6AeU": "q8Zr2Lm",
 }
 HARMLESS = [
+    "NO_TOKEN = isUndefined(TARGET.AuthTokenSubject)",
+    "DOCKER_EXTRA_ARGUMENTS = -u condor:condor --user 1000:1000",
+    "SITE_TOKEN = ~condor/tokens",
     "HAS_TOKEN = TARGET.AuthTokenSubject =!= undefined",
     "SITE_AUTH_TOKEN = IDTOKENS",
     "SITE_PASSWORD_FILE = pool_password",
