@@ -45,6 +45,7 @@ _SUBMIT_COMMANDS = {
 }
 _SHORTEST_TO_SPELL = 7
 _SLOT_ACTIVITY = re.compile(r'(?i)"(Idle|Busy|Retiring|Vacating|Suspended|Benchmarking|Killing)"')
+_SLOT_STATE = re.compile(r'(?i)"(Owner|Unclaimed|Matched|Claimed|Preempting|Backfill|Drained)"')
 _AT_MATCH = re.compile(r"\$\$\(\[[^\]$]*\]\)")
 _ADVERTISED = re.compile(r"(\w+_)?(STARTD|SCHEDD|MASTER|COLLECTOR|NEGOTIATOR|SUBMIT)_(ATTRS|EXPRS)")
 
@@ -141,6 +142,8 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
             continue
         if node.name.lower() == "activity" and not _SLOT_ACTIVITY.search(expression.text):
             continue  # sites give jobs an Activity of their own, such as "analysis"
+        if node.name.lower() == "state" and seen[0] is Ad.JOB and not _SLOT_STATE.search(expression.text):
+            continue  # or a State of their own
         if home in ads:
             remedy = f"write {'MY' if home is ads.my else 'TARGET'}.{node.name}"
         elif ads.my is Ad.SUBMITTER:

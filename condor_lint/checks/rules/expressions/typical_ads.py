@@ -166,7 +166,8 @@ class _Test(NamedTuple):
     value: str | float
 
 
-_MIRRORED = {"==": "==", "=?=": "=?=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MIRRORED = {"==": "==", "=?=": "=?=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_LAST_JOB_STATUS = 10  # proc.h: JOB_STATUS_MAX
 # condor_state.cpp
 _VALUES = {
     "state": ("Owner", "Unclaimed", "Matched", "Claimed", "Preempting", "Backfill", "Drained", "Shutdown", "Delete"),
@@ -212,8 +213,11 @@ def never_true_clause(line: Line) -> Iterator[Problem]:
 
 def _impossible_value(expression: Expression, test: _Test) -> str:
     name, value = test.attribute.name.lower(), test.value
-    if test.operator not in ("==", "=?=") or not isinstance(value, str):
+    if test.operator not in ("==", "=?="):
         return ""
+    if not isinstance(value, str):
+        beyond = name == "jobstatus" and value > _LAST_JOB_STATUS and not expression.daemon.host.catalog.is_later
+        return f"no {test.attribute.name} is above {_LAST_JOB_STATUS}; a held job has 5" if beyond else ""
     if name in ("jobstatus", "jobuniverse"):
         return f"{test.attribute.name} is a number"
     ads = evaluating_ads(expression)
@@ -252,6 +256,8 @@ def _contradictions(expression: Expression, conjunction: Node) -> Iterator[Probl
 
 
 def _exclude(one: _Test, other: _Test) -> bool:
+    if "!=" in (operators := {one.operator, other.operator}):
+        return bool(operators & {"==", "=?="}) and one.value == other.value
     if isinstance(one.value, str) or isinstance(other.value, str):
         equalities = {one.operator, other.operator} <= {"==", "=?="}
         return equalities and str(one.value).lower() != str(other.value).lower()

@@ -58,6 +58,8 @@ def tested_before_set(file: ParsedFile, host: Host) -> Iterator[Problem]:
                 continue
             if re.search(rf"(?i)\$\({re.escape(name)}[:)]", lines[0].written):
                 continue  # `X = $(X:default)` and `X = $(X) more` expect that another file may have set it
+            if found[1] and statement.value.startswith("!") and lines[0].origin.file == file.path:
+                continue  # `if ! defined X`, with X set after the `endif`, guards against being read twice
             test = Origin.of(file.document, statement.line, statement.last_line)
             if _comes_later(lines[0].origin, test, configuration.files) and not _is_default(file, index, name):
                 yield Problem(

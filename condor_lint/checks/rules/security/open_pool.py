@@ -96,9 +96,21 @@ def _opening(daemon: Daemon, right: _Right) -> _Opening | None:
         return _Opening(right, everyone, methods)
     # Required encryption or integrity brings authentication with it.
     others = (security.stated(daemon, right.level, each).value for each in (Feature.ENCRYPTION, Feature.INTEGRITY))
-    if asked.value is Requirement.REQUIRED or Requirement.REQUIRED in others or not by_site(asked.source.assignment):
+    if asked.value is Requirement.REQUIRED or Requirement.REQUIRED in others:
         return None
-    return _Opening(right, everyone, asked)
+    if by_site(asked.source.assignment):
+        return _Opening(right, everyone, asked)
+    # Without negotiation there is no authentication (SecMan::ReconcileSecurityDependency).
+    negotiation = security.stated(daemon, right.level, Feature.NEGOTIATION)
+    if negotiation.value is Requirement.NEVER and by_site(negotiation.source.assignment):
+        return _Opening(right, everyone, negotiation)
+    return _Opening(right, everyone, asked) if _trusts_hosts_alone(daemon.host) else None
+
+
+def _trusts_hosts_alone(host: Host) -> bool:
+    """`use SECURITY : host_based` leaves authentication optional, unless a packaged file requires it."""
+    templates = (each.origin.use_template or "" for each in host.master.configuration.assignments_to("ALLOW_READ"))
+    return any("HOST_BASED" in each.upper() for each in templates) and not security.may_have_packaged_security(host)
 
 
 def _is_for_any_host(entry: str) -> bool:
