@@ -100,7 +100,10 @@ def non_numeric_limit(run: Run) -> Iterator[Problem]:
         line = Line(hosts[0], assignment)
         catalog, text = line.host.catalog, line.value.text
         families = {family.pattern for family, _ in catalog.family_members(line.name)} - {"<>"}
-        if catalog.history(line.name) or families != {"<>_LIMIT"} or line.name in names_in_use(run):
+        history = catalog.history(line.name)
+        # A removed knob such as MEMORY_LIMIT is a concurrency limit now, so removed-knob says nothing of it.
+        is_knob = history and (history.until is None or history.until > line.host.version)
+        if is_knob or families != {"<>_LIMIT"} or line.name in names_in_use(run):
             continue
         if line.wins and text and catalog.knows_names and not _may_be_a_number(text, line.host):
             meant = knob_speller(catalog).with_a_word_more(line.name)
