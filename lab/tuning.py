@@ -1,6 +1,6 @@
 """Tuning runs: how much of a busy pool stands idle, and how many running jobs a graceful drain kills.
 
-python -m lab.tuning --seed N --count N --results FILE
+python -m lab.tuning [--staged] --seed N --count N --results FILE
 """
 
 from __future__ import annotations
@@ -19,20 +19,20 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from lab import LabError
-from lab.host import Host
 from lab.installation import Installation
 from lab.pool import BOOT_SECONDS, LabPool, running_pool
 from lab.runner import stop_on_signals
 
 WARM_UP_SECONDS, WINDOW_SECONDS = 60, 240
-STAGED_JOBS, STAGED_DRAIN_AT = 30, 170
+STAGED_JOBS, FILLING_SECONDS = 60, 50
 _EVENT = re.compile(r"^(\d{3}) \((\d+\.\d+)\.\d+\) (\S+ \S+) ", re.MULTILINE)
 _EXECUTING, _EVICTED, _TERMINATED = "001", "004", "005"
 _GOLDEN = (5**0.5 - 1) / 2
-# Its argument is a number of seconds, or the time at which to end.
+# Its argument is the time at which to end, or its run time as a history counts it: from the start of its shadow.
 _SCRIPT = """\
 #!/bin/sh
-[ "$1" -lt 1000000 ] || set -- $(($1 - $(date +%s)))
+[ "$1" -gt 1000000 ] || set -- $(($1 + $(sed -n 's/^JobCurrentStartDate = //p' "$_CONDOR_JOB_AD")))
+set -- $(($1 - $(date +%s)))
 exec sleep $(($1 > 0 ? $1 : 0))
 """
 _DESCRIPTION = """\
@@ -42,9 +42,7 @@ should_transfer_files = yes
 initialdir = /srv/job
 request_disk = 1
 request_memory = 64
-log = {host}.log
-priority = {priority}
-requirements = LabHost == "{host}"
+log = jobs.log
 queue arguments in ({lengths})
 """
 
@@ -66,7 +64,7 @@ class TuningRun:
     idle_share: float | None = None
     busy_running: int | None = None  # the drain of the host whose idle share was measured
     busy_killed: int | None = None
-    staged_running: int | None = None  # the drain of the second host: see `_staged_jobs`
+    staged_running: int | None = None  # the drain of a staged host: see `_staged_jobs`
     staged_killed: int | None = None
 
     @property
@@ -109,44 +107,48 @@ def draw(seed: int, number: int) -> TuningRun:
     )
 
 
-def perform(installation: Installation, run: TuningRun, stop: threading.Event, logs: Path | None) -> TuningRun:
-    execute = [*run.execute(run.cores), 'LabHost = "execute"', "STARTD_ATTRS = $(STARTD_ATTRS) LabHost"]
-    keep = logs / run.name.replace("/", "-") if logs else None
+def perform_busy(installation: Installation, run: TuningRun, stop: threading.Event, logs: Path | None) -> TuningRun:
+    """Measure the idle share of a host with a full queue, and then drain it."""
     with running_pool(
-        installation, central=run.central, execute=execute, version=run.version, keep_logs=keep, stop=stop
+        installation,
+        central=run.central,
+        execute=run.execute(run.cores),
+        version=run.version,
+        keep_logs=logs,
+        stop=stop,
     ) as pool:
-        with (pool.spare.folder / "condor_config").open("a") as configuration:
-            lines = [*run.execute(STAGED_JOBS), "CLAIM_WORKLIFE = -1", 'LabHost = "spare"']
-            configuration.write("".join(f"{line}\n" for line in lines))
-        pool.spare.boot()
-        pool.wait_for("the second startd", lambda: _machine(pool, "spare"), BOOT_SECONDS, every=3)
-        for host in (pool.submit, pool.execute, pool.spare):
-            (host.folder / "job/sleeper").write_text(_SCRIPT)
-            (host.folder / "job/sleeper").chmod(0o755)
-        staged_at = round(time.time()) + STAGED_DRAIN_AT
-        _submit(pool, "spare", _staged_jobs(run.lengths, staged_at))
-        # On 25.14.1, staged jobs that waited at the head of the queue kept the others from being matched.
-        _first_start(pool, "spare")
-        _submit(pool, "execute", _full_queue(run), priority=1)
-        began = _first_start(pool, "execute")
-        _sleep_until(pool, staged_at)
-        staged_drain = _drain(pool, pool.spare, "spare")
+        _submit(pool, _full_queue(run))
+        pool.wait_for("a job to start", lambda: _runs(pool), BOOT_SECONDS)
+        began = _runs(pool)[0].began
         window = (began + WARM_UP_SECONDS, began + WARM_UP_SECONDS + WINDOW_SECONDS)
         _sleep_until(pool, window[1] + random.Random(run.name).uniform(0, 20))
-        busy_drain = _drain(pool, pool.execute, "execute")
-        pool.wait_for("the drain", lambda: all(each.ended for each in _runs(pool, "execute")), 180, every=2)
-        busy, staged = _runs(pool, "execute"), _runs(pool, "spare")
-    used = sum(max(0.0, min(each.ended, window[1]) - max(each.began, window[0])) for each in busy)
-    busy = [each for each in busy if each.began <= busy_drain < each.ended]
-    staged = [each for each in staged if each.began <= staged_drain < each.ended]
+        drained, runs = _drain(pool), _runs(pool)
+    used = sum(max(0.0, min(each.ended, window[1]) - max(each.began, window[0])) for each in runs)
     return replace(
         run,
         idle_share=round(1 - used / (run.cores * WINDOW_SECONDS), 3),
-        busy_running=len(busy),
-        busy_killed=sum(each.evicted for each in busy),
-        staged_running=len(staged),
-        staged_killed=sum(each.evicted for each in staged),
+        busy_running=len(drained),
+        busy_killed=sum(each.evicted for each in drained),
     )
+
+
+def perform_staged(installation: Installation, run: TuningRun, stop: threading.Event, logs: Path | None) -> TuningRun:
+    """Drain a host that runs an even sample of the jobs."""
+    # One cycle of 25.14.1 matched only 20 of the static slots, so it takes several to fill the host.
+    central = ["NEGOTIATOR_INTERVAL = 5"]
+    execute = [*run.execute(STAGED_JOBS), "CLAIM_WORKLIFE = -1"]
+    with running_pool(
+        installation, central=central, execute=execute, version=run.version, keep_logs=logs, stop=stop
+    ) as pool:
+        moment = round(time.time()) + FILLING_SECONDS + max(run.lengths)
+        jobs = _staged_jobs(run.lengths, moment)
+        _submit(pool, jobs)
+        pool.wait_for("a job in each slot", lambda: len(_runs(pool)) >= STAGED_JOBS, FILLING_SECONDS + 20)
+        _sleep_until(pool, moment)
+        # Each job starts a little after its filler has ended, so the drain is as late as the last of them.
+        pool.wait_for("the last staged job", lambda: len(_runs(pool)) >= len(jobs), 15, every=0.2)
+        drained = _drain(pool)
+    return replace(run, staged_running=len(drained), staged_killed=sum(each.evicted for each in drained))
 
 
 def _full_queue(run: TuningRun) -> list[int]:
@@ -160,7 +162,7 @@ def _full_queue(run: TuningRun) -> list[int]:
 def _staged_jobs(lengths: Sequence[int], moment: int) -> list[int]:
     """Jobs that leave a host, at that moment, with an even sample of what a busy host runs.
 
-    Thirty jobs picked by chance would miss their own expectation by nine points. So each length gets slots in
+    Sixty jobs picked by chance would miss their own expectation by six points. So each length gets slots in
     proportion to the time that it takes, and ages are spread evenly. A slot first runs a filler, which ends when its
     real job is to start.
     """
@@ -177,9 +179,9 @@ class _JobRun:
     evicted: bool = False
 
 
-def _runs(pool: LabPool, host: str) -> list[_JobRun]:
+def _runs(pool: LabPool) -> list[_JobRun]:
     runs, open_runs = [], {}
-    for event, job, moment in _EVENT.findall((pool.submit.folder / f"job/{host}.log").read_text()):
+    for event, job, moment in _EVENT.findall((pool.submit.folder / "job/jobs.log").read_text()):
         when = datetime.fromisoformat(moment).replace(tzinfo=timezone.utc).timestamp() + 0.5
         if event == _EXECUTING:
             open_runs[job] = _JobRun(when)
@@ -189,23 +191,23 @@ def _runs(pool: LabPool, host: str) -> list[_JobRun]:
     return runs
 
 
-def _first_start(pool: LabPool, host: str) -> float:
-    pool.wait_for("a job to start", lambda: _runs(pool, host), BOOT_SECONDS)
-    return _runs(pool, host)[0].began
-
-
-def _submit(pool: LabPool, host: str, lengths: Sequence[int], priority: int = 0) -> None:
-    description = _DESCRIPTION.format(host=host, priority=priority, lengths=" ".join(map(str, lengths)))
+def _submit(pool: LabPool, lengths: Sequence[int]) -> None:
+    for host in (pool.submit, pool.execute):
+        (host.folder / "job/sleeper").write_text(_SCRIPT)
+        (host.folder / "job/sleeper").chmod(0o755)
+    description = _DESCRIPTION.format(lengths=" ".join(map(str, lengths)))
     pool.submit.run("condor_submit", "-", as_nobody=True, stdin=description)
 
 
-def _machine(pool: LabPool, host: str) -> str:
-    return pool.central.run("condor_status", "-constraint", f'LabHost == "{host}"', "-af", "Machine").partition("\n")[0]
-
-
-def _drain(pool: LabPool, host: Host, name: str) -> float:
-    host.run("condor_drain", "-graceful", _machine(pool, name))
-    return time.time()
+def _drain(pool: LabPool) -> list[_JobRun]:
+    """Drain the execute host. Returns the runs that were under way, once all have ended."""
+    machine = pool.central.run("condor_status", "-af", "Machine").partition("\n")[0]
+    pool.execute.run("condor_drain", "-graceful", machine)
+    # A job that the drain kills at once may be in the log already, and nothing else evicts one.
+    met = [place for place, each in enumerate(_runs(pool)) if each.evicted or not each.ended]
+    pool.wait_for("the drain", lambda: all(each.ended for each in _runs(pool)), 180, every=2)
+    runs = _runs(pool)
+    return [runs[place] for place in met]
 
 
 def _sleep_until(pool: LabPool, moment: float) -> None:
@@ -214,6 +216,7 @@ def _sleep_until(pool: LabPool, moment: float) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m lab.tuning", description=__doc__)
+    parser.add_argument("--staged", action="store_true", help="drain staged hosts, rather than measure busy ones")
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--results", type=Path, required=True, help="the file to append to")
@@ -223,10 +226,12 @@ def main() -> int:
     done = {run.name for run in read_runs(options.results)} if options.results.exists() else set()
     runs = [run for number in range(options.count) if (run := draw(options.seed, number)).name not in done]
     installation, failed = Installation.locate(), False
+    perform = perform_staged if options.staged else perform_busy
     with stop_on_signals() as stop, ThreadPoolExecutor(options.side_by_side) as threads:
         started = {}
         for run in runs:
-            started[threads.submit(perform, installation, run, stop, options.keep_logs)] = run
+            logs = options.keep_logs / run.name.replace("/", "-") if options.keep_logs else None
+            started[threads.submit(perform, installation, run, stop, logs)] = run
             stop.wait(3)  # pools that start their jobs at the same moment slow each other down
         for finished in as_completed(started):
             try:

@@ -18,6 +18,10 @@ class Unit(Enum):
     SHARE = "share"  # from 0 to 1
     COUNT = "count"
 
+    def kept(self, number: float) -> float:
+        """To the precision that a point keeps."""
+        return round(number, _DIGITS[self])
+
 
 _DIGITS = {Unit.SECONDS: None, Unit.SHARE: 4, Unit.COUNT: 3}
 
@@ -37,7 +41,7 @@ class Point:
     @classmethod
     def of(cls, value: int, figures: Mapping[Measure, float | None]) -> Point:
         known = {each: number for each, number in figures.items() if number is not None and math.isfinite(number)}
-        return cls(value, {each.name: round(number, _DIGITS[each.unit]) for each, number in known.items()})
+        return cls(value, {each.name: each.unit.kept(number) for each, number in known.items()})
 
 
 @dataclass(frozen=True)

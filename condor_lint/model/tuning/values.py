@@ -36,6 +36,7 @@ def winning_name(setting: Setting[Any]) -> str:
 
 def figure(number: float, unit: Unit) -> str:
     """Rounded so that it reads at a glance: `3%`, `1 h 10 min`, `1,250`."""
+    number = unit.kept(number)  # a sentence and a table then agree on one value
     if unit is Unit.SHARE:
         return f"{number:.1%}" if 0 < number < 0.0995 else f"{number:.0%}"
     if unit is Unit.COUNT:
