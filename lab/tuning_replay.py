@@ -1,12 +1,12 @@
 """Holds what `advise` predicts against stored tuning runs.
 
-python -m lab.tuning_replay FILE
+python -m lab.tuning_replay FILE [--only MEASURE ...]
 """
 
 from __future__ import annotations
 
+import argparse
 import json
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,9 +52,14 @@ def _predicted(run: TuningRun, cores: int) -> dict[str, float]:
 
 
 def errors(rows: Sequence[Compared], name: str) -> list[float]:
-    """The prediction less the measurement, in points. A host that ran no job when it was drained gives none."""
-    pairs = (getattr(row, name) for row in rows if name != "busy" or row.run.busy_running)
+    """The prediction less the measurement, in points, for the runs that measured it."""
+    pairs = (getattr(row, name) for row in rows if _has_measured(row.run, name))
     return [round(100 * (predicted - measured), 1) for predicted, measured in pairs]
+
+
+def _has_measured(run: TuningRun, name: str) -> bool:
+    """A host that ran no job when it was drained has no killed share."""
+    return bool({"idle": run.idle_share is not None, "staged": run.staged_running, "busy": run.busy_running}[name])
 
 
 def pooled(rows: Sequence[Compared]) -> tuple[int, float, int]:
@@ -65,17 +70,22 @@ def pooled(rows: Sequence[Compared]) -> tuple[int, float, int]:
 
 
 def main() -> None:
-    rows = [compare(run) for run in read_runs(Path(sys.argv[1]))]
+    parser = argparse.ArgumentParser(prog="python -m lab.tuning_replay", description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--only", nargs="+", choices=_LABELS, default=list(_LABELS))
+    options = parser.parse_args()
+    rows = [compare(run) for run in read_runs(options.results)]
+    measured = {name: found for name in options.only if (found := errors(rows, name))}
     print("| Measure | Runs within 5 points | Mean error | Largest error |\n|---|---|---|---|")
-    for name, label in _LABELS.items():
-        found = errors(rows, name)
-        close = sum(abs(error) <= 5 for error in found)
-        print(f"| {label} | {close} of {len(found)} | {sum(found) / len(found):+.1f} | {max(found, key=abs):+.1f} |")
-    running, predicted, killed = pooled(rows)
-    print(
-        f"\nThe busy hosts ran {running} jobs in all when they were drained. Of those, {predicted / running:.0%} were "
-        f"predicted to be killed, and {killed / running:.0%} were."
-    )
+    for name, found in measured.items():
+        close, mean = sum(abs(error) <= 5 for error in found), sum(found) / len(found)
+        print(f"| {_LABELS[name]} | {close} of {len(found)} | {mean:+.1f} | {max(found, key=abs):+.1f} |")
+    if "busy" in measured:
+        running, predicted, killed = pooled(rows)
+        print(
+            f"\nThe busy hosts ran {running} jobs in all when they were drained. Of those, {predicted / running:.0%} "
+            f"were predicted to be killed, and {killed / running:.0%} were."
+        )
 
 
 if __name__ == "__main__":

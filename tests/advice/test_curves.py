@@ -6,6 +6,10 @@ import pytest
 from fake_pool import FakeDaemon, run_against
 from support import ROOT, run, write
 
+from condor_lint.model.tuning.curve import Point
+from condor_lint.model.tuning.values import percent
+from condor_lint.model.tuning.worklife import IDLE
+
 EXAMPLE = [f"--jobs={ROOT}/examples/workload/{name}.jsonl" for name in ("queue", "history")]
 RETIREMENT, LEASE = "MAXJOBRETIREMENTTIME", "JOB_DEFAULT_LEASE_DURATION"
 
@@ -57,6 +61,18 @@ def test_running_jobs_count_by_their_length(tmp_path):
     curve, points = curve_of(answer, RETIREMENT)
     assert points[7200]["killed_share"] == pytest.approx(0.5)
     assert curve["recommended"] == 43200
+
+
+@pytest.mark.parametrize(("seconds", "killed"), [(59, 0), (60, 0.1), (62, 0.5), (65, 1)])
+def test_a_job_that_is_due_to_leave_may_finish_before_the_startd_looks(tmp_path, seconds, killed):
+    execute = f"{RETIREMENT} = 70\nMachineMaxVacateTime = 10\nNUM_CPUS = 1"
+    answer = advise(tmp_path, RETIREMENT, history(tmp_path, [seconds]), execute=execute)
+    assert curve_of(answer, RETIREMENT)[1][70]["killed_share"] == pytest.approx(killed)
+
+
+def test_a_share_reads_the_same_in_a_sentence_as_in_the_table():
+    share = 0.00048
+    assert percent(share) == percent(Point.of(0, {IDLE: share}).measures[IDLE.name])
 
 
 def test_retirement_with_no_value_gets_the_recommended_one_and_a_timeout_to_match(tmp_path):

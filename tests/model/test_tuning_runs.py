@@ -7,17 +7,16 @@ from lab.tuning import read_runs
 from lab.tuning_replay import compare, errors, pooled
 
 
-@pytest.fixture(scope="module")
-def rows():
-    return [compare(run) for run in read_runs(ROOT / "lab/results/tuning/drawn.jsonl")]
+def replayed(name):
+    return [compare(run) for run in read_runs(ROOT / f"lab/results/tuning/{name}.jsonl")]
 
 
-@pytest.mark.parametrize(("measure", "close", "largest"), [("idle", 19, 7), ("staged", 11, 17)])
-def test_the_predictions_are_no_further_from_real_daemons_than_documented(rows, measure, close, largest):
-    found = [abs(error) for error in errors(rows, measure)]
-    assert sum(error <= 5 for error in found) >= close and max(found) <= largest
+@pytest.mark.parametrize(("name", "measure", "close"), [("drawn", "idle", 19), ("staged", "staged", 18)])
+def test_the_predictions_are_no_further_from_real_daemons_than_documented(name, measure, close):
+    found = [abs(error) for error in errors(replayed(name), measure)]
+    assert len(found) == 20 and sum(error <= 5 for error in found) >= close and max(found) <= 7
 
 
-def test_weighting_by_length_predicts_the_drains_of_busy_hosts(rows):
-    running, predicted, killed = pooled(rows)
+def test_weighting_by_length_predicts_the_drains_of_busy_hosts():
+    running, predicted, killed = pooled(replayed("drawn"))
     assert predicted / running == pytest.approx(killed / running, abs=0.08)
