@@ -12,8 +12,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from condor_lint.checks.context import Run
 from condor_lint.findings import Finding, Severity
 from condor_lint.model.classes.grouping import grouped
+from condor_lint.model.classes.sharing import answers_of
 from condor_lint.model.outage.readings import Side, read_central, read_execute, read_submit
 from condor_lint.model.outage.survival import model_inputs
 from condor_lint.pool import Host, Pool, Role
@@ -38,8 +40,9 @@ def pasteable_lines(remedy: str) -> list[tuple[Role, str]]:
     return [(Role(step[1]), line) for step in steps for line in _NEXT_LINE.split(step[2])]
 
 
-def with_follow_ups(findings: Iterable[Finding], pool: Pool, rules: Collection[str], judge: Judge) -> list[Finding]:
+def with_follow_ups(findings: Iterable[Finding], run: Run, rules: Collection[str], judge: Judge) -> list[Finding]:
     """`judge` gives the findings of those `rules`."""
+    pool = run.pool
     roles_of = {host.name: host.roles for host in pool.hosts}
 
     @cache
@@ -47,7 +50,7 @@ def with_follow_ups(findings: Iterable[Finding], pool: Pool, rules: Collection[s
         """Of a role that gets lines, only the hosts that the finding names."""
         named = changed & {role for name in names for role in roles_of.get(name, ())}
         hosts = (host for host in pool.hosts if host.name in names or named.isdisjoint(host.roles))
-        return tuple(alike[0] for alike in grouped(hosts, likeness))
+        return tuple(alike[0] for alike in grouped(hosts, likeness().__getitem__))
 
     @cache
     def judged(hosts: tuple[Host, ...]) -> Sequence[Finding]:
@@ -60,7 +63,7 @@ def with_follow_ups(findings: Iterable[Finding], pool: Pool, rules: Collection[s
         hosts = sample(frozenset(role for role, _ in lines), frozenset(finding.hosts))
         return replace(finding, remedy=_completed(finding.remedy, hosts, judged))
 
-    likeness = cache(_likeness)
+    likeness = cache(lambda: answers_of(run.host_classes, _likeness))
     return [completed(finding) for finding in findings]
 
 

@@ -66,7 +66,7 @@ def check_pool(
     outcome = silence(tally.outcome(), run, book, decided, audit=list(filter(wanted, RULE_IDS)))
     if not follow_ups:
         return outcome
-    findings = with_follow_ups(outcome.findings, pool, _lease_rules(), partial(_lease_findings, book))
+    findings = with_follow_ups(outcome.findings, run, _lease_rules(), partial(_lease_findings, book))
     return replace(outcome, findings=tuple(findings))
 
 

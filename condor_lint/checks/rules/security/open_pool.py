@@ -57,8 +57,8 @@ def pool_open_to_anyone(host: Host) -> Iterator[Problem]:
     ]
     if len(openings) > 1 and openings[-1].right is _RIGHTS[-1]:
         openings.pop()  # the others say more
-    interface = host.master.value("NETWORK_INTERFACE")
-    if not openings or interface.state is State.UNKNOWN:
+    # The interface is read last: it differs from host to host, and hosts that are not open can share one result.
+    if not openings or (interface := host.master.value("NETWORK_INTERFACE")).state is State.UNKNOWN:
         return
     loopback = is_loopback_interface(interface)
     if loopback and not host.master.boolean("BIND_ALL_INTERFACES", True).value:
