@@ -157,3 +157,11 @@ def test_a_script_that_cannot_be_followed_is_never_called_checked(script, tmp_pa
 def test_nothing_in_a_script_is_run(tmp_path):
     check(tmp_path, {"setup.sh": f'touch {tmp_path}/a\necho "START = $(touch {tmp_path}/b)" > {FILE}\n'})
     assert [each.name for each in tmp_path.iterdir()] == ["setup.sh"]
+
+
+@pytest.mark.parametrize("command", ["PWD", "WHOAMI", "GET"])
+def test_a_command_in_capitals_is_no_macro_unless_the_script_sets_one(command, tmp_path):
+    script = f"cat > {FILE} <<EOF\nEXECUTE = $({command})/execute\nEOF\n"
+    assert findings(tmp_path, {"setup.sh": script}) == []
+    defining = script.replace("EXECUTE", f"{command} = /srv\nEXECUTE")
+    assert "macro-run-by-shell" in [each[0] for each in findings(tmp_path, {"setup.sh": defining})]

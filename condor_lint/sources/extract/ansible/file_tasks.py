@@ -28,12 +28,13 @@ from condor_lint.sources.extract.jinja.pieces import Piece, encoded, pieces_of, 
 from condor_lint.sources.extract.jinja.rendering import Loader, render
 from condor_lint.sources.extract.jinja.values import NotRendered, Unknown
 from condor_lint.sources.extract.results import Extraction, FileState
-from condor_lint.sources.extract.shell.editing import sought_by_sed
+from condor_lint.sources.extract.shell.editing import IN_PLACE, sought_by_sed
 from condor_lint.sources.extract.shell.extractor import read_script
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar
 
 _SHELL_CONFIGURES = re.compile(r"get\.htcondor\.org|(>|\b(tee|cp|mv|sed|ln)\s).{0,300}(/config\.d|/condor_config(?!_))")
 _MOVES = re.compile(r"get\.htcondor\.org|\b(cp|mv|sed|ln)\s")
+_SED = re.compile(r"\bsed\s")
 _SHELL_WORD = re.compile(rb"""'([^']*)'|"([^"]*)"|([^\s'"]+)""")
 _DELIMITERS = [f"{kind}_{end}_string" for kind in ("block", "variable", "comment") for end in ("start", "end")]
 _MAX_COPIED = 500
@@ -56,6 +57,18 @@ def known_text(value: Any) -> str:
     if isinstance(value, Unknown):
         return UNKNOWN_PART if any(each.doubt for each in value.pieces) else text_of(value.pieces) or UNKNOWN_PART
     return "" if value is None else str(value)
+
+
+def _may_edit(command: str) -> bool:
+    """Whether the sed in a command may change a file: in place, or through output that is kept."""
+    unquoted = re.sub(r"""'[^']*'|"[^"]*"|\d?>\s*(/dev/null|&\d)""", "", command)
+    in_place = any(IN_PLACE.match(word.strip("'\"")) for word in command.split())
+    is_kept = re.search(r">|\b(tee|sponge|dd)\s", command if re.search(r"sh\s+-\w*c\s", unquoted) else unquoted)
+    return in_place or is_kept is not None
+
+
+def _is_hole(document: Document) -> bool:
+    return document.text.strip() == UNKNOWN_PART.encode()
 
 
 @dataclass(frozen=True)
@@ -81,9 +94,15 @@ class FileTask:
             self._obscure(path)
 
     def _command(self, command: Node | None) -> None:
-        if command and re.search(r"\bsed\s", command.string()):
-            self._sed(known_text(self.variables.guess(command)))
-        if command is None or not _SHELL_CONFIGURES.search(command.string()):
+        if command is None:
+            return
+        written_out = command.string()
+        if _SED.search(written_out):
+            if _may_edit(rendered := known_text(self.variables.guess(command))):
+                self._sed(rendered)
+            else:
+                written_out = _SED.sub("", written_out)
+        if not _SHELL_CONFIGURES.search(written_out):
             return
         try:
             scripts = documents_of(self._pieces(command)) if self.call.module != "command" else []
@@ -94,15 +113,18 @@ class FileTask:
         self.outcome.faults += found.faults
         written = [each for each in found.loose if each.destination]
         for each in written:
+            if _SED.search(written_out) and each.destination in self.outcome.files and _is_hole(each.document):
+                continue  # sed's output is put back, and the lines that it may change are holes already
             doubt = Doubt(each.doubt or self.doubt.why, self.doubt.arms + each.arms)
             write = self.outcome.files.append if each.appends else self.outcome.files.write
             write(each.destination, pieces_of(each.document), self.origin, doubt)
-        if not written or _MOVES.search(command.string()):
+        if not written or _MOVES.search(written_out):
             self._gap("what a command configures", "commands are not run")
 
     def _sed(self, command: str) -> None:
         """It is taken to edit each file whose name it has, or every file if it has a wildcard in HTCondor's folder."""
         words = [b"".join(each) for each in _SHELL_WORD.findall(encoded(command))]
+        words += [b"".join(each) for word in words if b"sed " in word for each in _SHELL_WORD.findall(word)]  # sh -c
         marks = [each.decode(errors="replace") for each in sought_by_sed(words)]
         for path in self.outcome.files:
             if posixpath.basename(path) in command or re.search(r"condor\S*/\S*\*", command):

@@ -12,6 +12,8 @@ _PATTERN = re.compile(rb"(?:^|[;\n])\s*(?:/([^/\n]+)/|[\d,$]*s([^\w\s\\])((?:\\.
 _NOT_LITERAL = re.compile(rb"\[[^\]]*\]+|\\[\w(){}+?|<>]|[.*^$+?()|]|" + UNKNOWN)
 _MOST_PATTERNS = 50
 
+IN_PLACE = re.compile(r"-[Ernpsuz]*i|--in-place")
+
 
 def sought_by_sed(scripts: Sequence[bytes]) -> list[bytes]:
     """For each pattern of the scripts, the longest text that a line must hold to match it."""

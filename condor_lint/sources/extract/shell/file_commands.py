@@ -12,7 +12,7 @@ from condor_lint.language.document import Document
 from condor_lint.language.records import UNKNOWN_PART, Gap
 from condor_lint.sources.extract.results import FileState
 from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unknown_output
-from condor_lint.sources.extract.shell.editing import after_sed, sought_by_sed
+from condor_lint.sources.extract.shell.editing import IN_PLACE, after_sed, sought_by_sed
 from condor_lint.sources.extract.shell.machine import Machine
 from condor_lint.sources.extract.shell.placement import is_read_by_default
 from condor_lint.sources.extract.shell.quoting import Unreadable
@@ -20,7 +20,6 @@ from condor_lint.sources.extract.shell.text import Text, as_path, unmarked
 
 _MOST_COPIED = 10_000
 _SHORTEST_PLACEHOLDER = 4
-_IN_PLACE = re.compile(r"-[Ernp]*i|--in-place")
 
 
 def _matching(machine: Machine, operand: str) -> list[str]:
@@ -101,7 +100,7 @@ def sed(shell: Caller, call: Call) -> None:
     if not scripts and operands:
         scripts = [operands.pop(0).encode()]
     why = f"`sed` changes it at {posixpath.basename(call.words[0].file)}:{call.origin.line}"
-    if not any(map(_IN_PLACE.match, call.options)):
+    if not any(map(IN_PLACE.match, call.options)):
         machine.mentioned.update(map(machine.path, operands))
         pieces = [after_sed(each, scripts, why) for each in _input(shell, call, operands)]
         print_out(shell, call, [unknown_output(call)] if "-n" in call.options else pieces)
@@ -132,7 +131,7 @@ def sed_in_disguise(call: Call) -> Call | None:
     texts = [each.text for each in call.words]
     if call.name in ("xargs", "find") and b"sed" in texts:
         return call._replace(words=call.words[texts.index(b"sed") :])
-    return call if call.name == "perl" and any(map(_IN_PLACE.match, call.options)) else None
+    return call if call.name == "perl" and any(map(IN_PLACE.match, call.options)) else None
 
 
 def envsubst(shell: Caller, call: Call) -> None:

@@ -24,6 +24,8 @@ _SPECIAL = {BARE: re.compile(rb"""["'\\$`]"""), **dict.fromkeys((DOUBLE_QUOTED, 
 _NAME = re.compile(rb"\$([A-Za-z_]\w*|[\d@*#?$!-])")
 _BRACED = re.compile(rb"\$\{(\w+|[@*])(?:(:?[-=?])(.*))?\}", re.S)
 _MACRO = re.compile(rb"\$\(([A-Za-z_][\w.]+)(?::[^()\n]*)?\)")
+# libwww-perl installs the first three. The others run where file names ignore case, as on macOS.
+_COMMANDS_IN_CAPITALS = frozenset({"GET", "HEAD", "POST", "PWD", "DATE", "ID", "NPROC", "UNAME", "WHOAMI"})
 _FUNCTION = re.compile(rb"\$(\$|[A-Z_]+)\([^()\n]+\)")
 _ESCAPE = re.compile(rb"\\(?:([abefnrtv\\'\"])|x([0-9a-fA-F]{1,2})|0?([0-3]?[0-7]{1,2}))")
 _ESCAPED = dict(zip(b"abefnrtv\\", b"\a\b\x1b\f\n\r\t\v\\"))
@@ -161,7 +163,7 @@ class Expander:
         name = word.decode()
         if name.islower() or name in self._functions or "_unknown_" in name:
             return False
-        if name.isupper() or catalog_for(DEFAULT_VERSION).knob(name.upper()):
+        if (name.isupper() and name not in _COMMANDS_IN_CAPITALS) or catalog_for(DEFAULT_VERSION).knob(name.upper()):
             return True
         return re.search(rb"(?<![\w$])" + re.escape(word) + rb"[ \t]*=", self.text.document.source) is not None
 
