@@ -31,7 +31,7 @@ _SECRET_NAME = re.compile(
     r"|(?:^|\.)(?!SEC_)(?:\w+_)?(?:PASSWORD|SECRET)_(?!\w*(?:FILE|DIR|DIRECTORY|PATH|NAME|DOMAIN|USER|METHODS?)$)"
 )
 _EXPRESSION = re.compile(r" (?:[=!<>]=|=[?!]=|&&|\|\||[<>]) |\((?:MY|TARGET)\.\w")
-_ONE_MACRO = re.compile(r"\$\((\w+)(?::([^()]*))?\)")
+_MACRO = re.compile(r"\$\((\w+)(?::([^()]*))?\)")
 _NO_SECRET = re.compile(
     r"(?:~[\w.-]*)?/[^+]*|\$+\w*[({].*|(?-i:\$[A-Z_]+)|true|false|yes|no|on|off|auto|none|always|never|undefined"
     r"|(?:ID|SCI)TOKENS?|[-+0-9.]{0,5}|.{0,3}",
@@ -55,6 +55,7 @@ _SHAPES = re.compile(
     r"|(?<![\w/.+-])((?=(?:[A-Za-z+]*[0-9]){3})(?=[0-9A-Z+]*[a-z])(?=[0-9a-z+]*[A-Z])[A-Za-z0-9+]{32,}=*)(?![\w/.])"
 )
 _MAY_HOLD_A_SHAPE = re.compile(r"pass|pw|secret|token|key|bearer|basic|credential|://|-u|[\w+-]{20}", re.I)
+_STAND_IN = "macrovalue"
 _PIECE = re.compile(r"\w+(?:[.-]\w+)*")
 _NAMES = frozenset({"file", "path", "rule", "name", "spelling", "knob", "knobs", "hosts", "role", "mode", "definition"})
 _OPAQUE = (Pool, Host, Daemon, Workload, Document, Excerpt, Enum, HostPath, type)
@@ -84,21 +85,28 @@ class _Censor:
         self._ignored = ignored_by_git(files, pools[0].policy.root) if pools else set()
         self._lenders = _lenders(lines)
         secrets = {text for line in lines for text in self._secrets_of(line)}
+        joined = {line.name for line in lines if self._is_named(line) and _is_joined(line.written.strip("\"' "))}
+        whole = (host.master.value(name).text for name in joined for pool in pools for host in pool.hosts)
+        secrets.update(text for each in whole if each and not _NO_SECRET.fullmatch(text := each.strip("\"' ")))
         self._secrets = sorted(secrets, key=len, reverse=True)
         self._done: dict[int, tuple[object, object]] = {}  # the original is kept, so that its id is not used again
+
+    def _is_named(self, line: Assignment) -> bool:
+        """Whether its name, or the use that is made of it, says that it holds a secret."""
+        return bool(_SECRET_NAME.search(line.name) or line.name in self._lenders) and not line.origin.use_template
 
     def _secrets_of(self, line: Assignment) -> Iterator[str]:
         """What to hide wherever it turns up. A number or a switch is hidden only at its line: it turns up by chance."""
         value = line.written.strip("\"' ")
         if line.origin.use_template:
             return
-        named = (_SECRET_NAME.search(line.name) or line.name in self._lenders) and not _EXPRESSION.search(value)
-        if named and (macro := _ONE_MACRO.fullmatch(value)):
-            value = macro[2] or ""
-        if (line.origin.file in self._ignored or named) and not _NO_SECRET.fullmatch(value):
-            yield value
-            if named:  # a syntax error is quoted token by token
-                yield from re.findall(r"\w{4,}", value)
+        named = self._is_named(line) and not _EXPRESSION.search(value)
+        parts = _MACRO.sub(r"\n\2\n", value).split("\n") if named and _is_joined(value) else [value]
+        for part in parts:
+            if (line.origin.file in self._ignored or named) and not _NO_SECRET.fullmatch(part):
+                yield part
+                if named:  # a syntax error is quoted token by token
+                    yield from re.findall(r"\w{4,}", part)
         yield from (found[found.lastindex or 0] for found in _shapes(value))
 
     def hide(self, value: T) -> T:
@@ -183,14 +191,28 @@ class _Censor:
 
 
 def _lenders(lines: Iterable[Assignment]) -> set[str]:
-    """B, in `A_PASSWORD = $(B)`, and then C, in `B = $(C)`."""
+    """The macros that make up a secret: B, in `A_PASSWORD = x$(B)` or `--token $(B)`, and then C, in `B = $(C)`."""
+    written = {(line.name, line.written.strip("\"' ")) for line in lines if "$(" in line.written}
     loans = {
-        (line.name, found[1].upper()) for line in lines if (found := _ONE_MACRO.fullmatch(line.written.strip("\"' ")))
+        (name, found[1].upper()) for name, value in written if _is_joined(value) for found in _MACRO.finditer(value)
     }
     lenders = {lender for name, lender in loans if _SECRET_NAME.search(name)}
+    lenders.update(name for _, value in written for name in _in_secret_places(value))
     while more := {lender for name, lender in loans if name in lenders} - lenders:
         lenders |= more
     return lenders
+
+
+def _is_joined(value: str) -> bool:
+    """Whether it is one word made with macros, and no path."""
+    return bool(_MACRO.search(value)) and not re.search(r"[\s/]", _MACRO.sub("", value))
+
+
+def _in_secret_places(value: str) -> Iterator[str]:
+    for macro in _MACRO.finditer(value):
+        filled = f"{value[: macro.start()]}{_STAND_IN}{value[macro.end() :]}"
+        if any(_STAND_IN in found[found.lastindex or 0] for found in _shapes(filled)):
+            yield macro[1].upper()
 
 
 def _assignments(host: Host) -> tuple[Assignment, ...]:

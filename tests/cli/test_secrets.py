@@ -15,6 +15,10 @@ SECRETS = {
     "SITE_PASSWORD_PROD = marmalade": "marmalade",
     "SITE_DB_PWD = $marmalade1": "marmalade",
     "SITE_PASSWORD = $(SITE_PART)\nSITE_PART = marmalade": "marmalade",
+    "SITE_PASSWORD4 = $(SITE_D)$(SITE_E)\nSITE_D = rowan\nSITE_E = hawthorn": "hawthorn",
+    "SITE_PASSWORD5 = $(SITE_F)elderberry": "elderberry",
+    "SITE_URL2 = https://me:$(SITE_G)@example.org\nSITE_G = loganberry": "loganberry",
+    "SITE_ARGS2 = -v --token $(SITE_H)\nSITE_H = cloudberry": "cloudberry",
     "SITE_PASSWORD2 = $(SITE_UNSET:marmalade)": "marmalade",
     'SITE_JSON = {"password": "marmalade"}': "marmalade",
     'SITE_TEST = TARGET.Password =?= "marmalade"': "marmalade",
@@ -83,6 +87,12 @@ def test_ordinary_value_is_shown(line):
     add(line)
     report = run("diff", "HEAD")
     assert line in report.out and report.err == ""
+
+
+@pytest.mark.parametrize("use", ["SITE_TOKEN = $(SITE_ROOM)/tokens", "SITE_URL = https://me:pw1234@$(SITE_ROOM)/in"])
+def test_macro_beside_a_secret_is_shown(use):
+    add(f"SITE_ROOM = cellar\n{use}")
+    assert "SITE_ROOM = cellar" in run("diff", "HEAD").out
 
 
 def test_values_of_a_git_ignored_file_are_hidden_but_still_checked(tmp_path):
