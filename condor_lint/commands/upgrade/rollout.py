@@ -167,7 +167,7 @@ def _upgrade_role(
 
 
 def _time_allowed(pool: Pool, scenario: Scenario) -> str:
-    outage = weakest(outages(pool), scenario)
+    outage = weakest(outages(pool, scenarios=[scenario]), scenario)
     longer = f"`condor-lint plan --scenario {scenario.value} --outage DURATION`"
     if outage.safe == NEVER:
         return "Running jobs are not affected."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from condor_lint.catalog import Version
 from condor_lint.checks.problems import Problem, at
@@ -20,6 +20,8 @@ from condor_lint.model.outage.restart import schedd_restart_safe
 from condor_lint.model.outage.survival import Outage
 from condor_lint.model.outage.throttle import DROP_SINCE, DROPPED
 from condor_lint.model.outage.transfer_key import NOT_DELIVERED
+from condor_lint.pool import Role
+from condor_lint.sources.roleless import for_figures
 
 _NOTABLE_FALL = 0.8
 
@@ -35,24 +37,19 @@ _CAUSES = {
 
 def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProblem]:
     """For each scenario, the hosts that end up worst."""
-    changes_at = cache(lambda version: outage_changes(span.before, span.at(version)))
-
-    def has_fallen(scenario: Scenario, to: float, version: Version) -> bool:
-        return any(new.safe <= to for _, new in _losses(changes_at(version), scenario))
-
     yield from _drop_with_many_jobs(span, changes)
     yield from _new_relay(changes)
     for scenario in Scenario:
-        yield from _needs_action(span, changes, scenario, changes_at)
+        yield from _needs_action(span, changes, scenario)
         if not (losses := _losses(changes, scenario)):
-            yield from _less_luck(span, changes, scenario, changes_at)
+            yield from _less_luck(span, changes, scenario)
             continue
         old, new = min(losses, key=lambda pair: pair[1].safe)
         was = spoken(int(old.safe)) if old.safe != NEVER else "any length"
         acting = ", if somebody restarts the schedd afterwards," if new.safe > new.unattended else ""
         yield DatedProblem(
             "shorter-outage-tolerance",
-            first_release(span.start, span.target, partial(has_fallen, scenario, new.safe)),
+            _since(span, new, partial(_has_fallen, new)),
             Problem(
                 f"the {scenario.value} that every running job survives{acting} falls from {was} to "
                 f"{spoken(int(new.safe))}",
@@ -64,9 +61,7 @@ def shortened_outages(span: Span, changes: OutageChanges) -> Iterator[DatedProbl
         )
 
 
-def _needs_action(
-    span: Span, changes: OutageChanges, scenario: Scenario, changes_at: Callable[[Version], OutageChanges]
-) -> Iterator[DatedProblem]:
+def _needs_action(span: Span, changes: OutageChanges, scenario: Scenario) -> Iterator[DatedProblem]:
     """The figure with nobody acting, where it is not the one that is reported anyway."""
 
     def falls(changes: OutageChanges) -> list[tuple[Outage, Outage]]:
@@ -78,7 +73,7 @@ def _needs_action(
         cause = _CAUSES[_SOONER if old.unattended < old.safe else (new.bounds and new.bounds.mode) or NOT_DELIVERED]
         yield DatedProblem(
             "shorter-outage-tolerance",
-            first_release(span.start, span.target, lambda version: bool(falls(changes_at(version)))),
+            _since(span, new, falls),
             Problem(
                 f"the {scenario.value} after which every job delivers its result, with nobody acting, falls from "
                 f"{was} to {spoken(int(new.unattended))}",
@@ -124,9 +119,7 @@ def _new_relay(changes: OutageChanges) -> Iterator[DatedProblem]:
             return
 
 
-def _less_luck(
-    span: Span, changes: OutageChanges, scenario: Scenario, changes_at: Callable[[Version], OutageChanges]
-) -> Iterator[DatedProblem]:
+def _less_luck(span: Span, changes: OutageChanges, scenario: Scenario) -> Iterator[DatedProblem]:
     """A short lease may have no safe time to lose, and yet have been getting by: 9.10.0 ends that."""
 
     def falls(changes: OutageChanges) -> list[tuple[int, int, Outage]]:
@@ -142,7 +135,7 @@ def _less_luck(
     for was, now, outage in sorted(falls(changes), key=lambda fall: fall[1])[:1]:
         yield DatedProblem(
             "shorter-outage-tolerance",
-            first_release(span.start, span.target, lambda version: bool(falls(changes_at(version)))),
+            _since(span, outage, falls),
             Problem(
                 f"no job survives a {scenario.value} of {spoken(now)}, where a lucky one lasted up to {spoken(was)}",
                 *(at(limit.setting) for limit in outage.limits[:3] if limit.setting),
@@ -151,6 +144,18 @@ def _less_luck(
                 hosts=outage.hosts,
             ),
         )
+
+
+def _since(span: Span, outage: Outage, shows: Callable[[OutageChanges], object]) -> Version:
+    """The first release that shows a change, for the hosts of that outage. One pair of them stands for all."""
+    pair = {outage.submit[0].host.name, outage.execute[0].host.name}
+    hosts = tuple(host for host in for_figures(span.before).hosts if host.name in pair or Role.CENTRAL in host.roles)
+    few = replace(span, before=replace(span.before, hosts=hosts))
+    return first_release(span.start, span.target, lambda then: bool(shows(outage_changes(few.before, few.at(then)))))
+
+
+def _has_fallen(to: Outage, changes: OutageChanges) -> bool:
+    return any(new.safe <= to.safe for _, new in _losses(changes, to.scenario))
 
 
 def _remedy(span: Span, scenario: Scenario) -> str:

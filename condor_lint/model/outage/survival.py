@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import product
@@ -92,7 +92,7 @@ class Outage:
         return self.safe >= seconds
 
 
-def outages(pool: Pool, job: Job = ORDINARY_JOB) -> tuple[Outage, ...]:
+def outages(pool: Pool, job: Job = ORDINARY_JOB, scenarios: Sequence[Scenario] = tuple(Scenario)) -> tuple[Outage, ...]:
     """Class by class within each group, and for each the scenarios in their order."""
     return tuple(
         outage_of(scenario, submit, execute, brokers)
@@ -102,7 +102,7 @@ def outages(pool: Pool, job: Job = ORDINARY_JOB) -> tuple[Outage, ...]:
             _classes(_submit_side(pool, host, job) for host in group.of(Role.SUBMIT)),
             _classes(_loading(read_execute(host)) for host in tracked(group.of(Role.EXECUTE), "Reading timers")),
         )
-        for scenario in Scenario
+        for scenario in scenarios
     )
 
 
