@@ -81,6 +81,7 @@ def test_a_condition_that_one_side_settles_is_decided():
     ("template", "cause"),
     [
         ("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}", "more work"),
+        ("{% set n = range(9999) | list %}{% for a in n %}{% if 'a' in n %}{% endif %}{% endfor %}", "more work"),
         ("{{ range(10 ** 9) | list }}", "range"),
         ("{{ 'a' * 10 ** 10 }}", "characters"),
         ("{{ 9 ** (9 ** 9) }}", "characters"),
@@ -88,7 +89,7 @@ def test_a_condition_that_one_side_settles_is_decided():
         ("{{ " + "(" * 2000 + " }}", "nested"),
         ("A = 1\n{% if %}", "line 2"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_past_the_limits_a_template_is_refused(template, cause):
     with pytest.raises(NotRendered, match=cause):

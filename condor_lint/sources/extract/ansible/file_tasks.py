@@ -30,6 +30,7 @@ from condor_lint.sources.extract.jinja.values import NotRendered, Unknown
 from condor_lint.sources.extract.results import Extraction, FileState
 from condor_lint.sources.extract.shell.editing import IN_PLACE, sought_by_sed
 from condor_lint.sources.extract.shell.extractor import read_script
+from condor_lint.sources.extract.shell.work import Work
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar
 
 _SHELL_CONFIGURES = re.compile(r"get\.htcondor\.org|(>|\b(tee|cp|mv|sed|ln)\s).{0,300}(/config\.d|/condor_config(?!_))")
@@ -37,6 +38,7 @@ _MOVES = re.compile(r"get\.htcondor\.org|\b(cp|mv|sed|ln)\s")
 _SED = re.compile(r"\bsed\s")
 _SHELL_WORD = re.compile(rb"""'([^']*)'|"([^"]*)"|([^\s'"]+)""")
 _DELIMITERS = [f"{kind}_{end}_string" for kind in ("block", "variable", "comment") for end in ("start", "end")]
+_LINE_COST = 3  # in steps, of looking at one line of a file
 _MAX_COPIED = 500
 _ENOUGH_TO_TELL = 100_000  # bytes of a copied file
 
@@ -88,6 +90,7 @@ class FileTask:
         try:
             if path and ("condor" in path.lower() or UNKNOWN_PART in path or "/config.d" in path):
                 getattr(self, f"_{self.call.module}", self._obscure)(path)
+                self.variables.budget.pass_on(_LINE_COST * self.outcome.files.size(path))
         except (NotRendered, OutOfReach) as error:
             self._unread(path, self.origin.file or "", str(error))
         except (regex.error, TimeoutError, ValueError):
@@ -108,7 +111,9 @@ class FileTask:
             scripts = documents_of(self._pieces(command)) if self.call.module != "command" else []
         except NotRendered:
             scripts = []
-        found = sum(map(read_script, scripts), Extraction())
+        work = Work()
+        found = sum((read_script(each, work) for each in scripts), Extraction())
+        self.variables.budget.pass_on(work.done // 5)
         self.outcome.states += [each for each in found.files if each.why]
         self.outcome.faults += found.faults
         written = [each for each in found.loose if each.destination]
@@ -129,6 +134,7 @@ class FileTask:
         for path in self.outcome.files:
             if posixpath.basename(path) in command or re.search(r"condor\S*/\S*\*", command):
                 self.outcome.files.blur(path, lambda line: any(each in line for each in marks), "`sed` changes it")
+                self.variables.budget.pass_on(_LINE_COST * self.outcome.files.size(path))
 
     def _text(self, *names: str) -> str:
         return known_text(self.variables.guess(self.call.first(*names)))
@@ -248,7 +254,8 @@ class FileTask:
         pattern = self._text(*names)
         if UNKNOWN_PART in pattern:
             pattern = pattern.replace(UNKNOWN_PART, "(?!)")
-        return (lambda line: search(pattern, line) is not None) if pattern not in ("", "EOF", "BOF") else None
+        matching = self.variables.budget.matching
+        return (lambda line: matching(search, pattern, line) is not None) if pattern not in ("", "EOF", "BOF") else None
 
     def _position(self) -> Position:
         names = ("insertbefore", "insertafter")

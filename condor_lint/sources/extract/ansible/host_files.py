@@ -113,6 +113,12 @@ class HostFiles:
     def __iter__(self) -> Iterator[str]:
         return iter(self._files)
 
+    def size(self, path: str) -> int:
+        """How many lines an edit of the file has to look at."""
+        return sum(
+            each.copied.text.count(b"\n") if each.copied else len(each.lines) for each in self._files.get(path, ())
+        )
+
     def blur(self, path: str, matcher: Matcher, why: str) -> None:
         """The value on each line that matches becomes a hole, so that no placeholder is taken for a mistake."""
         for lines in (version.editable() for version in self._files.get(path, ())):

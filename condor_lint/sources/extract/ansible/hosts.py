@@ -18,8 +18,9 @@ from condor_lint.sources.extract.jinja.extractor import MANAGED
 from condor_lint.sources.extract.jinja.values import Budget, Table, Unknown
 from condor_lint.sources.extract.results import Placed
 
-_RUN_SCALE = 5  # how many templates' worth of work one host may cost
-_PLAYBOOK_SCALE = 30  # and all of its hosts together
+_RUN_SCALE = 10  # how many templates' worth of work one host may cost
+_PLAYBOOK_SCALE = 150  # and all of its hosts together
+_HOSTVARS_SCALE = 30  # and of that, the variables through which hosts refer to each other
 _NOT_LISTED = "no inventory lists the hosts"
 
 
@@ -58,7 +59,8 @@ class Playbook:
         self._results: dict[object, list[tuple[Layer, Result]]] = {}
         self._layers: dict[object, list[Layer]] = {}
         self._placed: dict[tuple[Placed, ...], tuple[Placed, ...]] = {}  # so that equal files are held once
-        self._shared_budget = Budget(_PLAYBOOK_SCALE)  # also for hostvars, through which hosts refer to each other
+        self._shared_budget = Budget(_PLAYBOOK_SCALE)
+        self._hostvars_budget = Budget(_HOSTVARS_SCALE, self._shared_budget)
 
     def _pattern(self, play: Play) -> str:
         value = Variables(self.project, [play.node.members("vars"), self.overrides], set()).guess(
@@ -105,7 +107,9 @@ class Playbook:
             if all(flat.get(key) is other.get(key) for key in result.run.read | {UNSEEN}):
                 return result
         self._shared_budget.spend()
-        run = HostRun(self.project, self.overrides, Budget(_RUN_SCALE), name not in self._stand_ins)
+        run = HostRun(
+            self.project, self.overrides, Budget(_RUN_SCALE, self._shared_budget), name not in self._stand_ins
+        )
         layers = {folder: [*self._group_layers(name, folder), own[folder]] for folder in folders}
         for index in plays:
             run.play(self.plays[index], layers[self.plays[index].folder])
@@ -145,5 +149,5 @@ class Playbook:
         facts = {UNSEEN: Unseen(f"it may be a fact of {name}")}
         layers = [*self._group_layers(name, folder), self._own_layer(name, folder), facts, self.overrides]
         variables = Variables(self.project, layers, set())
-        variables.budget = self._shared_budget
+        variables.budget = self._hostvars_budget
         return Table(lambda key: variables.lookup(key)[0])

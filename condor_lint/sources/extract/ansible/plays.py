@@ -104,7 +104,7 @@ class HostRun:
     def _variables(self, context: _Context) -> Variables:
         low = (self._defaults, *context.defaults, *self._inventory, self._play_variables, self._role_variables)
         high = (*context.variables, self._included, self._facts, *context.parameters, self._overrides)
-        return Variables(self.project, (*low, *high), self.read, merges=self._merges)
+        return Variables(self.project, (*low, *high), self.read, merges=self._merges, outer=self._budget)
 
     def _folders(self, task: Node, context: _Context) -> tuple[str, ...]:
         return (*reversed(context.roles), os.path.dirname(task.file.name), self._folder)

@@ -57,8 +57,16 @@ def _is_from_the_host(name: str) -> bool:
 class Variables:
     """What one task sees. The layers are in Ansible's order of precedence, lowest first."""
 
-    def __init__(self, project: Project, layers: Sequence[Layer], read: set[str], *, merges: bool = False) -> None:
-        self.project, self.layers, self.budget = project, layers, Budget()
+    def __init__(
+        self,
+        project: Project,
+        layers: Sequence[Layer],
+        read: set[str],
+        *,
+        merges: bool = False,
+        outer: Budget | None = None,
+    ) -> None:
+        self.project, self.layers, self.budget = project, layers, Budget(outer=outer)
         self._read = read  # collects the name of every variable that is asked for
         self._merges = merges  # hash_behaviour = merge
         self._values: dict[str, tuple[Any, tuple[Definition, ...]]] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Sequence, ValuesView
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import regex
@@ -53,7 +54,7 @@ class Evaluator:
     def printed(self, value: Any, tag: Piece) -> list[Piece]:
         """The text of a value, as it stands at a tag."""
         if inner := getattr(value, "pieces", ()):
-            self.budget.spend(len(inner))
+            self.budget.spend(sum(1 + len(piece.text) // 5000 for piece in inner))
             return [self._moved(piece, tag) for piece in inner]
         if unknown := self.budget.inspect(value):
             return [tag.unknown(f"{tag.text} is not known, because {unknown.why}")]
@@ -83,6 +84,8 @@ class Evaluator:
         return value
 
     def _apply(self, function: filters.Function, *arguments: Any, **keywords: Any) -> Any:
+        if function in filters.MATCHING:
+            function = partial(self.budget.matching, function)
         return self.budget.inspect([arguments, keywords]) or self._sized(function(*arguments, **keywords))
 
     def _concatenated(self, values: Sequence[Any], node: nodes.Node) -> Any:
@@ -186,6 +189,7 @@ class Evaluator:
 
     def _compared(self, operator: str, left: Any, right: Any) -> Any:
         if operator in ("in", "notin") and isinstance(right, (list, dict)):
+            self.budget.spend(len(right) // 200)
             if isinstance(left, str) and left in right:  # whatever else it holds
                 return operator == "in"
             if isinstance(left, str) and Unknown not in set(map(type, right)):  # quick for a group of many hosts

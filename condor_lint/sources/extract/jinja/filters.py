@@ -216,6 +216,7 @@ TESTS: dict[str, Function] = {
     "version": _version,
     "version_compare": _version,
 }
+MATCHING = frozenset({_regex_replace, _regex_search, TESTS["match"], TESTS["search"], TESTS["regex"]})
 _PLAIN_METHODS = "capitalize count endswith find isdigit lower lstrip partition rsplit rstrip split splitlines"
 TEXT_METHODS: dict[str, Function] = {
     **{name: getattr(str, name) for name in f"{_PLAIN_METHODS} startswith strip title upper".split()},

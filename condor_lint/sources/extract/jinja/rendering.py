@@ -113,6 +113,7 @@ class _Renderer(Evaluator):
             return self._block(last)
         pieces, before, outcomes = [], dict(self.scope.maps[0]), []
         for body, arm in zip((*bodies, last), self._arms(tests)):
+            self.budget.spend(len(before) // 8 + len(arm.choice) // 50)
             pieces += self._undecided(body, doubt, arm)
             outcomes.append(dict(self.scope.maps[0]))
             self.scope.maps[0].clear()

@@ -14,7 +14,7 @@ MAX_SIZE = 1_000_000  # characters in a template, in a value, and in what is ren
 MAX_ITEMS = 10_000  # of one loop or range
 MAX_DEPTH = 25  # of variables, macros and includes that use each other
 _MAX_STEPS = 200_000
-_MAX_SECONDS = 2.0
+_MAX_MATCHING_SECONDS = 2.0  # of CPU time
 
 
 class NotRendered(Exception):
@@ -22,7 +22,7 @@ class NotRendered(Exception):
 
 
 class TooMuchWork(NotRendered):
-    """It passed the limit on steps or time."""
+    """It passed the limit on steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,29 +72,40 @@ def truth(value: Any) -> bool | None:
 
 
 class Budget:
-    """The work that one template may cost, with all the variables that it uses."""
+    """The work that one template may cost, with all the variables that it uses.
 
-    def __init__(self, scale: int = 1) -> None:
-        self._steps = _MAX_STEPS * scale
-        self._seconds, self._began = _MAX_SECONDS * scale, time.monotonic()
-        self._deadline: float | None = None
+    Work is counted in steps, so that every machine gives the same result. It also counts toward the `outer` budget,
+    which says so when it is next spent from.
+    """
+
+    def __init__(self, scale: int = 1, outer: Budget | None = None) -> None:
+        self._steps, self._matching_seconds = _MAX_STEPS * scale, _MAX_MATCHING_SECONDS * scale
+        self._outer: tuple[Budget, ...] = (outer, *outer._outer) if outer else ()
         self.depth = 0
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
-        if self._steps < 0 or self._is_late():
+        for each in self._outer:
+            each._steps -= steps
+        if self._steps < 0:
             raise TooMuchWork("it takes more work to render than the limit allows")
 
-    def _is_late(self) -> bool:
-        """By CPU time, so that a busy machine gives the same result. That clock is slow to read, so it starts late."""
-        waited = time.monotonic() - self._began
-        if self._deadline is None and waited > self._seconds / 10:
-            self._deadline = time.process_time() + self._seconds
-        if self._deadline is None or waited < self._seconds:
-            return False
-        left = self._deadline - time.process_time()
-        self._began = time.monotonic() + left - self._seconds
-        return left < 0
+    def pass_on(self, steps: int) -> None:
+        """Counts work beside rendering, such as an edit of a file, toward the outer budgets alone."""
+        for each in self._outer:
+            each._steps -= steps
+
+    def matching(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """For a function that runs a regular expression, whose steps cannot be counted. Raises TimeoutError."""
+        if any(each._matching_seconds < 0 for each in (self, *self._outer)):
+            raise TimeoutError
+        began = time.thread_time()
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            spent = time.thread_time() - began
+            for each in (self, *self._outer):
+                each._matching_seconds -= spent
 
     def __enter__(self) -> None:
         if self.depth >= MAX_DEPTH:

@@ -57,6 +57,7 @@ class Caller(Protocol):
 
 def print_out(shell: Caller, call: Call, pieces: Sequence[Document]) -> None:
     if call.streams.output is not None:
+        shell.machine.work.handle(pieces)
         arms = shell.branch.arms[call.streams.depth :]
         call.streams.output.extend(Branch(arms, shell.branch.doubt if arms else "").around(each) for each in pieces)
 

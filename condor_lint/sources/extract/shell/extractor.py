@@ -8,6 +8,7 @@ from condor_lint.sources.extract.scene import Scene
 from condor_lint.sources.extract.shell.interpreter import run_script
 from condor_lint.sources.extract.shell.machine import Machine
 from condor_lint.sources.extract.shell.placement import as_loose, may_configure
+from condor_lint.sources.extract.shell.work import Work
 
 
 def extract(scene: Scene) -> Extraction:
@@ -18,9 +19,9 @@ def extract(scene: Scene) -> Extraction:
     return found
 
 
-def read_script(script: Document) -> Extraction:
+def read_script(script: Document, work: Work | None = None) -> Extraction:
     """What a script writes. It may itself be the text of a template, with holes and undecided branches."""
-    machine = Machine()
+    machine = Machine(work=work or Work())
     run_script(machine, script)
     found = as_loose(machine)
     return found if found.loose or may_configure(script.text) else Extraction()

@@ -100,16 +100,22 @@ def sed(shell: Caller, call: Call) -> None:
     if not scripts and operands:
         scripts = [operands.pop(0).encode()]
     why = f"`sed` changes it at {posixpath.basename(call.words[0].file)}:{call.origin.line}"
+    cost = 10 + len(sought_by_sed(scripts))
+
+    def edited(document: Document) -> Document:
+        machine.work.handle([document], cost)
+        return after_sed(document, scripts, why)
+
     if not any(map(IN_PLACE.match, call.options)):
         machine.mentioned.update(map(machine.path, operands))
-        pieces = [after_sed(each, scripts, why) for each in _input(shell, call, operands)]
+        pieces = [edited(each) for each in _input(shell, call, operands)]
         print_out(shell, call, [unknown_output(call)] if "-n" in call.options else pieces)
         return
     paths = [path for each in operands for path in _matching(machine, each)]
     if not operands or "{}" in operands or any(UNKNOWN_PART in each and not machine.content(each) for each in paths):
         paths += _possibly_edited(machine, scripts)
     for path in dict.fromkeys(paths):
-        parts = [part._replace(document=after_sed(part.document, scripts, why)) for part in machine.content(path)]
+        parts = [part._replace(document=edited(part.document)) for part in machine.content(path)]
         if parts:
             machine.put(path, parts)
         if is_read_by_default(path) or re.search(r"condor[_/]config", path):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -25,7 +24,7 @@ from condor_lint.sources.extract.shell.variables import Assigner, agreed
 from condor_lint.sources.extract.shell.words import Expander
 
 MOST_STEPS = 20_000
-MOST_SECONDS = 3  # of CPU time: a step can be costly
+MOST_WORK = 5_000_000  # a step can be costly, if it handles much text or many files
 MOST_DEPTH = 100
 MOST_ROUNDS = 64  # of a loop that is followed item by item
 
@@ -61,7 +60,7 @@ class Shell:
         self._running: list[object] = []  # the functions and scripts that have not returned
         self._assigner = Assigner(self)
         self._steps = self._depth = 0
-        self._out_of_time = time.thread_time() + MOST_SECONDS
+        self._most_work = machine.work.done + MOST_WORK
 
     def give_up(self, script: Document, why: str) -> None:
         self.machine.missing.append(Gap("what a script writes", why, Text(script).origin(0)))
@@ -70,6 +69,7 @@ class Shell:
     def source(self, script: Document, arguments: Sequence[Document], streams: Streams) -> None:
         if script in self._running:
             return
+        self.machine.work.handle([script])
         parsed = parse(script)
         if parsed.root.has_error:
             self.give_up(script, "a shell script in it has syntax that condor-lint cannot follow")
@@ -133,8 +133,9 @@ class Shell:
         self._steps, self._depth = self._steps + 1, self._depth + 1
         if self._steps > MOST_STEPS or self._depth > MOST_DEPTH:
             raise Unreadable(f"it takes over {MOST_STEPS:,} steps, or is nested more than {MOST_DEPTH} deep")
-        if time.thread_time() > self._out_of_time:
-            raise Unreadable(f"following it takes more than {MOST_SECONDS} s")
+        self.machine.work.done += len(self.machine.variables) + len(self.branch.arms) + 3 * node.child_count
+        if self.machine.work.done > self._most_work:
+            raise Unreadable("it handles more text, files and variables than the limit allows")
         if node.type == "redirected_statement":
             own = [each for each in node.named_children if each.type.endswith("_redirect")]
             if body := node.child_by_field_name("body"):
@@ -198,6 +199,7 @@ class Shell:
             machine.folder,
         )
         outcomes = [before] if of > len(arms) else []
+        machine.work.done += 2 * len(before) * of
         for number, arm in enumerate(arms):
             with self.within(Arm(choice, number, of), doubt), self.subshell():
                 arm()
@@ -219,6 +221,7 @@ class Shell:
                 self.machine.variables[name] = item
                 self._run(script, body, streams)
             return
+        self.machine.work.done += node.end_byte - node.start_byte
         changed = re.findall(rb"(?<![\w$])(\w+)\+?=", script.text.data[slice(*node.byte_range)])
         for each in (name, *(each.decode() for each in changed)):  # an earlier round may have changed them
             self.machine.variables.pop(each, None)
@@ -268,7 +271,7 @@ class Shell:
                 carry_out(self, Call(prefixes + words, inner))
 
     def _expander(self, script: Script) -> Expander:
-        return Expander(script.text, self.machine.variables, self.functions, self.output_of)
+        return Expander(script.text, self.machine.variables, self.functions, self.output_of, self.machine.work)
 
     def _redirected(
         self, script: Script, redirects: Sequence[Node], streams: Streams

@@ -16,6 +16,7 @@ from condor_lint.sources.extract.results import FileState, Placed
 from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.shell.text import Text, after, rebuilt, slices_of, spelled
 from condor_lint.sources.extract.shell.words import MOST_BYTES
+from condor_lint.sources.extract.shell.work import Work
 
 MOST_PARTS = 2_000  # of one file
 
@@ -63,6 +64,7 @@ class Machine:
     root: str = ""  # CONDOR_CONFIG
     missing: list[Gap] = field(default_factory=list)
     states: list[FileState] = field(default_factory=list)
+    work: Work = field(default_factory=Work)
 
     def fork(self) -> Machine:
         parts = ("written", "copied", "variables", "settings", "mentioned", "followed", "missing", "states")
@@ -75,6 +77,7 @@ class Machine:
         return re.sub("^//", "/", posixpath.normpath(whole))
 
     def paths(self) -> Iterator[str]:
+        self.work.done += len(self.copied) + len(self.written)
         yield from self.copied
         yield from self.written
 
@@ -100,7 +103,9 @@ class Machine:
 
     def documents(self, path: str) -> list[Document]:
         """The content of a file, with the doubts about each part marked in its text."""
-        return [Branch(part.arms, part.doubt).around(part.document) for part in self.content(path)]
+        documents = [Branch(part.arms, part.doubt).around(part.document) for part in self.content(path)]
+        self.work.handle(documents)
+        return documents
 
     def put(self, path: str, parts: Iterable[Placed]) -> None:
         placed = tuple(each._replace(destination=path) for each in parts)
@@ -116,7 +121,9 @@ class Machine:
     ) -> None:
         """If the first write appends, it adds to a file that a package or the base image may have brought."""
         parts = list(self.content(path))
+        self.work.done += 50 + len(parts)
         if not appends:
+            self.work.done += sum(10 + len(each.arms) for each in parts) * (1 + sum(not each.appends for each in parts))
             emptied = Placed(Document.plain("", b""), path, origin, False, branch.doubt, branch.arms)
             parts = installed((path, each) for each in (*parts, emptied))[path][:-1]
         for piece in pieces:
@@ -143,6 +150,8 @@ class Machine:
             for line in lines:
                 statement += [after(statement[-1], b" "), *line]
             document = rebuilt(name, (*statement, after(statement[-1], b"\n")))
+            self.work.handle([document], 2)
+            self.work.done += 5 * len(self.settings.get(knob, ()))
             earlier = (each for each in self.settings.get(knob, ()) if not branch.replaces(each.slices[0]))
             self.settings[knob] = (*earlier, branch.around(document))
 

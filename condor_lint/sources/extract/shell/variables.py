@@ -65,6 +65,7 @@ class Assigner:
             known = old and old.file == value.file and len(old.text) < MOST_BYTES
             head = slices_of(old) if old and known else [text.hole(*found.span(1), f"${name} is not known")]
             value = text.of((*head, *value.slices))
+        self._shell.machine.work.handle([value])
         variables[name], self._names[name] = value, text.part(*found.span(1))
         if exports or self.exports_all or (is_setting(name) and name[8:] in self._shell.machine.settings):
             self._shell.machine.export(self._names[name], value, self._shell.branch)

@@ -10,6 +10,7 @@ from condor_lint.language.dialect import dialect_of
 from condor_lint.language.document import Definition, Document, Slice
 from condor_lint.sources.extract.shell.quoting import MOST_NESTING, Heredoc, Unreadable, end_of
 from condor_lint.sources.extract.shell.text import Text, is_known, slices_of
+from condor_lint.sources.extract.shell.work import Work
 
 MOST_BYTES = 1_000_000
 TAKEN_BY_SHELL = "the shell expands it before HTCondor sees it"
@@ -45,24 +46,29 @@ class Expander:
         variables: Mapping[str, Document] | None,
         functions: Container[str] = (),
         substitute: Substitution | None = None,
+        work: Work | None = None,
     ) -> None:
         self.text, self._variables, self._functions, self._substitute = text, variables or {}, functions, substitute
         self._expands = variables is not None
-        self._depth = 0
+        self._work, self._depth = work or Work(), 0
 
     def word(self, start: int, end: int) -> Document:
-        return self.text.of(self._expand(start, end, BARE) or [self.text.instead(start, end, b"")])
+        word = self.text.of(self._expand(start, end, BARE) or [self.text.instead(start, end, b"")])
+        self._work.handle([word], 3)
+        return word
 
     def heredoc(self, body: Heredoc) -> Document:
         start, end = body.start, body.end
         text = Text(self.text.part(start, end))
         if body.strips_tabs:
+            self._work.done += 20 * text.data.count(b"\n")
             lines = re.finditer(rb"\t*([^\n]*\n?)", text.data)
             text = Text(text.of(piece for line in lines for piece in text.cut(*line.span(1))))
-        if not body.expands:
-            return text.document
-        inner = Expander(text, self._variables, self._functions, self._substitute)
-        return text.of(inner._expand(0, len(text.data), IN_HEREDOC))
+        if body.expands:
+            inner = Expander(text, self._variables, self._functions, self._substitute, self._work)
+            text = Text(text.of(inner._expand(0, len(text.data), IN_HEREDOC)))
+        self._work.handle([text.document])
+        return text.document
 
     def _expand(self, position: int, end: int, place: bytes) -> list[Slice]:
         text, result, size = self.text, list[Slice](), 0
@@ -73,6 +79,7 @@ class Expander:
             result += text.cut(position, found.start(), place)
             pieces, position = self._special(found.start(), end, place, result)
             result += pieces
+            self._work.done += 50 + position - found.start()
             if (size := size + sum(len(each.text) + 20 for each in pieces)) > MOST_BYTES:
                 raise Unreadable(f"a word in it expands to more than {MOST_BYTES:,} bytes")
         self._depth -= 1
@@ -165,6 +172,7 @@ class Expander:
             return False
         if (name.isupper() and name not in _COMMANDS_IN_CAPITALS) or catalog_for(DEFAULT_VERSION).knob(name.upper()):
             return True
+        self._work.done += len(self.text.document.source) // 10
         return re.search(rb"(?<![\w$])" + re.escape(word) + rb"[ \t]*=", self.text.document.source) is not None
 
 
