@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ class Ad(Enum):
     JOB = "a job"
     SLOT = "a slot"
     SUBMITTER = "a submitter"
+    SCHEDD = "the schedd"
     DAEMON = "a daemon"
 
 
@@ -27,15 +29,21 @@ _BY_KNOB = {
     **dict.fromkeys(_SLOT_AND_JOB.split(), Ads(Ad.SLOT, Ad.JOB)),  # Resource.cpp: eval_expr; matchmaker.cpp
     # matchmaker.cpp: EvalExprBool; the collector applies a query's constraint to each ad alone.
     **dict.fromkeys(("NEGOTIATOR_SLOT_CONSTRAINT", "NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"), Ads(Ad.SLOT)),
+    **dict.fromkeys(("DEFRAG_REQUIREMENTS", "DEFRAG_WHOLE_MACHINE_EXPR", "DEFRAG_CANCEL_REQUIREMENTS"), Ads(Ad.SLOT)),
+    "CLAIM_WORKLIFE": Ads(Ad.SLOT),  # Resource.cpp: claimWorklifeExpired
+    "NEGOTIATOR_JOB_CONSTRAINT": Ads(Ad.JOB),  # Scheduler::negotiate
     "NEGOTIATOR_SUBMITTER_CONSTRAINT": Ads(Ad.SUBMITTER),
     **dict.fromkeys(("DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"), Ads(Ad.DAEMON)),  # DaemonCore::evalExpr
     **dict.fromkeys(("APPEND_REQUIREMENTS", "APPEND_REQ_VANILLA"), Ads(Ad.JOB, Ad.SLOT)),  # a part of Requirements
 }
+_TRANSFORMS_OF_JOBS = ("JOB_TRANSFORM_", "JOB_ROUTER_ROUTE_", "JOB_ROUTER_TRANSFORM_")
 _OF_JOBS = """acctgroup acctgroupuser clusterid cmd holdreasoncode iwd jobcurrentstartdate jobprio jobstatus
     numjobstarts numshadowstarts owner procid qdate remotewallclocktime requestcpus requestdisk requestgpus
     requestmemory user"""
 _OF_SLOTS = """activity cpus disk dynamicslot enteredcurrentactivity enteredcurrentstate jobstart keyboardidle loadavg
-    memory partitionableslot remoteowner remoteuser slottype state totalcpus totaljobruntime totalmemory"""
+    memory partitionableslot remoteowner remoteuser slottype state totalcpus totaljobruntime totalmemory
+    clockday clockmin condorloadavg consoleidle kflops mips numdynamicslots slotid totaldisk totalgpus totalloadavg
+    totalslotcpus totalslotdisk totalslotmemory totalslots"""
 ONLY_IN = {**dict.fromkeys(_OF_JOBS.split(), Ad.JOB), **dict.fromkeys(_OF_SLOTS.split(), Ad.SLOT)}
 """Common attributes, in lower case, that HTCondor puts in no other kind of ad unless a list asks it to."""
 
@@ -43,7 +51,15 @@ ONLY_IN = {**dict.fromkeys(_OF_JOBS.split(), Ad.JOB), **dict.fromkeys(_OF_SLOTS.
 def evaluating_ads(expression: Expression) -> Ads | None:
     """None where it is not known, or depends on the caller."""
     name = policy_name(expression)
-    is_filter = expression.step == "REQUIREMENTS" and expression.name.startswith("JOB_TRANSFORM_")
-    if is_filter or name.startswith("SYSTEM_PERIODIC_"):  # xform_utils.cpp: matches; user_job_policy.cpp
+    if _is_evaluated_by_transform(expression) or name.startswith("SYSTEM_PERIODIC_"):  # user_job_policy.cpp
         return Ads(Ad.JOB)
+    if name.startswith("SUBMIT_REQUIREMENT_"):  # Scheduler::checkSubmitRequirements
+        return Ads(Ad.SCHEDD, Ad.JOB)
     return _BY_KNOB.get(name)
+
+
+def _is_evaluated_by_transform(expression: Expression) -> bool:
+    """SET and DEFAULT only store an expression, and so does EVALSET with a list or an ad (xform_utils.cpp)."""
+    evaluates = expression.step.startswith(("REQUIREMENTS", "EVALSET", "EVALMACRO"))
+    stores = expression.step != "REQUIREMENTS" and re.search(r"(?i)[{\[]|\bunparse\b", expression.text)
+    return evaluates and not stores and expression.name.startswith(_TRANSFORMS_OF_JOBS)

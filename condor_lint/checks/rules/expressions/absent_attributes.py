@@ -22,6 +22,7 @@ from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.pool import Host
 from condor_lint.spelling import nearest_outside_series, speller_of
+from condor_lint.wording import listed
 
 # submit_utils.h
 _SUBMIT_COMMANDS = {
@@ -31,19 +32,37 @@ _SUBMIT_COMMANDS = {
     "request_gpus": "RequestGPUs",
     "accounting_group": "AcctGroup",
     "accounting_group_user": "AcctGroupUser",
+    "allowed_execute_duration": "AllowedExecuteDuration",
+    "allowed_job_duration": "AllowedJobDuration",
     "batch_name": "JobBatchName",
     "concurrency_limits": "ConcurrencyLimits",
     "container_image": "ContainerImage",
     "docker_image": "DockerImage",
     "executable": "Cmd",
+    "gpus_minimum_capability": "GPUsMinCapability",
+    "gpus_minimum_memory": "GPUsMinMemory",
+    "grid_resource": "GridResource",
     "initialdir": "Iwd",
     "job_lease_duration": "JobLeaseDuration",
+    "job_max_vacate_time": "JobMaxVacateTime",
     "max_job_retirement_time": "MaxJobRetirementTime",
+    "max_retries": "JobMaxRetries",
     "nice_user": "NiceUser",
+    "notify_user": "NotifyUser",
+    "periodic_hold": "PeriodicHold",
+    "periodic_release": "PeriodicRelease",
+    "periodic_remove": "PeriodicRemove",
+    "require_gpus": "RequireGPUs",
     "should_transfer_files": "ShouldTransferFiles",
+    "transfer_input_files": "TransferInput",
+    "transfer_output_files": "TransferOutput",
     "universe": "JobUniverse",
+    "when_to_transfer_output": "WhenToTransferOutput",
 }
 _SHORTEST_TO_SPELL = 7
+_COMMON_AND_SHORT = (
+    "Arch Cpus Disk GPUs KFlops Machine Memory Mips Name OpSys Owner ProcId QDate Rank SlotID State User"
+)
 _SLOT_ACTIVITY = re.compile(r'(?i)"(Idle|Busy|Retiring|Vacating|Suspended|Benchmarking|Killing)"')
 _SLOT_STATE = re.compile(r'(?i)"(Owner|Unclaimed|Matched|Claimed|Preempting|Backfill|Drained)"')
 _AT_MATCH = re.compile(r"\$\$\(\[[^\]$]*\]\)")
@@ -98,7 +117,7 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
     """The known attribute that is one slip of the hand away, unless the site may have meant the difference."""
     lower, own = name.lower(), site_attributes(run)
     if len(name) < _SHORTEST_TO_SPELL:
-        return None
+        return next((each for each in (*own.values(), *_COMMON_AND_SHORT.split()) if _is_fumbled(lower, each)), None)
     near = [each for known in (frozenset(own), standard_attributes()) for each in speller_of(known).slips(lower)]
     beside = {node.name.lower() for node in expression.nodes if isinstance(node, Attribute)}
     for distance, known in sorted(near):
@@ -120,6 +139,23 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
         ) != known:
             return own.get(known, recased)
     return None
+
+
+def _is_fumbled(written: str, known: str) -> bool:
+    """Two letters are swapped, one is doubled, or one of five or more is lost.
+
+    Any other slip in a short name may be a word of the site's own, as Stage is beside State, and Users beside User.
+    """
+    known = known.lower()
+    if len(known) < 4 or not known.isalpha():
+        return False
+    for index in range(1, len(known)):
+        start, rest = known[:index], known[index:]
+        swapped, doubled, lost = start[:-1] + rest[0] + start[-1] + rest[1:], start + start[-1] + rest, start + rest[1:]
+        # A site may well have Slot beside Slots.
+        if written in (swapped, doubled) or (written == lost and len(known) >= 5 and rest != "s"):
+            return True
+    return False
 
 
 def _recased(known: str, written: str) -> str:
@@ -149,10 +185,11 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
         elif ads.my is Ad.SUBMITTER:
             remedy = "a submitter's ad names the user or group in Name"
         else:
-            remedy = f"use an attribute of {ads.my.value}"
+            remedy = f"use an attribute of {(ads.target or ads.my).value}"
         yield Problem(
             f"{expression.source(node)} is always undefined in {title(expression)}: "
-            f"it is looked up in the ad of {seen[0].value}, and only {home.value} has it",
+            f"it is looked up in the ad of {listed((ad.value for ad in seen if ad), 'or')}, "
+            f"and only {home.value} has it",
             *expression.places(node.end - 1),
             remedy=remedy,
             hosts=hosts,

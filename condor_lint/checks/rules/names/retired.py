@@ -23,6 +23,10 @@ _JUDGED_ELSEWHERE = frozenset(
     {"JOB_LEASE_DURATION", "JOB_DEFAULT_LEASE_DURATION", "STARTD_SENDS_ALIVES", "STARTER_HANDLES_ALIVES"}
 )
 
+# The table had defaults for the stock file's TESTINGMODE_ macros for a while (condor_config.generic of 8.1.1 has them
+# already). HTCondor-CE's audit plugin read its knob before the collector did (ce-audit-plugin.cpp).
+_OLDER_THAN_THE_CATALOG_SAYS = ("TESTINGMODE_", "UWCS_", "AUDIT_PAYLOAD_")
+
 
 def _dated(run: Run) -> Iterator[tuple[Unread, KnobHistory]]:
     """The unread lines that some release or manual knows. Plain words that old tables listed are anyone's macros."""
@@ -123,6 +127,8 @@ def knob_too_new(run: Run) -> Results:
     for unread, history in _dated(run):
         line = unread.line
         if history.since is None or not _is_to_come(line, history) or not line.value.sketch:
+            continue
+        if line.name.startswith(_OLDER_THAN_THE_CATALOG_SAYS):
             continue
         if not line.host.catalog.knows_names:  # a patch release may have been given it
             yield may_be_new(f"the name {line.assignment.spelling}", line.host.version)
