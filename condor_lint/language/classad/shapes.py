@@ -58,3 +58,14 @@ def answers(node: Node) -> Iterator[Node]:
             pending.append(node.operand)
         else:
             yield node
+
+
+def operands(node: Node, operator: str) -> Iterator[Node]:
+    """The terms of a chain such as `a || (b || c)`; the node itself if it is no such chain."""
+    pending = [node]
+    while pending:
+        node = bare(pending.pop())
+        if isinstance(node, Binary) and node.operator == operator:
+            pending += (node.right, node.left)
+        else:
+            yield node

@@ -1,23 +1,21 @@
-"""Policies that give a ruinous answer on ordinary ads, and clauses that no ad can make true."""
+"""Policies that give a ruinous answer on ordinary ads."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import combinations
-from typing import NamedTuple
 
 from condor_lint.catalog import Version
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_line
-from condor_lint.checks.shared.evaluating_ads import Ad, evaluating_ads
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
 from condor_lint.checks.shared.policies import is_periodic_policy, policy_name, title
+from condor_lint.findings import Severity
 from condor_lint.language import classad
-from condor_lint.language.classad import Attribute, Binary, Literal, Node
-from condor_lint.language.classad.shapes import bare
+from condor_lint.language.classad import Attribute, Literal, Node
+from condor_lint.language.classad.shapes import bare, is_literal, operands
 from condor_lint.pool import Daemon
 from condor_lint.pool.readers import subsystems_of
 from condor_lint.wording import listed
@@ -52,12 +50,15 @@ _BUSY_PARTITIONABLE = _slot(
     TotalCpus=8,
 )
 _IDLENESS = {"state", "activity", "totaltimeunclaimedidle"}
+_DATES = {"jobstart", "enteredcurrentstate", "enteredcurrentactivity"}
+_DATES_AND_SIZES = {*_DATES, "imagesize", "residentsetsize", "memoryusage", "diskusage"}
+_DEEDS = {"HOLD": "holds", "REMOVE": "removes", "VACATE": "evicts", "PREEMPT": "preempts"}
 
 
 def _jobs(status: int) -> list[dict[str, str]]:
     """A small and a large job that have just been submitted or started, and use less than they asked for."""
     ran = status == 2
-    usage = {"JobCurrentStartDate": _NOW - 5, "JobStartDate": _NOW - 5} if ran else {}
+    usage = _ad(JobCurrentStartDate=_NOW - 5, JobStartDate=_NOW - 5, JobRunCount=1, NumShadowStarts=1) if ran else {}
     return [
         _ad(JobStatus=status, QDate=_NOW - 10, EnteredCurrentStatus=_NOW - 5, JobUniverse=universe, **usage)
         | _ad(RequestCpus=size, RequestMemory=size * 128, RequestDisk=size * 10**5, NumJobStarts=int(ran))
@@ -67,24 +68,24 @@ def _jobs(status: int) -> list[dict[str, str]]:
     ]
 
 
+def _just_claimed(job: Mapping[str, str]) -> dict[str, str]:
+    size = _ad(Cpus=job["requestcpus"], Memory=job["requestmemory"], Disk=job["requestdisk"])
+    return _slot("Claimed", "Busy", 0, JobStart=_NOW) | size
+
+
 def _jobs_to_try(action: str, names: set[str]) -> dict[str, list[dict[str, str]]]:
     """By their state, for a clause that uses these attributes."""
+    if action == "PREEMPT":
+        # Without a date or a size, as in `PREEMPT = true`, every job is meant: retirement then limits its run time.
+        return {"running": [ad | _just_claimed(ad) for ad in _jobs(2)]} if names & _DATES_AND_SIZES else {}
+    if action == "VACATE":
+        return {"running": _jobs(2)} if names else {}
     if names == {"jobuniverse"}:  # a schedd may well be kept for grid jobs alone, or for DAGs
         return {"idle": [_ad(JobUniverse=universe) for universe in (5, 7, 9, 10, 11, 12, 13)]}
     states = {"idle": _jobs(1), "running": _jobs(2)} if names else {}
     if action == "REMOVE" and "enteredcurrentstatus" in names:  # without a delay, every held job is meant
         states["held"] = [ad | _ad(EnteredCurrentStatus=_NOW) for ad in _jobs(5)]
     return states
-
-
-def _operands(node: Node, operator: str) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        node = bare(pending.pop())
-        if isinstance(node, Binary) and node.operator == operator:
-            pending += (node.right, node.left)
-        else:
-            yield node
 
 
 def _names(node: Node) -> set[str]:
@@ -96,6 +97,10 @@ def _is_true(expression: Expression, node: Node, ad: Mapping[str, str]) -> bool:
     text = expression.text[node.start : node.end]
     if not _names(node) <= ad.keys() or not expression.author(node.start) or _DATE.search(text):
         return False
+    if expression.name == "PREEMPT":  # the slot and the job are tried as one ad
+        text = re.sub(r"(?i)\b(MY|TARGET)\.", "", text)
+    if isinstance(node, Attribute):  # a count by itself is true unless it is 0
+        text += " != 0"
     try:
         return classad.evaluate(text, expression.version, ad, now=_NOW) is True
     except (classad.ParseError, classad.Undecidable):
@@ -114,7 +119,7 @@ def shutdown_while_busy(line: Line) -> Iterator[Problem]:
             slots["a partitionable slot whose dynamic slots are running jobs"] = _BUSY_PARTITIONABLE
         # A clause that only limits the daemon's age is meant to end jobs.
         clauses = (
-            [each for each in _operands(expression.tree, "||") if _names(each) & _IDLENESS] if expression.tree else []
+            [each for each in operands(expression.tree, "||") if _names(each) & _IDLENESS] if expression.tree else []
         )
         for clause, slot in ((clause, slot) for clause in clauses for slot in slots):
             if _is_true(expression, clause, slots[slot]):
@@ -142,13 +147,18 @@ def _has_partitionable_slot(startd: Daemon) -> bool:
 def policy_hits_every_job(line: Line) -> Iterator[Problem]:
     for expression in parsed_expressions_of(line):
         action = policy_name(expression).removeprefix("SYSTEM_PERIODIC_").partition("_")[0]
-        if not (expression.tree and is_periodic_policy(expression) and action in ("HOLD", "REMOVE")):
+        if not (
+            expression.tree and action in _DEEDS and (is_periodic_policy(expression) or expression.name == "PREEMPT")
+        ):
             continue
-        for clause in dict.fromkeys((*_operands(expression.tree, "||"), expression.tree)):
+        for clause in dict.fromkeys((*operands(expression.tree, "||"), expression.tree)):
+            if action != "PREEMPT" and _is_plain_true(expression, clause):
+                yield _hits_all(expression, clause, action)
+                break
             states = _jobs_to_try(action, _names(clause))
             if hit := [state for state, ads in states.items() if all(_is_true(expression, clause, ad) for ad in ads)]:
                 yield Problem(
-                    f"{title(expression)} {'holds' if action == 'HOLD' else 'removes'} ordinary jobs at once: "
+                    f"{title(expression)} {_DEEDS[action]} ordinary jobs at once: "
                     f"{expression.quote(clause)} is true of a new {listed(hit, 'or')} job, small or large",
                     *expression.places(clause.start),
                     detail="Dates are seconds since 1970. ResidentSetSize, ImageSize and disk are in KiB, "
@@ -157,114 +167,23 @@ def policy_hits_every_job(line: Line) -> Iterator[Problem]:
                 break
 
 
-class _Test(NamedTuple):
-    """`attribute operator value`"""
-
-    node: Binary
-    attribute: Attribute
-    operator: str
-    value: str | float
+def _is_plain_true(expression: Expression, clause: Node) -> bool:
+    """`true` or 1 in the policy's own line. One that comes from a macro is a switch, and is on by someone's choice."""
+    author, clause = expression.author(clause.start), bare(clause)
+    is_true = isinstance(clause, Literal) and is_literal(clause, bool, int) and clause.value == 1
+    return is_true and author is not None and author.name.rpartition(".")[2] == expression.name
 
 
-_MIRRORED = {"==": "==", "=?=": "=?=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_LAST_JOB_STATUS = 10  # proc.h: JOB_STATUS_MAX
-# condor_state.cpp
-_VALUES = {
-    "state": ("Owner", "Unclaimed", "Matched", "Claimed", "Preempting", "Backfill", "Drained", "Shutdown", "Delete"),
-    "activity": ("Idle", "Busy", "Retiring", "Vacating", "Suspended", "Benchmarking", "Killing", "Cleaning", "None"),
-}
-
-
-def _test(expression: Expression, node: Node) -> _Test | None:
-    """A value that comes from a macro may switch the clause off on purpose."""
-    if not (isinstance(node, Binary) and node.operator in _MIRRORED and expression.author(node.start)):
-        return None
-    for subject, other, operator in (
-        (node.left, node.right, node.operator),
-        (node.right, node.left, _MIRRORED[node.operator]),
-    ):
-        subject, other = bare(subject), bare(other)
-        is_test = isinstance(subject, Attribute) and expression.part_at(subject.start) == expression.part_at(
-            other.start
-        )
-        if (
-            is_test
-            and isinstance(subject, Attribute)
-            and isinstance(other, Literal)
-            and type(other.value) in (str, int, float)
-        ):
-            return _Test(node, subject, operator, other.value)  # type: ignore[arg-type]
-    return None
-
-
-@check_line("never-true-clause")
-def never_true_clause(line: Line) -> Iterator[Problem]:
-    for expression in parsed_expressions_of(line):
-        inside: set[Node] = set()
-        for node in expression.nodes:
-            if (test := _test(expression, node)) and (why := _impossible_value(expression, test)):
-                yield Problem(f"{expression.quote(node)} is never true: {why}", *expression.places(node.start))
-            if isinstance(node, Binary) and node.operator == "&&" and node not in inside:
-                inside.update(
-                    each for each in classad.walk(node) if isinstance(each, Binary) and each.start == node.start
-                )
-                yield from _contradictions(expression, node)
-
-
-def _impossible_value(expression: Expression, test: _Test) -> str:
-    name, value = test.attribute.name.lower(), test.value
-    if test.operator not in ("==", "=?="):
-        return ""
-    if not isinstance(value, str):
-        beyond = name == "jobstatus" and value > _LAST_JOB_STATUS and not expression.daemon.host.catalog.is_later
-        return f"no {test.attribute.name} is above {_LAST_JOB_STATUS}; a held job has 5" if beyond else ""
-    if name in ("jobstatus", "jobuniverse"):
-        return f"{test.attribute.name} is a number"
-    ads = evaluating_ads(expression)
-    if (
-        ads
-        and (ads.target if test.attribute.scope == "TARGET" else ads.my) is Ad.JOB
-        and (test.attribute.scope or not ads.target)
-    ):
-        return ""  # a job's State or Activity is the site's own, and may be anything
-    values = _VALUES.get(name, ())
-    usual = next((each for each in values if each.lower() == value.lower()), None)
-    if values and usual is None:
-        return f"{test.attribute.name} is one of {listed(values[:7], 'or')}"
-    return (
-        f'`=?=` minds the case, and the value is "{usual}"'
-        if usual and usual != value and test.operator == "=?="
-        else ""
+def _hits_all(expression: Expression, clause: Node, action: str) -> Problem:
+    # Holding the whole queue, with a reason that says why, is a way to stop work for maintenance.
+    explained = action == "HOLD" and re.search(
+        r"(?i)maint|downtime|outage|shut ?down|drain|decommission|retired|closed|upgrad",
+        expression.name + expression.daemon.value(f"{expression.name}_REASON").sketch,
     )
-
-
-def _contradictions(expression: Expression, conjunction: Node) -> Iterator[Problem]:
-    tests = [test for node in _operands(conjunction, "&&") if (test := _test(expression, node))][:100]
-    for one, other in combinations(tests, 2):
-        same = (one.attribute.scope, one.attribute.name.lower()) == (
-            other.attribute.scope,
-            other.attribute.name.lower(),
-        )
-        # Two macros may each be right, and exclude each other only here.
-        if same and expression.part_at(one.node.start) == expression.part_at(other.node.start) and _exclude(one, other):
-            yield Problem(
-                f"{expression.quote(one.node)} and {expression.quote(other.node)} are never both true",
-                *expression.places(other.node.start),
-                remedy="if either will do, join them with ||",
-            )
-            return
-
-
-def _exclude(one: _Test, other: _Test) -> bool:
-    if "!=" in (operators := {one.operator, other.operator}):
-        return bool(operators & {"==", "=?="}) and one.value == other.value
-    if isinstance(one.value, str) or isinstance(other.value, str):
-        equalities = {one.operator, other.operator} <= {"==", "=?="}
-        return equalities and str(one.value).lower() != str(other.value).lower()
-    low, high = sorted((one, other), key=lambda test: test.value)
-    if low.value == high.value:
-        return any(
-            (a.operator == "<" and b.operator[0] != "<") or (a.operator == ">" and b.operator[0] != ">")
-            for a, b in ((low, high), (high, low))
-        )
-    return low.operator[0] != ">" and high.operator[0] != "<"
+    return Problem(
+        f"{title(expression)} {_DEEDS[action]} every job: it is a condition on each job, not a switch, "
+        f"and {expression.quote(clause)} holds for all of them",
+        *expression.places(clause.start),
+        remedy="write the condition that picks the jobs, such as NumJobStarts > 10",
+        severity=Severity.NOTE if explained else None,
+    )
