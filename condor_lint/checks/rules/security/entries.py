@@ -35,6 +35,8 @@ def bad_authorization_entry(line: Line) -> Iterator[Problem]:
 def _fault(entry: str) -> tuple[str, str] | None:
     """Why it matches nothing, and what to write."""
     user, slash, host = entry.partition("/")
+    if scheme := re.match(r"(?i)https?://", entry):
+        return "a host is no URL", f"write {entry[scheme.end() :].rstrip('/')}"
     if host and re.fullmatch(r"[A-Za-z_][\w-]*", user) and "=" not in host:
         return f"every user's name has a domain, so none is just {user}", f"write {user}@DOMAIN/{host}"
     if "@" not in user and user != "*":
@@ -53,8 +55,12 @@ def _fault(entry: str) -> tuple[str, str] | None:
         return "a domain needs a * in front", f"write {entry.removesuffix(host)}*{host}"
     if re.fullmatch(r"[0-9]+(\.[0-9]+){3}-[0-9.]+", host):
         return "there are no ranges of addresses", "write a network, such as 192.0.2.0/24"
-    if re.fullmatch(r"([0-9]+\.){1,3}", host):
-        return "a part of an address needs a * at its end", f"write {entry}*"
+    if re.fullmatch(r"[0-9]+\.[0-9.]*\*\.[0-9.*]+", host):  # internet.cpp: is_ipv4_addr_implementation
+        return "an address takes one *, at its end", "write a network, such as 192.0.2.* or 192.0.2.0/24"
+    if re.fullmatch(r"[\w.-]*\*[\w.-]*\*[\w.*-]+", host):  # stl_string_utils.cpp: matches_withwildcard_impl
+        return "a second * is a wildcard only at the end of a name", "write one entry for each part, with one * in each"
+    if re.fullmatch(r"[\w.*-]+\[[0-9]+-[0-9]+\][\w.*-]*", host):
+        return "there are no ranges of names", "list the hosts, or write a * in place of the range"
     found = _IPV4.fullmatch(host)
     if found and (max(map(int, found[1].split("."))) > 255 or int(found[2] or 0) > 32):
         return "it is no IPv4 address or network", "write each part from 0 to 255, and a mask of at most 32 bits"

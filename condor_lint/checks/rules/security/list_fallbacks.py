@@ -52,6 +52,33 @@ def allow_list_hides_general(line: Line) -> Iterator[Problem]:
         )
 
 
+@check_line("allow-list-hides-general")
+def advertise_list_hides_daemon_list(line: Line) -> Iterator[Problem]:
+    """ALLOW_ADVERTISE_ lists fall back to ALLOW_DAEMON, which does not imply them (condor_perms.cpp)."""
+    assignment, host = line.assignment, line.host
+    if not (line.name.startswith("ALLOW_ADVERTISE_") and assignment.extends and by_site(assignment) and line.knob):
+        return
+    if assignment.doubt or unseen(host, "") or "COLLECTOR" not in subsystems_of(host):
+        return
+    collector = host.daemon("COLLECTOR")
+    names = (line.name, f"COLLECTOR.{line.name}")
+    lines = [each for name in names for each in collector.configuration.assignments_to(name)]
+    if lines[:1] != [assignment] or not all(each.extends for each in lines):
+        return
+    own, general = collector.value(line.name), security.resolve(collector, "ALLOW_{}", Level.DAEMON)
+    if not (general and general.assignment) or UNKNOWN_PART in own.sketch + general.value:
+        return
+    kept = set(list_items(own.sketch))
+    if kept and not kept & _EVERYONE and not kept & set(list_items(general.value)):
+        yield Problem(
+            f"the collector no longer takes these ads from those in {general.name}: "
+            f"{assignment.spelling} had no value to add to, and now takes its place",
+            at(assignment),
+            at(general, "not read for these ads"),
+            remedy=f"begin the value with $({general.name})",
+        )
+
+
 @check_line("empty-allow-list")
 def empty_allow_list(line: Line) -> Iterator[Problem]:
     if line.assignment.written.strip() or not (found := _own_list(line)) or not line.wins:

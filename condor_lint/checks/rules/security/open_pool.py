@@ -35,14 +35,20 @@ _RIGHTS = (
     _Right(Level.DAEMON, "STARTD", "send the startd a daemon's commands"),
     _Right(Level.WRITE, "MASTER", "send any command that needs only WRITE access"),
 )
-_ANYONE = re.compile(r"\*(@\*)?(/\*)?|(\*(@\*)?/)?0\.0\.0\.0/0")
+_ANYONE = re.compile(r"\*(@\*)?(/\*)?|(\*(@\*)?/)?(0\.0\.0\.0|::)/0")
 _ANY_HOST = re.compile(r"[^/]*@[^/]*(/\*)?")
+
+# The name of a caller who gave no identity (sock.cpp), or no SSL certificate (condor_auth_ssl.cpp).
+_STRANGERS = re.compile(r"(?i)(unauthenticated@(unmapped|\*)|\*@unmapped)(/\*)?")
+
+_UNLESS_PACKAGED = "If a packaged file that was not seen requires authentication, they get in only where SSL is set up."
 
 
 class _Opening(NamedTuple):
     right: _Right
     allow: Setting[str]
     unproven: Setting[Any]  # the knob through which a caller need not prove who they are
+    unless_packaged: bool = False  # a packaged file that was not seen may require authentication
 
 
 @check_host("pool-open-to-anyone")
@@ -63,12 +69,13 @@ def pool_open_to_anyone(host: Host) -> Iterator[Problem]:
     loopback = is_loopback_interface(interface)
     if loopback and not host.master.boolean("BIND_ALL_INTERFACES", True).value:
         return
+    caveat = _UNLESS_PACKAGED if all(each.unless_packaged for each in openings) else ""
     places = [at(each.allow, "admits any host") for each in openings]
     places += (at(each.unproven, "so a caller need not prove who they are") for each in openings)
     yield Problem(
         f"anyone who can reach this host's port can {listed(each.right.deed for each in openings)}",
         *{(place.file, place.line, place.knob): place for place in places}.values(),
-        detail="The host advertises loopback, but listens on every interface." if loopback else "",
+        detail="The host advertises loopback, but listens on every interface." if loopback else caveat,
         remedy="BIND_ALL_INTERFACES = false"
         if loopback
         else "require authentication by IDTOKENS, SSL or Kerberos, and name the identities in the ALLOW_ lists",
@@ -89,14 +96,14 @@ def _opening(daemon: Daemon, right: _Right) -> _Opening | None:
     words = {word.upper() for word in methods.value}
     if asked.value is not Requirement.NEVER and "CLAIMTOBE" in words:
         return _Opening(right, wide[0], methods)
+    if not (right.needs_a_name or lists.deny) and (opening := _granted_to_strangers(daemon, right, wide)):
+        return opening
     everyone = next((each for each in wide if any(map(_ANYONE.fullmatch, list_items(each.value)))), None)
     if everyone is None or right.needs_a_name or lists.deny:
         return None
     if asked.value is not Requirement.NEVER and "ANONYMOUS" in words and by_site(methods.source.assignment):
         return _Opening(right, everyone, methods)
-    # Required encryption or integrity brings authentication with it.
-    others = (security.stated(daemon, right.level, each).value for each in (Feature.ENCRYPTION, Feature.INTEGRITY))
-    if asked.value is Requirement.REQUIRED or Requirement.REQUIRED in others:
+    if _requires_authentication(daemon, right.level):
         return None
     if by_site(asked.source.assignment):
         return _Opening(right, everyone, asked)
@@ -105,6 +112,27 @@ def _opening(daemon: Daemon, right: _Right) -> _Opening | None:
     if negotiation.value is Requirement.NEVER and by_site(negotiation.source.assignment):
         return _Opening(right, everyone, negotiation)
     return _Opening(right, everyone, asked) if _trusts_hosts_alone(daemon.host) else None
+
+
+def _granted_to_strangers(daemon: Daemon, right: _Right, wide: list[Setting[str]]) -> _Opening | None:
+    grant = next((each for each in wide if any(map(_STRANGERS.fullmatch, list_items(each.value)))), None)
+    if grant is None:
+        return None
+    if not _requires_authentication(daemon, right.level):
+        asked = security.stated(daemon, right.level, Feature.AUTHENTICATION)
+        return _Opening(right, grant, asked, not asked.assignment and security.may_have_packaged_security(daemon.host))
+    # SSL is among the default methods too, but works only on a host that was given a certificate.
+    methods = security.methods(daemon, right.level)
+    takes_ssl = by_site(methods.source.assignment) and "SSL" in map(str.upper, methods.value)
+    if takes_ssl and not daemon.boolean("AUTH_SSL_REQUIRE_CLIENT_CERTIFICATE", False).value:
+        return _Opening(right, grant, methods)
+    return None
+
+
+def _requires_authentication(daemon: Daemon, level: Level) -> bool:
+    """Required encryption or integrity brings authentication with it."""
+    features = (Feature.AUTHENTICATION, Feature.ENCRYPTION, Feature.INTEGRITY)
+    return any(security.stated(daemon, level, each).value is Requirement.REQUIRED for each in features)
 
 
 def _trusts_hosts_alone(host: Host) -> bool:
