@@ -153,3 +153,22 @@ def test_unlisted_macro_that_a_cron_job_may_print_is_a_note(tmp_path, prefix, se
     """
     [finding] = found(check(tmp_path, execute=lines), "unadvertised-attribute")
     assert finding["severity"] == severity
+
+
+@pytest.mark.parametrize(("reason", "severity"), [("Too much memory", "warning"), ("Down for maintenance", "note")])
+def test_hold_of_every_job_is_a_note_if_its_reason_is_maintenance(tmp_path, reason, severity):
+    document = check(tmp_path, submit=f'SYSTEM_PERIODIC_HOLD = true\nSYSTEM_PERIODIC_HOLD_REASON = "{reason}"')
+    assert [each["severity"] for each in found(document, "policy-hits-every-job")] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("CLAIM_WORKLIFE = off", "boolean-word"),
+        ("CLAIM_WORKLIFE = HOUR", "macro-without-dollar"),
+        ("SYSTEM_PERIODIC_HOLD = JobUniverse != 5 || JobUniverse != 7", "policy-hits-every-job"),
+    ],
+)
+def test_mistake_that_two_rules_see_is_one_finding(tmp_path, text, rule):
+    role = "submit" if text.startswith("SYSTEM") else "execute"
+    assert rules(check(tmp_path, **{role: text})) == [(rule, "warning")]

@@ -29,7 +29,7 @@ _BY_KNOB = {
     **dict.fromkeys(_SLOT_AND_JOB.split(), Ads(Ad.SLOT, Ad.JOB)),  # Resource.cpp: eval_expr; matchmaker.cpp
     # matchmaker.cpp: EvalExprBool; the collector applies a query's constraint to each ad alone.
     **dict.fromkeys(("NEGOTIATOR_SLOT_CONSTRAINT", "NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"), Ads(Ad.SLOT)),
-    **dict.fromkeys(("DEFRAG_REQUIREMENTS", "DEFRAG_WHOLE_MACHINE_EXPR", "DEFRAG_CANCEL_REQUIREMENTS"), Ads(Ad.SLOT)),
+    **dict.fromkeys(("DEFRAG_REQUIREMENTS", "DEFRAG_WHOLE_MACHINE_EXPR"), Ads(Ad.SLOT)),
     "CLAIM_WORKLIFE": Ads(Ad.SLOT),  # Resource.cpp: claimWorklifeExpired
     "NEGOTIATOR_JOB_CONSTRAINT": Ads(Ad.JOB),  # Scheduler::negotiate
     "NEGOTIATOR_SUBMITTER_CONSTRAINT": Ads(Ad.SUBMITTER),
@@ -39,11 +39,12 @@ _BY_KNOB = {
 _TRANSFORMS_OF_JOBS = ("JOB_TRANSFORM_", "JOB_ROUTER_ROUTE_", "JOB_ROUTER_TRANSFORM_")
 _OF_JOBS = """acctgroup acctgroupuser clusterid cmd holdreasoncode iwd jobcurrentstartdate jobprio jobstatus
     numjobstarts numshadowstarts owner procid qdate remotewallclocktime requestcpus requestdisk requestgpus
-    requestmemory user"""
+    requestmemory user completiondate dagmanjobid enteredcurrentstatus holdreason holdreasonsubcode jobbatchname
+    jobleaseduration jobruncount jobstartdate numholds"""
 _OF_SLOTS = """activity cpus disk dynamicslot enteredcurrentactivity enteredcurrentstate jobstart keyboardidle loadavg
     memory partitionableslot remoteowner remoteuser slottype state totalcpus totaljobruntime totalmemory
     clockday clockmin condorloadavg consoleidle kflops mips numdynamicslots slotid totaldisk totalgpus totalloadavg
-    totalslotcpus totalslotdisk totalslotmemory totalslots"""
+    totalslotcpus totalslotdisk totalslotmemory totalslots opsysandver opsysmajorver remoteuserprio"""
 ONLY_IN = {**dict.fromkeys(_OF_JOBS.split(), Ad.JOB), **dict.fromkeys(_OF_SLOTS.split(), Ad.SLOT)}
 """Common attributes, in lower case, that HTCondor puts in no other kind of ad unless a list asks it to."""
 

@@ -14,10 +14,11 @@ from condor_lint.checks.shared.ad_attributes import guarded, is_standard, standa
 from condor_lint.checks.shared.evaluating_ads import ONLY_IN, Ad, evaluating_ads
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
-from condor_lint.checks.shared.policies import title
+from condor_lint.checks.shared.policies import policy_name, title, wants_number
 from condor_lint.checks.shared.site_attributes import cron_prefixes, site_attributes
 from condor_lint.findings import Severity
 from condor_lint.language.classad import Attribute, Select
+from condor_lint.language.classad.shapes import bare
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, State
 from condor_lint.pool import Host
@@ -62,6 +63,13 @@ _SUBMIT_COMMANDS = {
 _SHORTEST_TO_SPELL = 7
 _COMMON_AND_SHORT = (
     "Arch Cpus Disk GPUs KFlops Machine Memory Mips Name OpSys Owner ProcId QDate Rank SlotID State User"
+)
+_OF_RESOURCES = ("RequestCpus", "RequestDisk", "RequestGPUs", "RequestMemory", "MemoryUsage")
+_REWORDED = re.compile(r"(?i)(Request)(?:ed)?(Cpus|Disk|GPUs|Mem(?:ory)?)|(Mem)Usage")
+_QUANTITY = re.compile(
+    r"(?i)(?=..)(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty|sixty"
+    r"|ninety|hundred|thousand|half|second|minute|hour|day|week|_|s){1,6}"
+    r"|none|never|always|forever|unlimited|no_?limit|inf|infinite|infinity|default|auto|all|max|maximum"
 )
 _SLOT_ACTIVITY = re.compile(r'(?i)"(Idle|Busy|Retiring|Vacating|Suspended|Benchmarking|Killing)"')
 _SLOT_STATE = re.compile(r'(?i)"(Owner|Unclaimed|Matched|Claimed|Preempting|Backfill|Drained)"')
@@ -118,6 +126,8 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
     lower, own = name.lower(), site_attributes(run)
     if len(name) < _SHORTEST_TO_SPELL:
         return next((each for each in (*own.values(), *_COMMON_AND_SHORT.split()) if _is_fumbled(lower, each)), None)
+    if resource := _REWORDED.fullmatch(name):
+        return next(each for each in _OF_RESOURCES if each.lower().startswith("".join(resource.groups("")).lower()))
     near = [each for known in (frozenset(own), standard_attributes()) for each in speller_of(known).slips(lower)]
     beside = {node.name.lower() for node in expression.nodes if isinstance(node, Attribute)}
     for distance, known in sorted(near):
@@ -166,6 +176,31 @@ def _recased(known: str, written: str) -> str:
     return "".join(letters)
 
 
+@check_whole_pool("word-for-number")
+def word_for_number(run: Run) -> Iterator[Problem]:
+    for expression, node, hosts in _references(run):
+        name = node.name
+        if not (expression.tree and bare(expression.tree) is node and wants_number(expression)) or node.scope:
+            continue
+        if is_standard(name) or name.upper() in _macros(run) or name.lower().startswith(cron_prefixes(run)):
+            continue
+        # Any other word may be an attribute that jobs bring or a cron job prints.
+        is_worklife = policy_name(expression) == "CLAIM_WORKLIFE"
+        if _QUANTITY.fullmatch(name) or (is_worklife and not any(map(_may_have_unseen_attributes, hosts))):
+            yield Problem(
+                f"{title(expression)} is undefined: it needs a number, and `{name}` is the name of an attribute "
+                "that no ad is known to have",
+                *expression.places(node.start),
+                detail="A claim whose CLAIM_WORKLIFE is undefined never ends." if is_worklife else "",
+                remedy="write the number in digits",
+                hosts=hosts,
+            )
+
+
+def _may_have_unseen_attributes(host: Host) -> bool:
+    return bool(unseen(host, "") or host.daemon("STARTD").value("STARTD_CRON_JOBLIST").sketch)
+
+
 @check_whole_pool("attribute-of-another-ad")
 def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
     for expression, node, hosts in _references(run):
@@ -178,7 +213,7 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
             continue
         if node.name.lower() == "activity" and not _SLOT_ACTIVITY.search(expression.text):
             continue  # sites give jobs an Activity of their own, such as "analysis"
-        if node.name.lower() == "state" and seen[0] is Ad.JOB and not _SLOT_STATE.search(expression.text):
+        if node.name.lower() == "state" and Ad.JOB in seen and not _SLOT_STATE.search(expression.text):
             continue  # or a State of their own
         if home in ads:
             remedy = f"write {'MY' if home is ads.my else 'TARGET'}.{node.name}"
@@ -228,7 +263,9 @@ def target_without_match(line: Line) -> Iterator[Problem]:
                 f"{expression.source(node)} is always undefined: {title(expression)} is evaluated in the ad of "
                 f"{ads.my.value} alone, with no TARGET",
                 *expression.places(node.start),
-                remedy=f"write {node.name}, without TARGET",
+                remedy=f"write {node.name}, without TARGET"
+                if ads.my is Ad.DAEMON or ONLY_IN.get(node.name.lower(), ads.my) is ads.my
+                else f"use an attribute of {ads.my.value}",
             )
 
 
@@ -287,7 +324,9 @@ def listed_under_another_spelling(run: Run) -> Iterator[Problem]:
                 for each in configuration.names
                 if each.lower() not in site_attributes(run) and each not in hosts[0].catalog.names
             ]
-            if (twin := nearest_outside_series(name, unlisted)) and twin not in configuration.mentioned:
+            fumbled = (each for each in unlisted if _is_fumbled(name.lower(), each))
+            twin = nearest_outside_series(name, unlisted) or next(fumbled, None)
+            if twin and twin not in configuration.mentioned:
                 line = configuration.assignments_to(twin)[-1]
                 yield Problem(
                     f"neither is advertised: {assignment.spelling} lists {member}, but the macro is {line.spelling}",

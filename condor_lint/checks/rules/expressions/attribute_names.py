@@ -68,7 +68,8 @@ def _macros_named(expression: Expression) -> Iterator[tuple[Attribute, Value]]:
     for node in expression.nodes:
         if not isinstance(node, Attribute) or node.scope or is_standard(node.name):
             continue
-        if expression.name == "START_VANILLA_UNIVERSE" and node.name.upper() in ("JOB", "SLOT", "OWNER", "SCHEDD"):
+        has_named_ads = expression.name.startswith(("START_VANILLA_UNIVERSE", "SUBMIT_REQUIREMENT_"))
+        if has_named_ads and node.name.upper() in ("JOB", "SLOT", "OWNER", "SCHEDD"):
             continue  # the ads that it is given, as in SCHEDD.TotalRunningJobs
         macro = expression.daemon.value(node.name)
         author = None if macro.state is State.UNDEFINED else expression.author(node.start)

@@ -22,6 +22,7 @@ from condor_lint.wording import listed
 
 _NOW, _DAY = 1_800_000_000, 86_400
 _DATE = re.compile(r"\b1[4-9][0-9]{8}\b")  # in seconds since 1970; the answer then depends on today's date
+_NAMES_THE_TIME = re.compile(r"(?i)\btime\s*\(|\bCurrentTime\b")
 _PARTITIONABLE_BY_DEFAULT = Version(23, 0, 0)
 
 
@@ -155,6 +156,8 @@ def policy_hits_every_job(line: Line) -> Iterator[Problem]:
             if action != "PREEMPT" and _is_plain_true(expression, clause):
                 yield _hits_all(expression, clause, action)
                 break
+            if action == "PREEMPT" and _NAMES_THE_TIME.search(expression.source(clause)):
+                continue  # a limit on age may be 0 on purpose, where retirement follows
             states = _jobs_to_try(action, _names(clause))
             if hit := [state for state, ads in states.items() if all(_is_true(expression, clause, ad) for ad in ads)]:
                 yield Problem(

@@ -16,7 +16,7 @@ from condor_lint.checks.shared.plain_values import plain_value
 from condor_lint.findings import Severity
 from condor_lint.language import typed
 from condor_lint.language.lists import list_items
-from condor_lint.spelling import best_guess
+from condor_lint.spelling import best_guess, nearest
 from condor_lint.wording import listed, quoted
 
 
@@ -68,6 +68,26 @@ _CHOICES = (
     _Choice(r"SEC_\w+_CRYPTO_METHODS", "AES BLOWFISH 3DES TRIPLEDES", "that method is ignored", several=True),
 )
 _ANY = re.compile("|".join(choice.knobs for choice in _CHOICES))
+
+# dprintf_common.cpp: _condor_parse_merge_debug_flags. Others have come and gone, so only a slip in these is reported.
+_DEBUG_FLAGS = """D_ACCOUNTANT D_ALWAYS D_AUDIT D_CATEGORY D_COMMAND D_DAEMONCORE D_FULLDEBUG D_HOSTNAME
+    D_MACHINE D_MATCH D_NETWORK D_PROCFAMILY D_PROTOCOL D_SECURITY D_STATUS D_SUB_SECOND D_SYSCALLS D_TIMESTAMP"""
+
+
+@check_line("unknown-word")
+def misspelt_debug_flag(line: Line) -> Iterator[Problem]:
+    if not line.name.endswith("_DEBUG") or line.host.catalog.is_later:
+        return
+    for word in re.findall(r"\w+", plain_value(line)):
+        # D_STATS is a flag of its own.
+        meant = None if word.upper() == "D_STATS" else nearest(word.upper(), _DEBUG_FLAGS.split())
+        if meant and meant != word.upper():
+            yield Problem(
+                f"that flag is ignored: {line.assignment.spelling} does not take {quoted(word)}",
+                point_at(at(line.assignment), word),
+                remedy=f"write {meant}",
+                severity=Severity.WARNING,
+            )
 
 
 @check_line("unknown-word")
