@@ -19,13 +19,14 @@ _SETTING = re.compile(
     rb"|(?i:\buse[ \t]+(?:ROLE|FEATURE|POLICY|SECURITY)[ \t]*:[ \t]*\w)",
     re.M,
 )
-_CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d")
+_CONFIGURATION_PATH = re.compile(rb"condor_config(?!_val)|condor(-ce)?/config\.d|\.condor\b(?s:.){0,200}user_config")
 # condor-lint's own reports and baselines quote settings.
 _OWN_OUTPUT = re.compile(rb'checked as HTCondor |"(condor_version|check_name|fingerprint)":|"name": "condor-lint"')
 # Scripts use these for their own ends, and no site sets them as knobs.
 _NO_SETTINGS = frozenset({"CONDOR_VERSION", "CONDOR_PLATFORM", "CONDOR_CONFIG"})
 _MOST_NAMES_TO_SPELL = 20
 _COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
+_SOUGHT = re.compile(rb"""\b[ef]?grep(?:[ \t]+-\w+){0,5}[ \t]+(?:'[^'\n]{0,200}'|"[^"\n]{0,200}")""")
 
 
 def may_hold_settings(path: str) -> bool:
@@ -36,12 +37,12 @@ def settings_in(data: bytes) -> list[str]:
     """The knobs that a file seems to set. One alone may be a variable of the program's own, and needs more support."""
     if _OWN_OUTPUT.search(data):
         return []
-    text = _COMMENT.sub(b"", data)
+    text = _SOUGHT.sub(b"", _COMMENT.sub(b"", data))
     names: dict[str, None] = {}
     certain = names_a_path = _CONFIGURATION_PATH.search(text) is not None
     for number, found in enumerate(_SETTING.finditer(text)):
         name = (found["variable"] or found["name"] or found["argument"] or b"").decode()
-        is_own = name.startswith("CONDOR_")  # as scripts name their variables: CONDOR_GID
+        is_own = name.startswith(("CONDOR_", "HTCONDOR_"))  # as scripts name their variables: CONDOR_GID
         may_be_misspelt = ((names_a_path and not is_own) or found["variable"]) and number < _MOST_NAMES_TO_SPELL
         if name not in _NO_SETTINGS and (not name or is_knob(name) or (may_be_misspelt and is_near_knob(name))):
             names[name or "a `use` line"] = None

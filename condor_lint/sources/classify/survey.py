@@ -90,7 +90,9 @@ class Survey:
         """The files and the folders in a folder, less what is excluded or hidden."""
         try:
             names = self.tree.names(folder)
-        except (Absent, OutOfReach) as refusal:
+        except Absent:
+            return [], []
+        except OutOfReach as refusal:
             self.refused[folder] = str(refusal)
             return [], []
         files: list[str] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from condor_lint.decoding import decode
 from condor_lint.findings import NotChecked
@@ -15,7 +16,7 @@ from condor_lint.sources.classify.mentions import may_hold_settings, settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.settings.reading import FILE_NAMES
 from condor_lint.sources.settings.schema import FILE_NAME
-from condor_lint.sources.tree.disk import lineage
+from condor_lint.sources.tree.disk import Entry, lineage
 from condor_lint.sources.tree.submodules import NOT_CHECKED_OUT, missing_submodules
 from condor_lint.wording import first_few
 
@@ -73,16 +74,23 @@ class Leftovers:
     def _refused(self) -> Iterator[NotChecked]:
         """Where there are many, those whose name says nothing of configuration share one line."""
         others: dict[str, list[str]] = {}
+        near = {above for folder in set(map(os.path.dirname, self.visited)) for above in lineage(folder)}
         for path, why in self.survey.refused.items():
             name = os.path.basename(path)
             if path in self.visited:
                 continue
             if _is_telling(name) or naming.suggests_configuration(name):
                 yield NotChecked(os.path.relpath(path), why)
-            else:
+            elif not near or not self._is_stray_link(path, near):
                 others.setdefault(why, []).append(os.path.relpath(path))
         for why, names in others.items():
             yield from (NotChecked(each, why) for each in ([first_few(names)] if len(names) > _MANY else names))
+
+    def _is_stray_link(self, path: str, near: set[str]) -> bool:
+        """Whether no configuration lies beside or below it, and the folders between it and some say nothing either."""
+        folders = list(takewhile(lambda each: each not in near, lineage(os.path.dirname(path))))
+        is_link = self.survey.tree.entry(path) is Entry.REFUSED
+        return is_link and bool(folders) and not any(_is_telling(os.path.basename(each)) for each in folders)
 
     def _beside_dumps(self) -> Iterator[NotChecked]:
         """Among the saved outputs of other hosts, a file that is empty or holds an error is a host that was missed."""

@@ -177,3 +177,17 @@ def test_a_block_of_values_yaml_that_is_switched_off_is_still_checked(tmp_path):
     assert faults(check(tmp_path, chart(text, "extra: |\n  UPDATE_INTERVALL = 60\n"))) == [
         ("misspelt-knob", "values.yaml:2")
     ]
+
+
+@pytest.mark.parametrize("library", ["lib", "app/charts/lib"])
+def test_the_helpers_of_a_library_chart_are_read(tmp_path, library):
+    files = {
+        "app/Chart.yaml": CHART + "dependencies:\n  - name: lib\n    repository: file://../lib\n",
+        "app/values.yaml": "interval: often\n",
+        "app/templates/map.yaml": "kind: ConfigMap\nmetadata: {name: condor}\ndata:\n  10-site.conf: |\n"
+        '    use ROLE : Execute\n    {{- include "lib.timers" . | nindent 4 }}\n',
+        f"{library}/Chart.yaml": "name: lib\ntype: library\n",
+        f"{library}/templates/_timers.tpl": '{{- define "lib.timers" -}}\n'
+        "UPDATE_INTERVAL = {{ .Values.interval }}\n{{- end -}}\n",
+    }
+    assert faults(check(tmp_path, files)) == [("invalid-value", "_timers.tpl:2", "values.yaml:1")]

@@ -86,3 +86,48 @@ def test_a_comment_above_a_knob_in_yaml_silences_no_later_line(tmp_path):
         "more: |\n  UPDATE_INTERVL = 5\n",
     }
     assert faults(check(tmp_path, files)) == [("misspelt-knob", "all.yml:5")]
+
+
+def test_a_program_that_writes_one_knob_to_the_users_file_is_named(tmp_path):
+    text = "path = os.path.join(home, '.condor', 'user_config')\nopen(path, 'w').write('CONDOR_HOST = cm')\n"
+    assert states(check(tmp_path, {**POOL, "login.py": text}))["login.py"] == "not-checked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """run('grep -q "use role:execute" /etc/condor/config.d/10')\n""",
+        "HTCONDOR_VERSION = 24\nprint('/etc/condor/config.d')\n",
+    ],
+)
+def test_what_a_program_looks_for_or_names_for_itself_is_no_setting(tmp_path, text):
+    assert "probe.py" not in states(check(tmp_path, {**POOL, "probe.py": text}))
+
+
+def test_a_broken_link_is_named_only_near_configuration(tmp_path):
+    write(tmp_path, POOL)
+    for name in ("gpu", "web/static/fonts", "web/10-site.conf", "web/condor/pool"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).symlink_to("gone")
+    assert set(states(check(tmp_path, {}))) == {*POOL, "gpu", "10-site.conf", "pool"}
+
+
+def test_a_chart_without_templates_has_no_folder_to_name(tmp_path):
+    chart = {"app/Chart.yaml": "name: app\n", "app/values.yaml": "image: htcondor/mini\n"}
+    assert check(tmp_path, {**POOL, **chart})["not_checked"] == check(tmp_path / "alone", POOL)["not_checked"]
+
+
+@pytest.mark.parametrize("name", ["site.yml.save", "site.yml.1", "playbook.j2"])
+def test_a_playbook_under_another_name_is_no_configuration(tmp_path, name):
+    text = """\
+- name: Start HTCondor
+  hosts: all
+  tasks:
+    - name: Run it
+      docker_container:
+        env:
+          CONDOR_HOST: "{{ manager }}"
+          NETWORK_INTERFACE: "{{ address }}"
+"""
+    document = check(tmp_path, {**POOL, name: text})
+    assert (faults(document), states(document)[name]) == ([], "not-checked")

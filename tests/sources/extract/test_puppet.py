@@ -186,3 +186,15 @@ def test_an_inline_template_is_checked_in_its_manifest(tmp_path):
 def test_an_empty_default_of_a_class_that_nothing_declares_is_a_hole(tmp_path):
     template = {"templates/a.erb": "use ROLE : Execute\nSTART = Memory > <%= @least %>\n"}
     assert faults(check(tmp_path, module(FILE, "$least = undef", **template))) == []
+
+
+@pytest.mark.parametrize("datadir", ["values", "'/etc/puppet/%{environment}/values/'"])
+def test_hiera_data_is_found_where_its_settings_say(tmp_path, datadir):
+    data = {"hiera.yaml": f"defaults:\n  datadir: {datadir}\n", "values/common.yaml": "htcondor::update: 60\n"}
+    document = check(tmp_path, module(FILE, "$update = 'SETME'", **UPDATE, **data))
+    assert (faults(document), states(document)["common.yaml"]) == ([], "checked")
+
+
+def test_a_level_of_hiera_whose_knobs_are_not_read_is_partly_checked(tmp_path):
+    data = {"data/nodes/wn1.yaml": "htcondor::update:\n  START: (1\n"}
+    assert states(check(tmp_path, module(FILE, "$update = {}", **UPDATE, **data)))["wn1.yaml"] == "partly-checked"

@@ -165,3 +165,8 @@ def test_a_command_in_capitals_is_no_macro_unless_the_script_sets_one(command, t
     assert findings(tmp_path, {"setup.sh": script}) == []
     defining = script.replace("EXECUTE", f"{command} = /srv\nEXECUTE")
     assert "macro-run-by-shell" in [each[0] for each in findings(tmp_path, {"setup.sh": defining})]
+
+
+def test_a_comparison_does_not_swallow_the_commands_after_it(tmp_path):
+    script = f"(for i in *; do [ $i == a ] || rm -f $i; done); echo 'NUM_CPUS = 3' > {FILE}\n"
+    assert ["3"] in values(tmp_path, {"setup.sh": script}, "NUM_CPUS").values()

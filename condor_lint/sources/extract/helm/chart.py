@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 
 from condor_lint.sources.extract.helm.renderer import ChartFiles, ChartRenderer
@@ -19,6 +20,8 @@ from condor_lint.sources.extract.rendering.values import (
     cause,
 )
 from condor_lint.sources.tree.disk import Entry
+
+_LOCAL_REPOSITORY = re.compile(rb"""(?m)^[^#\n]*?\brepository:[ \t]*["']?file://([^\s"',}\0]+)""")
 
 
 class Chart:
@@ -49,15 +52,26 @@ class Chart:
                 self.values = _overlaid(self.values, {"global": outer.values.get("global") or {}})
         elif scene.inputs.variables and isinstance(self.values, dict):
             self.values = _overlaid(self.values, supplied(scene.inputs.variables))
-        self.templates = [
-            path for path in scene.survey.walk(f"{folder}/templates") if path.endswith((".yaml", ".yml", ".tpl"))
-        ]
+        self.templates = self._templates_of(folder)
         self._renderer = ChartRenderer(sources, Budget())
-        for path in self.templates:
+        for path in (*self._helpers_of_dependencies(), *self.templates):
             try:
                 self._renderer.define(self._name(path), GoParser(path, sources[path]).template())
             except FAILURES as error:
                 self.failures[path] = cause(error)
+
+    def _templates_of(self, folder: str) -> list[str]:
+        paths = self._sources.scene.survey.walk(f"{folder}/templates")
+        return [path for path in paths if path.endswith((".yaml", ".yml", ".tpl"))]
+
+    def _helpers_of_dependencies(self) -> list[str]:
+        """Of the charts in `charts/`, and of those that a `file://` repository names, such as a library chart."""
+        scene = self._sources.scene
+        written = b"".join(scene.read(f"{self.folder}/{name}.yaml") or b"" for name in ("Chart", "requirements"))
+        named = (os.path.join(self.folder, os.fsdecode(each)) for each in _LOCAL_REPOSITORY.findall(written))
+        folders = [*map(os.path.normpath, named), *scene.survey.children(f"{self.folder}/charts")[1]]
+        charts = [each for each in dict.fromkeys(folders) if scene.tree.entry(f"{each}/Chart.yaml") is Entry.FILE]
+        return [path for each in charts for path in self._templates_of(each) if os.path.basename(path).startswith("_")]
 
     def _name(self, path: str) -> str:
         return f"{self.name}/{os.path.relpath(path, self.folder)}"

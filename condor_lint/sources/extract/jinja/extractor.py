@@ -24,6 +24,9 @@ SUFFIX = re.compile(r"\.(j2|jinja2?)$")
 _CONFIGURATION_PATH = re.compile(r"condor[^/]*/(.*/)?config\.d/[^/]+$|/condor_config[^/]*$")
 _SHELL = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
 _MANIFEST = re.compile(rb"^(kind|write_files|runcmd|bootcmd):", re.M)
+_LIST_OF_MAPPINGS = re.compile(rb"^[ \t]*- [\w.]+:\s", re.M)
+_YAML_KEY = re.compile(rb"^[ \t]*(?:- )?[\w.]+:\s", re.M)
+_ASSIGNMENT = re.compile(rb"^[\w.]+[ \t]*=", re.M)
 MANAGED = "# Ansible managed"  # a site that prints `ansible_managed` alone on a line has made it a comment
 
 
@@ -40,7 +43,7 @@ def extract(scene: Scene) -> Extraction:
             if kind in (Kind.TEMPLATE, Kind.CONFIGURATION):
                 found += Extraction(files=(FileState(path, Coverage.NOT_CHECKED, str(error)),))
             continue
-        if kind in (Kind.TEMPLATE, Kind.CONFIGURATION) or is_configuration(path, pieces):
+        if (kind in (Kind.TEMPLATE, Kind.CONFIGURATION) and not _is_yaml(data)) or is_configuration(path, pieces):
             found += Extraction(loose=tuple(map(Placed, documents_of(pieces))))
         elif SUFFIX.search(path):
             found = sum((_of_another_carrier(each) for each in documents_of(pieces)), found)
@@ -78,10 +81,18 @@ def is_configuration_path(path: str) -> bool:
     return _CONFIGURATION_PATH.search(path) is not None
 
 
+def _is_yaml(text: bytes) -> bool:
+    """As a playbook or a manifest is, though some of its keys may be named as knobs are."""
+    return bool(_LIST_OF_MAPPINGS.search(text)) and len(_YAML_KEY.findall(text)) > len(_ASSIGNMENT.findall(text))
+
+
 def is_configuration(path: str, pieces: Sequence[Piece]) -> bool:
     """Whether rendered text is HTCondor's. The path is the template's or its destination."""
     path = naming.TEMPLATE_SUFFIX.sub("", path)
-    kind = inspect(f"{path}.j2", encoded(text_of(pieces)), allow_misspelling=True).kind
+    path, text = os.path.splitext(path)[0] if naming.is_backup(path) else path, encoded(text_of(pieces))
+    if _is_yaml(text):
+        return False
+    kind = inspect(f"{path}.j2", text, allow_misspelling=True).kind
     named = "condor" in os.path.basename(path).lower() and naming.suggests_configuration(path)
     placed = is_configuration_path(path) or path.startswith("/etc/condor")
     return kind is Kind.CONFIGURATION or (kind is Kind.MACROS and (named or placed))

@@ -51,7 +51,10 @@ def extract(scene: Scene) -> Extraction:
                 found += apart(alone, path, "no manifest says which host gets it")
             else:
                 found += alone
-    data = (FileState(path) for path in sorted(modules.hiera.used) if found.hosts)
+    data = [
+        FileState(path, Coverage.PARTLY, why) if (why := modules.hiera.unread.get(path)) else FileState(path)
+        for path in sorted(modules.hiera.used if found.hosts else ())
+    ]
     unread = (FileState(path, Coverage.NOT_CHECKED, why) for path, why in modules.unreadable.items())
     return found + Extraction(files=(*data, *unread))
 

@@ -49,7 +49,8 @@ def outline(script: bytes) -> Outline:
     """Raises Unreadable."""
     masked, heredocs = bytearray(script), dict[int, Heredoc]()
     _commands(script, 0, 0, masked, heredocs)
-    return Outline(_NOT_PLAIN.sub(b"x", re.sub(rb"[\r\f\v]", b" ", masked)), heredocs)
+    plain = re.sub(rb"(?<!\S)==(?!\S)", b"xx", re.sub(rb"[\r\f\v]", b" ", masked))  # the grammar expects a pattern next
+    return Outline(_NOT_PLAIN.sub(b"x", plain), heredocs)
 
 
 def end_of(script: bytes, start: int, depth: int = 0, quoted: bool = False) -> int:
