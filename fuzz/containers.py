@@ -14,6 +14,7 @@ _NAMES = ((b"FROM", "Dockerfile"), (b"services:", "compose.yaml"), (b"kind:", "p
 def exercise(data: bytes, folder: Path) -> None:
     name = next((name for mark, name in _NAMES if mark in data[:40]), "setup.sh")
     (folder / name).write_bytes(data)
+    (folder / "kustomization.yaml").write_bytes(data.partition(b"#kustomization")[2])
     (folder / "10-role.conf").write_text("use ROLE : Execute\n", encoding="utf-8")
     run("check", folder, *(("--format", "json") if len(data) % 3 else ("--fix", "--unsafe-fixes")))
 

@@ -2,6 +2,7 @@
 
 import pytest
 from contained import CONFIG_D, findings, place_of, values
+from support import check
 
 EXECUTE = "use ROLE : Execute\n"
 
@@ -145,3 +146,52 @@ def test_a_misspelt_knob_is_found_in_a_service(line, tmp_path):
     assert findings(tmp_path, {"compose.yml": text}) == [
         ("misspelt-knob", "compose.yml", *place_of(text, "UPDATE_INT"))
     ]
+
+
+BASE_SERVICE = f"""
+    services:
+      worker:
+        image: debian
+        environment: {{_CONDOR_NUM_CPUS: SETME, _CONDOR_MEMORY: 100}}
+        volumes: ["./role.conf:{CONFIG_D}/10-role.conf"]
+    """
+
+
+@pytest.mark.parametrize(("tag", "memory"), [("", "100"), ("!override", None)])
+def test_an_override_file_changes_the_service(tmp_path, tag, memory):
+    files = {
+        "compose.yaml": BASE_SERVICE,
+        "compose.override.yml": f"services:\n  worker:\n    environment: {tag} [_CONDOR_NUM_CPUS=4]\n",
+        "role.conf": EXECUTE,
+    }
+    assert values(tmp_path, files, "NUM_CPUS", "MEMORY") == {"worker": ["4", memory]}
+    assert findings(tmp_path, {}) == []
+
+
+def test_a_service_gets_what_it_extends_with_the_paths_of_that_file(tmp_path):
+    files = {
+        "compose.yaml": """
+            services:
+              small:
+                extends: {file: shared/compose.base.yml, service: worker}
+                environment: {_CONDOR_NUM_CPUS: 2}
+              large: {extends: small, environment: {_CONDOR_NUM_CPUS: 8}}
+            """,
+        "shared/compose.base.yml": BASE_SERVICE,
+        "shared/role.conf": f"{EXECUTE}UPDATE_INTERVAL = 60\n",
+    }
+    expected = {"small": ["2", "100", "60"], "large": ["8", "100", "60"]}
+    assert values(tmp_path, files, "NUM_CPUS", "MEMORY", "UPDATE_INTERVAL") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("extends: {file: gone.yml, service: base}", "what the service base sets"),
+        ("extends: worker", "what the service worker sets"),
+        ("env_file: .env", "the variables of .env"),
+    ],
+)
+def test_what_a_service_takes_from_outside_the_repository_is_named(tmp_path, line, what):
+    text = f"services:\n  worker:\n    image: debian\n    environment: [_CONDOR_NUM_CPUS=2]\n    {line}\n"
+    assert what in [each["what"] for each in check(tmp_path, {"compose.yaml": text})["not_checked"]]

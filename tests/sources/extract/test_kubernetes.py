@@ -128,3 +128,46 @@ def test_a_macro_that_the_shell_takes_is_reported_in_the_values_file_that_holds_
         "templates/map.yaml": "kind: ConfigMap # condor\ndata:\n  a.sh: |\n{{ indent 4 .Values.script }}\n",
     }
     assert findings(tmp_path, files) == [("macro-run-by-shell", "values.yaml", 2, 17)]
+
+
+KUSTOMIZED = {
+    "base/pod.yaml": f"""
+        kind: Pod
+        metadata: {{name: worker}}
+        spec:
+          volumes: [{{name: files, configMap: {{name: site}}}}]
+          containers:
+            - env: [{{name: _CONDOR_NUM_CPUS, value: "1"}}]
+              envFrom: [{{configMapRef: {{name: variables}}}}]
+              volumeMounts: [{{name: files, mountPath: {CONFIG_D}}}]
+        """,
+    "base/kustomization.yaml": """
+        resources: [pod.yaml]
+        configMapGenerator:
+          - {name: site, files: [10-role.conf]}
+          - {name: variables, envs: [.env]}
+        """,
+    "base/10-role.conf": "use ROLE : Execute\nUPDATE_INTERVAL = 60\n",
+    "base/.env": "# in MB\n_CONDOR_MEMORY=100\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("namespace: production", ["1", "60", "100"]),
+        ("patches: [{path: patch.yaml}]", [None, "60", "100"]),
+        ("patches: [{patch: '[{op: replace, path: /spec/containers/0/env/0/value}]'}]", [None, "60", None]),
+        ("configMapGenerator: [{name: site, behavior: merge, files: [20.conf]}]", ["1", None, "100"]),
+        ("configMapGenerator: [{name: variables, behavior: merge, literals: [_CONDOR_MEMORY=5]}]", ["1", "60", None]),
+    ],
+)
+def test_the_values_that_an_overlay_may_change_are_unknown(tmp_path, change, expected):
+    overlay = {
+        "live/kustomization.yaml": f"resources: [../base]\n{change}\n",
+        "live/patch.yaml": "- {op: add, path: /spec/containers/0/env/-, value: {name: _CONDOR_NUM_CPUS, value: '8'}}",
+        "live/20.conf": "UPDATE_INTERVAL = 30\n",
+    }
+    assert values(tmp_path, {**KUSTOMIZED, **overlay}, "NUM_CPUS", "UPDATE_INTERVAL", "MEMORY")["worker"] == expected
+    named = [each["what"] for each in check(tmp_path, {})["not_checked"]]
+    assert ("what Kustomize changes" in named) is (None in expected)

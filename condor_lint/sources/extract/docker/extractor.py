@@ -6,38 +6,32 @@ import os
 from collections.abc import Iterator
 
 from condor_lint.findings import Coverage
-from condor_lint.language.document import Document
 from condor_lint.sources.classify.content import inspect_extracted
 from condor_lint.sources.extract.docker.builds import Build, Builder, is_dockerfile, variant_of
-from condor_lint.sources.extract.docker.compose import Compose
+from condor_lint.sources.extract.docker.compose import build_of, machine_of
 from condor_lint.sources.extract.docker.image import Image
-from condor_lint.sources.extract.kubernetes.manifest import Manifest, unreadable
+from condor_lint.sources.extract.docker.services import ComposeFiles, Service
+from condor_lint.sources.extract.kubernetes.manifest import unreadable
 from condor_lint.sources.extract.results import Extraction, FileState, StatedHost
 from condor_lint.sources.extract.scene import Scene
 from condor_lint.sources.extract.shell.placement import as_host
 from condor_lint.sources.extract.shell.quoting import Unreadable
-from condor_lint.sources.extract.yaml_nodes import Node
 
 
 def extract(scene: Scene) -> Extraction:
-    builder, found = Builder(scene), Extraction()
-    projects = []
-    for path in scene.candidates:
-        if path.endswith((".yml", ".yaml")) and (data := scene.read(path)):
-            manifest = Manifest(Document.plain(path, data))
-            projects.append(Compose(manifest, builder))
-            found += unreadable(manifest)
-    for project in projects:
-        for service in project.services.values():
-            if (build := project.build_of(service)) and service.string("image"):
-                builder.named[service.string("image")] = build
+    builder, files = Builder(scene), ComposeFiles(scene)
+    services = files.services([path for path in scene.candidates if path.endswith((".yml", ".yaml"))])
+    found = sum(map(unreadable, files.manifests.values()), Extraction())
+    for service in services:
+        if (build := build_of(service)) and service.string("image"):
+            builder.named[service.string("image")] = build
     run: set[tuple[str, str]] = set()
-    for project in projects:
-        for name, service in project.services.items():
-            try:
-                found += as_host(project.machine_of(service, _image(project, service, run)), name, project.file)
-            except Unreadable as error:
-                found += Extraction(files=(FileState(project.file, Coverage.PARTLY, str(error)),))
+    for service in services:
+        file = service.files[0].file
+        try:
+            found += as_host(machine_of(service, _image(builder, service, run), scene), service.name, file)
+        except Unreadable as error:
+            found += Extraction(files=(FileState(file, Coverage.PARTLY, str(error)),))
     dockerfiles = [path for path in scene.candidates if is_dockerfile(path)]
     built = [(path, builder.stages(Build(path))) for path in dockerfiles]
     for path, stages in built:
@@ -45,13 +39,13 @@ def extract(scene: Scene) -> Extraction:
     return found + Extraction(files=tuple(builder.states), reasons=tuple(dict.fromkeys(builder.reasons)))
 
 
-def _image(project: Compose, service: Node, run: set[tuple[str, str]]) -> Image:
-    builder, name = project.builder, service.string("image")
-    build = project.build_of(service) or builder.find(name, project.file)
+def _image(builder: Builder, service: Service, run: set[tuple[str, str]]) -> Image:
+    name, (manifest, definition) = service.string("image"), service.definitions[-1]
+    build = build_of(service) or (builder.find(name, service.files[0].file) if name else None)
     if build and (built := builder.image(build)):
         run.add((build.dockerfile, built[0]))
         return built[1]
-    return Image.unseen(name, project.manifest.origin(service), builder.scene.read)
+    return Image.unseen(name, manifest.origin(definition), builder.scene.read)
 
 
 def _images(builder: Builder, path: str, stages: dict[str, Image], run: set[tuple[str, str]]) -> Iterator[Extraction]:

@@ -46,8 +46,10 @@ class Image:
         machine = Machine(read)
         if _BARE_SYSTEM.fullmatch(name):
             machine.folder = "/"
+        elif not name:
+            machine.missing.append(Gap("the rest of a container's configuration", "no image is named for it", origin))
         else:
-            what = f"the image {name.replace(UNKNOWN_PART, '...')}".strip()
+            what = f"the image {name.replace(UNKNOWN_PART, '...')}"
             machine.missing.append(Gap(f"the configuration of {what}", "it is not built in this repository", origin))
         if official := _OFFICIAL.fullmatch(name):
             machine.hints = frozenset(_ROLES[official[1]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -44,6 +45,11 @@ def _generated(manifest: Manifest, generator: Node, read: Callable[[str], bytes 
         path = os.path.normpath(os.path.join(os.path.dirname(manifest.file), written))
         if (data := read(path)) is not None:
             yield key or os.path.basename(path), Item(entry, Document.plain(path, data))
-    for text in map(Text, manifest.words(generator.elements("literals"))):
+    pairs = manifest.words(generator.elements("literals"))
+    for written in filter(None, (generator.string("env"), *(each.string() for each in generator.elements("envs")))):
+        path = os.path.normpath(os.path.join(os.path.dirname(manifest.file), written))
+        file = Text(Document.plain(path, read(path) or b""))
+        pairs += [file.part(*line.span(1)) for line in re.finditer(rb"(?m)^[ \t]*([\w.-]+=[^\r\n]*)", file.data)]
+    for text in map(Text, pairs):
         if (sign := text.data.find(b"=")) > 0:
             yield spelled(text.part(0, sign)), Item(text.part(0, sign), text.part(sign + 1))

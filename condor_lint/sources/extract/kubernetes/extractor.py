@@ -11,6 +11,7 @@ from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.sources.extract.kubernetes.cloud_init import is_user_data, read_user_data
 from condor_lint.sources.extract.kubernetes.config_maps import ConfigMap, config_maps_in
 from condor_lint.sources.extract.kubernetes.manifest import Manifest, unreadable
+from condor_lint.sources.extract.kubernetes.overlays import Overlay, overlays_in
 from condor_lint.sources.extract.kubernetes.pods import Pod, pod_in
 from condor_lint.sources.extract.results import Extraction, FileState
 from condor_lint.sources.extract.scene import Scene
@@ -34,12 +35,18 @@ def extract(scene: Scene) -> Extraction:
     paths = [path for path in beside if path.endswith((".yml", ".yaml")) and path not in scene.candidates]
     others = (Document.plain(path, scene.read(path) or b"") for path in paths)
     documents += [each for each in others if b"onfigMap" in each.text and b"{{" not in each.text]
-    return read_manifests(
-        [each for each in documents if not each.file.endswith((".j2", ".jinja", ".jinja2"))], scene.read
-    )
+    documents = [each for each in documents if not each.file.endswith((".j2", ".jinja", ".jinja2"))]
+    files = {each.file for each in documents}
+    overlays = [each for each in overlays_in(scene) if not files.isdisjoint(each.resources)] if files else []
+    documents += [each.manifest.text.document for each in overlays if each.manifest.file not in files]
+    return read_manifests(documents, scene.read, overlays)
 
 
-def read_manifests(documents: Sequence[Document], read: Callable[[str], bytes | None] = lambda _: None) -> Extraction:
+def read_manifests(
+    documents: Sequence[Document],
+    read: Callable[[str], bytes | None] = lambda _: None,
+    overlays: Sequence[Overlay] = (),
+) -> Extraction:
     """Manifests that belong together, or cloud-init user data. Each may be the text of a template, with holes."""
     manifests = [Manifest(each) for each in documents]
     found = sum(map(unreadable, manifests), Extraction())
@@ -47,7 +54,7 @@ def read_manifests(documents: Sequence[Document], read: Callable[[str], bytes | 
     maps = [each for manifest, root in roots for each in config_maps_in(manifest, root, read)]
     for manifest, root in roots:
         try:
-            found += read_user_data(manifest, root) if is_user_data(root) else _hosts(manifest, root, maps)
+            found += read_user_data(manifest, root) if is_user_data(root) else _hosts(manifest, root, maps, overlays)
         except Unreadable as error:
             found += Extraction(files=(FileState(manifest.file, Coverage.PARTLY, str(error)),))
     placed = [*found.loose, *(each for host in found.hosts for each in host.placed)]
@@ -62,12 +69,15 @@ def _objects(root: Node) -> Iterator[Node]:
     yield from root.elements("items") + root.elements("objects")
 
 
-def _hosts(manifest: Manifest, root: Node, maps: Sequence[ConfigMap]) -> Extraction:
+def _hosts(manifest: Manifest, root: Node, maps: Sequence[ConfigMap], overlays: Sequence[Overlay]) -> Extraction:
     found, spec = Extraction(), pod_in(root)
     if spec is None:
         return found
     workload, several = root.string("metadata", "name"), len(spec.elements("containers")) > 1
     for container, machine, prepares in Pod(manifest, spec, maps).containers():
+        for overlay in overlays:
+            if manifest.file in overlay.resources:
+                overlay.obscure(machine)
         names = [each for each in (workload, container) if each and UNKNOWN_PART not in each]
         name = "/".join(names if several or prepares else names[:1])
         found += as_host(machine, name or os.path.basename(manifest.file).partition(".")[0], manifest.file)
