@@ -207,9 +207,10 @@ class HostRun:
 
     def _tasks(self, tasks: Sequence[Node], context: _Context) -> None:
         for task in tasks:
-            self._budget.spend(_TASK_COST)
+            self._budget.spend()
             call = call_of(task)
             if call or task.get("block"):
+                self._budget.spend(_TASK_COST)
                 variables = (*context.variables, task.members("vars"))
                 inner = replace(context, variables=variables, conditions=context.conditions + _listed(task.get("when")))
                 self._task(task, call, inner)
