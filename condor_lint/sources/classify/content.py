@@ -45,10 +45,11 @@ class Content:
 
 
 _OTHER_NAME = re.compile(
-    r"\.(md|markdown|rst|adoc|tex|html?|xml|json|jsonl|ya?ml|toml|ini|csv|tsv|lock|log|out|err|patch|diff|spec|env"
+    r"\.(md|markdown|rst|adoc|tex|html?|xml|json|jsonl|ya?ml|toml|ini|csv|tsv|lock|log|out|err|patch|diff|rej|spec|env"
     r"|sh|bash|csh|zsh|bat|ps1|py|pyc|pl|pm|rb|pp|tf|go|rs|c|cc|cpp|h|java|js|ts|css|sql|mk|cmake|ambr"
     r"|sub|submit_file|jdl|dag|run|pem|crt|key|png|jpe?g|gif|svg|pdf|gz|tgz|bz2|xz|zip|tar|rpm|deb|so|o|whl)$"
     r"|^(readme|licen[sc]e|copying|notice|changelog|changes|authors|source|todo)(\.txt)?$"
+    r"|(^|[._ -])(notes|howto)(\.txt)?$"
     r"|(^|\.)env\.(example|sample|list|dist)$"
     r"|^(docker|container|make|vagrant|jenkins)file",
     re.I,
@@ -61,7 +62,10 @@ _MOST_NAMES_TO_SPELL = 10
 
 
 def is_other_by_name(name: str) -> bool:
-    return "condor_config." not in name[:14] and _OTHER_NAME.search(naming.TEMPLATE_SUFFIX.sub("", name)) is not None
+    """Whether the name, or that of the file which it is a copy or a template of, is of another format."""
+    rendered = naming.rendered_name(name)
+    names = {rendered, naming.rendered_name(naming.original_name(rendered))}
+    return "condor_config." not in name[:14] and any(map(_OTHER_NAME.search, names))
 
 
 def inspect(path: str, data: bytes, *, allow_misspelling: bool = False) -> Content:
@@ -125,6 +129,9 @@ def _judge(path: str, lines: Tally, allow_misspelling: bool) -> Kind:
         return Kind.SCRIPT
     if naming.TEMPLATE_SUFFIX.sub("", name) == "condor_config":
         return Kind.CONFIGURATION
+    named = naming.suggests_configuration(name) or naming.is_config_folder(os.path.dirname(path))
+    if not named and (lines.foreign or (lines.strange and naming.original_name(name).endswith(".txt"))):
+        return Kind.OTHER  # it quotes settings, as notes and manifests do, or has variables of the same names
     names = set(lines.names)
     if "MyType" in names and not lines.uses and not lines.roles:
         return Kind.OTHER  # an ad, as condor_status -long or condor_q -long prints it
@@ -136,7 +143,7 @@ def _judge(path: str, lines: Tally, allow_misspelling: bool) -> Kind:
     stated = len(lines.names) + lines.uses + lines.includes + lines.keywords
     well_named = _is_well_named(name)
     mostly_statements = stated >= lines.strange * (1 if well_named else 3)
-    if 2 * lines.colons > len(lines.names) and not well_named:
+    if 2 * lines.colons > len(lines.names) and not naming.suggests_configuration(name):
         return Kind.OTHER
     if signs and (mostly_statements or (well_named and lines.mentions_condor and not lines.shell)):
         if lines.uses or signs >= _ENOUGH_KNOBS or 2 * signs >= len(names) or lines.roles or lines.local_sources:

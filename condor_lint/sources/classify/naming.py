@@ -40,6 +40,10 @@ TEMPLATE_SUFFIX = re.compile(r"\.(j2|jinja2?|erb|epp|tmpl|tpl|tftpl|template|in)
 # The default of LOCAL_CONFIG_DIR_EXCLUDE_REGEXP, less the script suffixes, which count as look-alikes anyway.
 _NEVER_READ = re.compile(r"[.#].*|.*(~|\.rpmsave|\.rpmnew|\.dpkg-old|\.dpkg-dist|\.cfsaved)", re.S)
 _BACKUP = re.compile(r"\.(bak|orig|old|save|swp|disabled|rpmorig|dpkg-new|ucf-dist)$")
+_COPY = re.compile(
+    r"(?:[._ -]\(?(?:bak|backup|bkp?|orig|old|new|saved?|swp|tmp|copy|disabled|example|sample|dist|[0-9])[0-9]*\)?)+$",
+    re.I,
+)
 _CONFIGURATION = re.compile(r"\.(conf|config|cfg|local)(\.|$)|condor[_.-]config|^[0-9]{2,3}(?![0-9])[^.]+$")
 
 
@@ -100,6 +104,11 @@ def is_never_read(name: str) -> bool:
 
 def is_backup(name: str) -> bool:
     return _BACKUP.search(name) is not None
+
+
+def original_name(name: str) -> str:
+    """`site.yml` for `site.yml.save.1`, `site.yml_old` and `site.yml.2024-01-31`."""
+    return _COPY.sub("", name)
 
 
 def suggests_configuration(name: str) -> bool:

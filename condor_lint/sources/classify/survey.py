@@ -56,7 +56,7 @@ class Survey:
 
     def _inspect(self, path: str) -> Content:
         name = os.path.basename(path)
-        if is_other_by_name(name) and not _MAY_BE_SAVED_OUTPUT.search(name):
+        if is_other_by_name(name) and not _MAY_BE_SAVED_OUTPUT.search(naming.original_name(name)):
             return Content(Kind.OTHER)
         likely = naming.suggests_configuration(name)
         try:

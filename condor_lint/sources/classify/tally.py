@@ -22,6 +22,13 @@ _TELLING = re.compile(  # the lines that are no statement, and yet say what a fi
     r"|(?P<queue>(?i:queue)(\s+[^=:\s].*)?$)"
     r"|(?P<name>[A-Z][A-Z0-9_.]*)(\s|$|[@+]=)"
 )
+_FOREIGN = re.compile(  # the lines that only another format has
+    r"---$|(apiVersion|kind): \S+$|[\w.-]+: [|>][-+]?$"  # YAML
+    r"|import [\w., ]+$|from [\w.]+ import |def \w+\(|\"{3}"  # Python
+    r"|```|~~~|@@ -[0-9]|FROM \S+( (?i:as) \S+)?$"  # Markdown, a patch, a Dockerfile
+    r"|(\[\w+@[^]]+\]|\w+@\S+:\S*)[#$]|\$ \w"  # a prompt
+    r"|(sudo|systemctl|condor_(config_val|master|q|reconfig|restart|status))( +[^ =]|$)"  # a command
+)
 _OWN_PREFIXES = tuple(
     f"{prefix}_"
     for prefix in (
@@ -41,7 +48,7 @@ class Tally:
         self.names: list[str] = []
         self.uses = self.includes = self.keywords = self.colons = self.sections = self.shell = self.strange = 0
         self.semicolons = 0  # at the end of an assignment, as in ClassAds and Ganglia metrics
-        self.queues = self.resets_daemons = False
+        self.queues = self.resets_daemons = self.foreign = False
         self.roles: set[Role] = set()
         self.local_sources = ""
         self.mentions_condor = "condor" in text.lower()
@@ -54,6 +61,7 @@ class Tally:
             text = line.text
             if text[0] == "#":
                 continue
+            self.foreign = self.foreign or _FOREIGN.match(text) is not None
             if text.startswith(_MARKUP):
                 self.keywords += 1
             elif not _WORTH_PARSING.match(text):

@@ -141,7 +141,8 @@ class _Discovery:
         if not self._is_condors(folder, paths):
             return
         if not naming.is_config_folder(folder):
-            twins = [path for path in paths if path in self.survey.extracted and os.path.splitext(path)[0] in paths]
+            templates = (path for path in paths if path in self.survey.extracted and os.path.splitext(path)[1])
+            twins = [path for path in templates if os.path.splitext(path)[0] in paths]
             yield from (self._fragment(self._sibling(path)) for path in twins)  # its output lies beside it
             paths = [path for path in paths if path not in twins]
         siblings = [self._sibling(path) for path in paths]

@@ -131,3 +131,54 @@ def test_a_playbook_under_another_name_is_no_configuration(tmp_path, name):
 """
     document = check(tmp_path, {**POOL, name: text})
     assert (faults(document), states(document)[name]) == ([], "not-checked")
+
+
+SETTINGS = (
+    "CONDOR_HOST = cm\nDAEMON_LIST = MASTER, STARTD\nUID_DOMAIN = x\nNUM_CPUS = 4\nMEMORY = 9\nSTART = true\n" * 2
+)
+
+
+@pytest.mark.parametrize("suffix", [".save.1", ".bak2", ".2024-01-31", "_old", ".example", ".rej", " (copy)", ".BAK"])
+def test_a_copy_of_a_file_of_another_format_is_no_configuration(tmp_path, suffix):
+    document = check(tmp_path, {**POOL, f"site.py{suffix}": "CONDOR_HOST = 'cm'\nMAX_JOBS_RUNNING = 'all'\n"})
+    assert (faults(document), states(document)[f"site.py{suffix}"]) == ([], "not-checked")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("map", "kind: ConfigMap\ndata:\n  10-pool.conf: |\n" + SETTINGS),
+        ("vars", 'CONDOR_HOST: "cm"\nUID_DOMAIN: "{{ domain }}"\nNUM_CPUS: "4"\n'),
+        ("settings", f"import os\n{SETTINGS}"),
+        ("guide", f"```\n{SETTINGS}```\n"),
+        ("image", f"FROM debian\nCOPY <<EOF /etc/condor/config.d/10\n{SETTINGS}EOF\n"),
+        ("session", f"[root@cm ~]# cat /etc/condor/config.d/10\n{SETTINGS}"),
+        ("start", f"{SETTINGS}condor_master -f\n"),
+        ("monday.txt", f"What I changed\n{SETTINGS}"),
+        ("condor-config-notes", f"What I changed\n{SETTINGS}"),
+    ],
+)
+def test_a_file_that_quotes_settings_is_named_and_not_read(tmp_path, name, text):
+    document = check(tmp_path, {**POOL, name: text})
+    assert (faults(document), states(document)[name]) == ([], "not-checked")
+
+
+@pytest.mark.parametrize("name", ["worker.conf", "condor_config.txt", "config.d/pool"])
+def test_a_line_pasted_into_configuration_stays_an_error(tmp_path, name):
+    assert check(tmp_path, {name: f"{SETTINGS}```\n"})["findings"][0]["severity"] == "error"
+
+
+def test_a_template_without_a_suffix_is_not_its_own_output(tmp_path):
+    assert faults(check(tmp_path, {"site/worker": "CONDOR_HOST = {{ cm }}\nUID_DOMAIN = x\nSTART = (1\n"})) == [
+        ("invalid-expression", "worker:3")
+    ]
+
+
+def test_a_copy_of_variables_with_tags_is_no_template_of_configuration(tmp_path):
+    text = '---\nCONDOR_HOST: "{{ cm }}"\nUID_DOMAIN: x\n'
+    assert faults(check(tmp_path, {**POOL, "condor.config.yml.bak": text})) == []
+
+
+def test_a_copy_of_a_script_in_a_folder_that_htcondor_reads_stays_an_error(tmp_path):
+    files = {"config.d/10-pool.conf": SETTINGS, "config.d/setup.sh.bak": "condor_master -f\n"}
+    assert [place for _, place in faults(check(tmp_path, files))][:1] == ["setup.sh.bak:1"]

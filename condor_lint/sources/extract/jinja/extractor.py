@@ -88,8 +88,7 @@ def _is_yaml(text: bytes) -> bool:
 
 def is_configuration(path: str, pieces: Sequence[Piece]) -> bool:
     """Whether rendered text is HTCondor's. The path is the template's or its destination."""
-    path = naming.TEMPLATE_SUFFIX.sub("", path)
-    path, text = os.path.splitext(path)[0] if naming.is_backup(path) else path, encoded(text_of(pieces))
+    path, text = naming.TEMPLATE_SUFFIX.sub("", path), encoded(text_of(pieces))
     if _is_yaml(text):
         return False
     kind = inspect(f"{path}.j2", text, allow_misspelling=True).kind
