@@ -195,3 +195,16 @@ def test_a_service_gets_what_it_extends_with_the_paths_of_that_file(tmp_path):
 def test_what_a_service_takes_from_outside_the_repository_is_named(tmp_path, line, what):
     text = f"services:\n  worker:\n    image: debian\n    environment: [_CONDOR_NUM_CPUS=2]\n    {line}\n"
     assert what in [each["what"] for each in check(tmp_path, {"compose.yaml": text})["not_checked"]]
+
+
+@pytest.mark.parametrize("service", ["!reset null", "!override {image: debian, environment: [_CONDOR_MEMORY=4]}"])
+def test_an_override_file_may_drop_all_that_a_service_had(tmp_path, service):
+    override = f"services:\n  worker: {service}\n  other: {{image: debian, environment: [_CONDOR_MEMORY=4]}}\n"
+    files = {"compose.yaml": BASE_SERVICE.replace("SETME", "a b"), "compose.override.yml": override}
+    assert findings(tmp_path, files) == []
+
+
+def test_files_that_extend_each_other_are_still_checked(tmp_path):
+    text = "services:\n  n:\n    extends: {{file: {}, service: n}}\n    environment: [_CONDOR_NUM_CPUS=a b]\n"
+    files = {"compose.a.yml": text.format("compose.b.yml"), "compose.b.yml": text.format("compose.a.yml")}
+    assert {each[0] for each in findings(tmp_path, files)} == {"invalid-value"}

@@ -65,7 +65,9 @@ class ComposeFiles:
         return [
             each
             for each in services
-            if id(each.definitions[-1].node) not in extended or os.path.basename(each.files[0].file) in _USUAL_NAMES
+            if each.missing
+            or id(each.definitions[-1].node) not in extended
+            or os.path.basename(each.files[0].file) in _USUAL_NAMES
         ]
 
     def _read(self, path: str) -> Manifest:
@@ -88,9 +90,13 @@ class ComposeFiles:
             definitions: list[Part] = []
             missing: list[Gap] = []
             for file in files:
-                if node := _defined_in(file).get(name):
+                node = _defined_in(file).get(name)
+                if isinstance(node, Tagged):
+                    definitions, missing, node = [], [], None if node.tag == "!reset" else node.content
+                if node:
                     definitions += reversed(list(self._with_extended(Part(file, node), missing)))
-            yield Service(name, files, definitions, missing)
+            if definitions:
+                yield Service(name, files, definitions, missing)
 
     def _with_extended(self, part: Part, missing: list[Gap]) -> Iterator[Part]:
         """A definition, the one that it extends, and so on. One that cannot be found is added to `missing`."""
