@@ -13,6 +13,7 @@ from dataclasses import is_dataclass, replace
 from enum import Enum
 from typing import Any, TypeVar
 
+from condor_lint.catalog import DEFAULT_VERSION, catalog_for
 from condor_lint.findings import Finding, HostPath, Location
 from condor_lint.language.document import Document, Excerpt
 from condor_lint.language.records import Assignment, Value
@@ -83,7 +84,8 @@ class _Censor:
         lines = {id(each): each for pool in pools for host in pool.hosts for each in _assignments(host)}.values()
         files = {file for line in lines if (file := line.origin.file) and not isinstance(file, HostPath)}
         self._ignored = ignored_by_git(files, pools[0].policy.root) if pools else set()
-        self._lenders = _lenders(lines)
+        # A knob such as UID_DOMAIN is in plain sight anyway, and hiding it would blank out half of a report.
+        self._lenders = {name for name in _lenders(lines) if name not in catalog_for(DEFAULT_VERSION).names}
         secrets = {text for line in lines for text in self._secrets_of(line)}
         joined = {line.name for line in lines if self._is_named(line) and _is_joined(line.written.strip("\"' "))}
         whole = (host.master.value(name).text for name in joined for pool in pools for host in pool.hosts)
@@ -209,10 +211,14 @@ def _is_joined(value: str) -> bool:
 
 
 def _in_secret_places(value: str) -> Iterator[str]:
+    """The macros that stand where a secret would, once each is replaced by a word."""
+    filled = _MACRO.sub(_STAND_IN, value)
+    places = {place for found in _shapes(filled) for place in range(*found.span(found.lastindex or 0))}
+    shift = 0
     for macro in _MACRO.finditer(value):
-        filled = f"{value[: macro.start()]}{_STAND_IN}{value[macro.end() :]}"
-        if any(_STAND_IN in found[found.lastindex or 0] for found in _shapes(filled)):
+        if macro.start() + shift in places:
             yield macro[1].upper()
+        shift += len(_STAND_IN) - len(macro[0])
 
 
 def _assignments(host: Host) -> tuple[Assignment, ...]:

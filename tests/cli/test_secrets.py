@@ -95,6 +95,17 @@ def test_macro_beside_a_secret_is_shown(use):
     assert "SITE_ROOM = cellar" in run("diff", "HEAD").out
 
 
+def test_secret_is_found_after_thousands_of_macros():
+    add(f"SITE_A = 1\nSITE_B = marmalade\nSITE_ARGS = {'$(SITE_A) ' * 8000}--token $(SITE_B)")
+    assert "SITE_B = <hidden>" in run("diff", "HEAD").out
+
+
+def test_knob_that_is_a_part_of_a_secret_is_shown():
+    add("UID_DOMAIN = cellar.example.org\nSITE_TOKEN = marmalade@$(UID_DOMAIN)")
+    report = run("diff", "HEAD").out
+    assert "UID_DOMAIN = cellar.example.org" in report and "marmalade" not in report
+
+
 def test_values_of_a_git_ignored_file_are_hidden_but_still_checked(tmp_path):
     write(
         tmp_path, {"execute/site.private": 'SITE_ROOM = cellar\nCLAIM_WORKLIFE = 4711\nSTART = Team == "otters" &&\n'}
