@@ -79,6 +79,11 @@ def test_defaults_of_a_role_that_was_not_seen_are_left_out(tmp_path):
     assert "several-queue-statements" not in {item["id"] for item in document["checklist"]}
 
 
+def test_backported_item_of_the_checklist_is_dated_in_the_series_of_the_target(tmp_path):
+    items = upgrade(tmp_path, "23.0", "25.0", execute="")["checklist"]
+    assert [item["release"] for item in items if item["id"] == "python-as-root"] == ["25.0.11"]
+
+
 def test_flipped_branch_names_the_condition_and_the_values(tmp_path):
     text = "if true\nif version < 23.5\nMAX_JOBS_RUNNING = 1\nelse\nMAX_JOBS_RUNNING = 2\nendif\nendif"
     [finding] = found(upgrade(tmp_path, "23.0", "25.0", submit=text), "flipped-branch")

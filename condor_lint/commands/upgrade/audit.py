@@ -151,4 +151,6 @@ def _checklist(steps: Sequence[Step], matcher: Matcher) -> Iterator[Item]:
     for row in rows("checklist"):
         if hosts := [step.new for step in steps if matcher.places(row, step) is not None]:
             names = (host.name for host in hosts if host.extent is not Extent.DEFAULTS)
-            yield Item(row.id, row.since, row.text, tuple(names), row.severity)
+            target = max(host.version for host in hosts)
+            backport = next((each for each in row.backports if each[:2] == target[:2] and target < row.since), None)
+            yield Item(row.id, backport or row.since, row.text, tuple(names), row.severity)
