@@ -69,6 +69,10 @@ class Catalog:
         return frozenset(self._knob_rows)
 
     @cached_property
+    def names_of_other_releases(self) -> frozenset[str]:
+        return frozenset(_spans_by_key("knobs")) - self.names
+
+    @cached_property
     def families(self) -> tuple[Family, ...]:
         """The open families; one whose list knob this version lacks is left out."""
         return tuple(

@@ -64,3 +64,8 @@ def _is_evaluated_by_transform(expression: Expression) -> bool:
     evaluates = expression.step.startswith(("REQUIREMENTS", "EVALSET", "EVALMACRO"))
     stores = expression.step != "REQUIREMENTS" and re.search(r"(?i)[{\[]|\bunparse\b", expression.text)
     return evaluates and not stores and expression.name.startswith(_TRANSFORMS_OF_JOBS)
+
+
+def inspects_submissions(expression: Expression) -> bool:
+    """Whether it sees jobs as users wrote them, and so may look for their mistakes, such as `+Memory = "2GB"`."""
+    return expression.name.startswith(("SUBMIT_REQUIREMENT_", *_TRANSFORMS_OF_JOBS))

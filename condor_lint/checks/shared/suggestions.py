@@ -109,6 +109,9 @@ def _guesses(host: Host, name: str, value: str) -> Iterator[Suggestion]:
     yield _by_another_word(host, name, value)
     yield _dotted(host, name)
     yield Suggestion(fitting([each for speller, form in searches for each in speller.reordered(form)]), True)
+    # ENABLE_WEBSERVER is ENABLE_WEB_SERVER, which was removed, and no slip for ENABLE_CCB_SERVER.
+    if any(steps < 2 for steps, _ in speller_of(host.catalog.names_of_other_releases).slips(name)):
+        return
     near = fitting([each for steps, each in slips if steps == 2 and not _is_own_name(name, each)])
     yield Suggestion(near, not spellers[0].vocabulary.issuperset(words_of(name)))
 

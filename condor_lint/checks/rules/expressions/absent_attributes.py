@@ -11,7 +11,7 @@ from condor_lint.checks.lines import Line, by_site, unseen, unseen_on_any
 from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import check_line, check_whole_pool
 from condor_lint.checks.shared.ad_attributes import guarded, is_standard, standard_attributes
-from condor_lint.checks.shared.evaluating_ads import ONLY_IN, Ad, evaluating_ads
+from condor_lint.checks.shared.evaluating_ads import ONLY_IN, Ad, evaluating_ads, inspects_submissions
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
 from condor_lint.checks.shared.policies import policy_name, title, wants_number
@@ -67,7 +67,8 @@ _COMMON_AND_SHORT = (
 _OF_RESOURCES = ("RequestCpus", "RequestDisk", "RequestGPUs", "RequestMemory", "MemoryUsage")
 _REWORDED = re.compile(r"(?i)(Request)(?:ed)?(Cpus|Disk|GPUs|Mem(?:ory)?)|(Mem)Usage")
 _QUANTITY = re.compile(
-    r"(?i)(?=..)(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty|sixty"
+    r"(?i)(?=..)(?!(second|minute|hour|day|week|s)s$)"  # a job may well have its Hours
+    r"(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty|sixty"
     r"|ninety|hundred|thousand|half|second|minute|hour|day|week|_|s){1,6}"
     r"|none|never|always|forever|unlimited|no_?limit|inf|infinite|infinity|default|auto|all|max|maximum"
 )
@@ -127,6 +128,8 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
     if len(name) < _SHORTEST_TO_SPELL:
         return next((each for each in (*own.values(), *_COMMON_AND_SHORT.split()) if _is_fumbled(lower, each)), None)
     if resource := _REWORDED.fullmatch(name):
+        if _is_sought(expression, name):
+            return None
         return next(each for each in _OF_RESOURCES if each.lower().startswith("".join(resource.groups("")).lower()))
     near = [each for known in (frozenset(own), standard_attributes()) for each in speller_of(known).slips(lower)]
     beside = {node.name.lower() for node in expression.nodes if isinstance(node, Attribute)}
@@ -151,19 +154,28 @@ def _slip(run: Run, expression: Expression, name: str) -> str | None:
     return None
 
 
+def _is_sought(expression: Expression, name: str) -> bool:
+    """Whether a submit requirement or a transform asks if a user has set it, in order to refuse or mend the job."""
+    assignment = expression.value.assignment
+    if not (assignment and inspects_submissions(expression)):
+        return False
+    steps = parsed_expressions_of(Line(expression.daemon.host, assignment))
+    return any(name.lower() in guarded(step) for step in steps)
+
+
 def _is_fumbled(written: str, known: str) -> bool:
     """Two letters are swapped, one is doubled, or one of five or more is lost.
 
     Any other slip in a short name may be a word of the site's own, as Stage is beside State, and Users beside User.
     """
+    is_of_series = known[-1] == "s" or (known[-1].isupper() and known[-2:-1].islower())  # Slots; ZoneA
     known = known.lower()
-    if len(known) < 4 or not known.isalpha():
+    if len(known) < 4 or not known.isalpha() or (is_of_series and written == known[:-1]):
         return False
     for index in range(1, len(known)):
         start, rest = known[:index], known[index:]
         swapped, doubled, lost = start[:-1] + rest[0] + start[-1] + rest[1:], start + start[-1] + rest, start + rest[1:]
-        # A site may well have Slot beside Slots.
-        if written in (swapped, doubled) or (written == lost and len(known) >= 5 and rest != "s"):
+        if written in (swapped, doubled) or (written == lost and len(known) >= 5):
             return True
     return False
 
@@ -210,6 +222,8 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
         seen = {"MY": (ads.my,), "TARGET": (ads.target,)}.get(node.scope or "", ads)
         # A startd's own ads are its slots'.
         if home in seen or (Ad.DAEMON in seen and home is Ad.SLOT) or seen[0] is None:
+            continue
+        if _is_sought(expression, node.name):
             continue
         if node.name.lower() == "activity" and not _SLOT_ACTIVITY.search(expression.text):
             continue  # sites give jobs an Activity of their own, such as "analysis"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from condor_lint.checks.lines import Line
 from condor_lint.checks.problems import Problem
 from condor_lint.checks.registry import check_line
-from condor_lint.checks.shared.evaluating_ads import Ad, evaluating_ads
+from condor_lint.checks.shared.evaluating_ads import Ad, evaluating_ads, inspects_submissions
 from condor_lint.checks.shared.expression import Expression
 from condor_lint.checks.shared.held_expressions import parsed_expressions_of
 from condor_lint.checks.shared.policies import is_periodic_policy, title
@@ -124,15 +124,10 @@ def _impossible_value(expression: Expression, test: _Test) -> str:
     if test.operator not in _EQUAL + _UNEQUAL:
         return ""
     if name in _NUMBERS or name in _BOOLEANS:
-        if test.operator in ("=?=", "=!=") and value.lower() in ("", "undefined"):
-            return ""  # a site may provide for a script that has put such a string there
+        if test.operator in ("=?=", "=!=") and _provides_for_string(expression, test):
+            return ""
         return f"{test.attribute.name} is {'a number' if name in _NUMBERS else 'true or false'}, not a string"
-    ads = evaluating_ads(expression)
-    if (
-        ads
-        and (ads.target if test.attribute.scope == "TARGET" else ads.my) is Ad.JOB
-        and (test.attribute.scope or not ads.target)
-    ) or (ads and ads.my is Ad.SCHEDD):
+    if _is_of_job(expression, test.attribute):
         return ""  # a job's State or Activity is the site's own, and may be anything
     values = _VALUES.get(name, ())
     usual = next((each for each in (*values, *_SOME_VALUES.get(name, ())) if each.lower() == value.lower()), None)
@@ -141,6 +136,24 @@ def _impossible_value(expression: Expression, test: _Test) -> str:
     if usual and test.operator in ("=?=", "=!=") and f'"{usual}"' not in expression.text:
         return f'`{test.operator}` minds the case, and the value is "{usual}"'
     return ""
+
+
+def _provides_for_string(expression: Expression, test: _Test) -> bool:
+    """For one that a script or a user has put there by mistake, as in `X =?= true || X =?= "true"`."""
+    text, name = str(test.value).lower(), test.attribute.name
+    if text in ("", "undefined") or (inspects_submissions(expression) and not text.isdigit()):
+        return True
+    return re.search(rf"(?i)\b{name}\s*[=!?]{{2,3}}\s*{re.escape(text)}\b", expression.text) is not None
+
+
+def _is_of_job(expression: Expression, attribute: Attribute) -> bool:
+    if (ads := evaluating_ads(expression)) is None:
+        # What a transform stores is the job's, and sees a slot only in a match.
+        stored = inspects_submissions(expression) and not re.search(r"(?i)\s(Requirements|Rank)$", expression.step)
+        is_schedds = expression.name in ("START_LOCAL_UNIVERSE", "START_SCHEDULER_UNIVERSE")
+        return is_schedds or (stored and attribute.scope != "TARGET")
+    is_jobs = (ads.target if attribute.scope == "TARGET" else ads.my) is Ad.JOB
+    return ads.my is Ad.SCHEDD or (is_jobs and bool(attribute.scope or not ads.target))
 
 
 def _is_out_of_range(expression: Expression, test: _Test, value: float) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from condor_lint.checks.lines import Line, by_site, unseen
 from condor_lint.checks.problems import Problem, at
@@ -18,6 +19,7 @@ _LEVELS = "|".join(level.value for level in Level)
 _OF_ONE_DAEMON = re.compile(rf"ALLOW_(?P<level>{_LEVELS})_(?P<daemon>MASTER|COLLECTOR|NEGOTIATOR|SCHEDD|STARTD)")
 # `use SECURITY : HOST_BASED` sets these, and a packaged file may hold that line.
 _OF_HOST_BASED = re.compile(r"ALLOW_(READ|WRITE)_(COLLECTOR|STARTD)|ALLOW_NEGOTIATOR_SCHEDD")
+_CENTRAL_MANAGER = re.compile(r"(?i)\$\((CONDOR_HOST|(FULL_)?HOSTNAME|IP(V[46])?_ADDRESS)\)|127\.0\.0\.1|::1|localhost")
 _EVERYONE = frozenset({"*", "*/*"})
 
 
@@ -68,8 +70,11 @@ def advertise_list_hides_daemon_list(line: Line) -> Iterator[Problem]:
     own, general = collector.value(line.name), security.resolve(collector, "ALLOW_{}", Level.DAEMON)
     if not (general and general.assignment) or UNKNOWN_PART in own.sketch + general.value:
         return
-    kept = set(list_items(own.sketch))
-    if kept and not kept & _EVERYONE and not kept & set(list_items(general.value)):
+    kept, earlier = list_items(own.sketch), list_items(general.value)
+    # A central manager that trusts only itself as a daemon lists the other hosts here on purpose.
+    if _names_central_manager_alone(general.assignment.raw):
+        return
+    if kept and not any(_covers(entry, each) for entry in kept for each in earlier):
         yield Problem(
             f"the collector no longer takes these ads from those in {general.name}: "
             f"{assignment.spelling} had no value to add to, and now takes its place",
@@ -77,6 +82,20 @@ def advertise_list_hides_daemon_list(line: Line) -> Iterator[Problem]:
             at(general, "not read for these ads"),
             remedy=f"begin the value with $({general.name})",
         )
+
+
+def _names_central_manager_alone(raw: str) -> bool:
+    return all(_CENTRAL_MANAGER.fullmatch(_halves(entry)[1]) for entry in list_items(raw))
+
+
+def _covers(entry: str, other: str) -> bool:
+    return all(map(fnmatchcase, _halves(other.lower()), _halves(entry.lower())))
+
+
+def _halves(entry: str) -> tuple[str, str]:
+    """The user and the host (condor_ipverify.cpp: split_entry)."""
+    user, _, host = entry.partition("/")
+    return (user, host or "*") if "@" in user or user == "*" else ("*", entry)
 
 
 @check_line("empty-allow-list")

@@ -40,6 +40,7 @@ _ANY_HOST = re.compile(r"[^/]*@[^/]*(/\*)?")
 
 # The name of a caller who gave no identity (sock.cpp), or no SSL certificate (condor_auth_ssl.cpp).
 _STRANGERS = re.compile(r"(?i)(unauthenticated@(unmapped|\*)|\*@unmapped)(/\*)?")
+_SSL_WITHOUT_CERTIFICATE_SINCE = (8, 9, 2)
 
 _UNLESS_PACKAGED = "If a packaged file that was not seen requires authentication, they get in only where SSL is set up."
 
@@ -124,9 +125,10 @@ def _granted_to_strangers(daemon: Daemon, right: _Right, wide: list[Setting[str]
     # SSL is among the default methods too, but works only on a host that was given a certificate.
     methods = security.methods(daemon, right.level)
     takes_ssl = by_site(methods.source.assignment) and "SSL" in map(str.upper, methods.value)
-    if takes_ssl and not daemon.boolean("AUTH_SSL_REQUIRE_CLIENT_CERTIFICATE", False).value:
-        return _Opening(right, grant, methods)
-    return None
+    if not takes_ssl or daemon.host.version < _SSL_WITHOUT_CERTIFICATE_SINCE:
+        return None
+    needs_certificate = daemon.boolean("AUTH_SSL_REQUIRE_CLIENT_CERTIFICATE", False).value
+    return None if needs_certificate else _Opening(right, grant, methods)
 
 
 def _requires_authentication(daemon: Daemon, level: Level) -> bool:

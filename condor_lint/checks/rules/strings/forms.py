@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from condor_lint.catalog import Kind, Version
-from condor_lint.checks.lines import Line, by_site
+from condor_lint.checks.lines import Line, by_site, unseen
 from condor_lint.checks.problems import Problem, at, point_at
 from condor_lint.checks.registry import check_line
 from condor_lint.checks.shared.plain_values import plain_value
@@ -16,7 +16,7 @@ from condor_lint.wording import listed, quoted
 
 _PROGRAM = re.compile(
     r"(?P<job>(STARTD_CRON|SCHEDD_CRON|BENCHMARKS)_\w+)_EXECUTABLE|USER_JOB_WRAPPER"
-    r"|\w+_HOOK_(?!\w*(ARGS|TIMEOUT|KEYWORD)$)\w+"
+    r"|(?!\w+_CRON_)\w+_HOOK_(?!\w*(ARGS|TIMEOUT|KEYWORD)$)\w+"
 )
 _CRON_PERIOD = re.compile(r"((?:STARTD|SCHEDD)_CRON_\w+)_PERIOD")
 _ATTRIBUTE_LIST = re.compile(r"(\w+_)?(STARTD|STARTD_JOB|SCHEDD|MASTER|COLLECTOR|NEGOTIATOR|SUBMIT)_(ATTRS|EXPRS)")
@@ -37,6 +37,8 @@ _ABSOLUTE_CGROUP_FAILS = Version(10, 2, 0), Version(23, 8, 1)
 def arguments_in_program(line: Line) -> Iterator[Problem]:
     found = _PROGRAM.fullmatch(line.name)
     if found and (parts := re.fullmatch(r"(/\S+|python[0-9.]*|perl|(?:ba)?sh|env|sudo)\s+(.+)", plain_value(line))):
+        if "/" in parts[1] and re.fullmatch(r"\w+/\S+", parts[2]):
+            return  # the path goes on after a space, as in /Library/Application Support/probe
         own = line.assignment.spelling[: -len("EXECUTABLE")]
         yield Problem(
             f"the program is never found: {line.assignment.spelling} is taken whole as its path, arguments included",
@@ -51,12 +53,13 @@ def bad_cron_period(line: Line) -> Iterator[Problem]:
     found = _CRON_PERIOD.fullmatch(line.name)
     if not (found and (text := plain_value(line))):
         return
-    mode = line.daemon.value(f"{found[1]}_MODE").sketch.lower() or "periodic"
-    if mode not in ("periodic", "waitforexit"):
+    mode = line.daemon.value(f"{found[1]}_MODE").sketch.lower()
+    if mode not in ("", "periodic", "waitforexit"):
         return
+    is_periodic = mode == "periodic" or not (mode or unseen(line.host, ""))
     # Only the one character after the number is looked at, so 5min is 5m.
     period = re.match(r"(?i)([-+]?[0-9]+)([smh]|\Z)", text)
-    if period is None or (mode == "periodic" and not period[1].strip("+-0")):
+    if period is None or (is_periodic and not period[1].strip("+-0")):
         why = "a periodic job needs a period above 0" if period else f"{quoted(text)} is no period"
         yield Problem(
             f"the cron job never runs: {why}",
