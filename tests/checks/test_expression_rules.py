@@ -1,7 +1,7 @@
 import subprocess
 
 import pytest
-from support import pool_of, rules_in, write
+from support import check, found, pool_of, rules_in, write
 
 from condor_lint.catalog import DEFAULT_VERSION, Version, catalog_for
 from condor_lint.checks.engine.run import check_pool
@@ -222,3 +222,16 @@ def test_an_ordinary_job_has_only_standard_attributes_and_none_that_must_be_aske
     assert "requestmemory" in names
     assert names.isdisjoint(ONLY_ON_REQUEST)
     assert [name for name in names if not is_standard(name)] == []
+
+
+def test_attribute_misspelt_in_a_macro_is_one_finding_that_underlines_the_name(tmp_path):
+    line = "IsLarge = TARGET.RequestMemroy > 8000"
+    [finding] = found(check(tmp_path, execute=f"{line}\nSTART = $(IsLarge)\nRANK = $(IsLarge)"))
+    assert (finding["rule"], finding["line"]) == ("misspelt-attribute", 2)
+    assert line[finding["column"] - 1 :].startswith("RequestMemroy")
+
+
+def test_misspelt_attribute_names_the_sites_knob_rather_than_a_default_that_uses_it(tmp_path):
+    lines = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_WHOLE_MACHINE_EXPR = Cpus == TotalCpu"
+    [finding] = found(check(tmp_path, central=lines))
+    assert "undefined in DEFRAG_WHOLE_MACHINE_EXPR" in finding["message"]

@@ -15,6 +15,7 @@ class Ad(Enum):
     SLOT = "a slot"
     SUBMITTER = "a submitter"
     SCHEDD = "the schedd"
+    MASTER = "the master"
     DAEMON = "a daemon"
 
 
@@ -56,6 +57,9 @@ def evaluating_ads(expression: Expression) -> Ads | None:
         return Ads(Ad.JOB)
     if name.startswith("SUBMIT_REQUIREMENT_"):  # Scheduler::checkSubmitRequirements
         return Ads(Ad.SCHEDD, Ad.JOB)
+    assignment = expression.value.assignment
+    if assignment and assignment.name.startswith("MASTER.DAEMON_SHUTDOWN"):  # masterDaemon.cpp: UpdateCollector
+        return Ads(Ad.MASTER)
     return _BY_KNOB.get(name)
 
 

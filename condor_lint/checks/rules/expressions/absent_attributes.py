@@ -98,7 +98,8 @@ def _macros(run: Run) -> dict[str, tuple[Assignment, list[Host]]]:
 
 @check_whole_pool("misspelt-attribute")
 def misspelt_attribute(run: Run) -> Iterator[Problem]:
-    for expression, node, hosts in _references(run):
+    reported = set()  # a slip in a macro is one mistake, however many expressions use the macro
+    for expression, node, hosts in sorted(_references(run), key=lambda each: each[0].value.assignment is None):
         name, catalog = node.name, expression.daemon.host.catalog
         if is_standard(name) or name.lower().startswith(cron_prefixes(run)) or name.upper() in _macros(run):
             continue
@@ -114,11 +115,15 @@ def misspelt_attribute(run: Run) -> Iterator[Problem]:
             continue
         else:
             why = f"no ad is known to have it, and {meant} is very like it"
+        author = expression.author(node.start)
+        if (slip := (author, expression.step, name.lower())) in reported:
+            continue
+        reported.add(slip)
         yield Problem(
             f"{name} is always undefined in {title(expression)}: {why}",
-            *expression.places(node.end - 1),
+            *expression.places(node.end - len(node.name)),
             remedy=f"write {meant}",
-            hosts=hosts,
+            hosts=run.loaders.get(author, hosts) if author else hosts,
         )
 
 
@@ -239,7 +244,7 @@ def attribute_of_another_ad(run: Run) -> Iterator[Problem]:
             f"{expression.source(node)} is always undefined in {title(expression)}: "
             f"it is looked up in the ad of {listed((ad.value for ad in seen if ad), 'or')}, "
             f"and only {home.value} has it",
-            *expression.places(node.end - 1),
+            *expression.places(node.end - len(node.name)),
             remedy=remedy,
             hosts=hosts,
         )
@@ -299,7 +304,7 @@ def unadvertised_attribute(run: Run) -> Iterator[Problem]:
             yield Problem(
                 f"{expression.source(node)} is always undefined in {title(expression)}: "
                 f"the macro {line.spelling} is in no ad, because no list names it",
-                *expression.places(node.end - 1),
+                *expression.places(node.end - len(node.name)),
                 at(line, "never advertised"),
                 remedy=f"beside the macro, add it to a list, as in STARTD_ATTRS = $(STARTD_ATTRS) {line.spelling}",
                 hosts=hosts,

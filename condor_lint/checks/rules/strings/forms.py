@@ -15,7 +15,7 @@ from condor_lint.pool.readers import members
 from condor_lint.wording import listed, quoted
 
 _PROGRAM = re.compile(
-    r"(?P<job>(STARTD_CRON|SCHEDD_CRON|BENCHMARKS)_\w+)_EXECUTABLE|USER_JOB_WRAPPER"
+    r"(?P<job>(STARTD_CRON|SCHEDD_CRON|BENCHMARKS)_\w+)_EXECUTABLE|USER_JOB_WRAPPER|MAIL|SENDMAIL"
     r"|(?!\w+_CRON_)\w+_HOOK_(?!\w*(ARGS|TIMEOUT|KEYWORD)$)\w+"
 )
 _CRON_PERIOD = re.compile(r"((?:STARTD|SCHEDD)_CRON_\w+)_PERIOD")
