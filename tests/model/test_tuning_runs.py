@@ -12,7 +12,8 @@ def replayed(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "measure", "close"), [("drawn", "idle", 19), ("staged", "staged", 18), ("busy", "idle", 10)]
+    ("name", "measure", "close"),
+    [("drawn", "idle", 19), ("staged", "staged", 18), ("staged-quiet", "staged", 20), ("busy", "idle", 10)],
 )
 def test_the_predictions_are_no_further_from_real_daemons_than_documented(name, measure, close):
     found = [abs(error) for error in errors(replayed(name), measure)]
