@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from condor_lint.catalog.closed_families import MAIN_DAEMONS
 from condor_lint.checks.context import Run, once_per_run
@@ -17,7 +17,7 @@ from condor_lint.checks.shared.suggestions import Suggestion, is_unlisted_member
 from condor_lint.checks.shared.unread import Unread, is_set, names_in_use, own_daemons, template_words, unread_lines
 from condor_lint.findings import Severity
 from condor_lint.language.loading.script import assignment_of
-from condor_lint.language.parsing.statements import CONDITIONAL, Kind
+from condor_lint.language.parsing.statements import CONDITIONAL, Kind, Statement
 from condor_lint.pool import Host, Unknown
 from condor_lint.spelling import nearest, words_of
 
@@ -81,15 +81,13 @@ def misspelt_knob(run: Run) -> Results:
 
 @check_whole_pool("misspelt-knob")
 def misspelt_in_untaken_branch(run: Run) -> Results:
-    """A file that tests the version may name knobs that no catalog has yet, so it is left alone."""
     read = {(each.origin.file, each.origin.line) for each in run.loaders}
     for path, hosts in run.file_readers.items():
         host = max(hosts, key=lambda each: each.version)
         file = parsed(host, path)
-        conditions = [each.value for each in (file.statements if file else ()) if each.kind in CONDITIONAL]
-        if not (file and conditions) or any("version" in each.lower() for each in conditions):
+        if not file:
             continue
-        for statement in file.statements:
+        for statement in _in_branches_for_any_version(file.statements):
             if statement.kind is not Kind.ASSIGNMENT or statement.flaw or not statement.name.isidentifier():
                 continue
             if (path, (origin := file.origin(statement)).line) in read or statement.name.upper() in names_in_use(run):
@@ -100,6 +98,22 @@ def misspelt_in_untaken_branch(run: Run) -> Results:
             if (meant := suggest(host, line.name)) and meant.sure:
                 doubt = _may_be_new(line, hosts, " or ".join(meant.names))
                 yield doubt or _misspelt(line, meant.names, _likeness(meant), hosts)
+
+
+def _in_branches_for_any_version(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """Under a test of the version, a line may name a knob that no catalog has yet, so it is left alone."""
+    tests_version: list[bool] = []  # for each `if` that is open
+    for statement in statements:
+        if statement.kind is Kind.IF:
+            tests_version.append(False)
+        if not tests_version:
+            continue
+        if statement.kind is Kind.ENDIF:
+            tests_version.pop()
+        elif statement.kind in CONDITIONAL:
+            tests_version[-1] |= "version" in statement.value.lower()
+        elif not any(tests_version):
+            yield statement
 
 
 def _likeness(meant: Suggestion) -> str:
