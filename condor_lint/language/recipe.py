@@ -49,6 +49,11 @@ class PackagedRoot:
 
     home: str  # /etc/condor
 
+    @property
+    def shared_folder(self) -> str:
+        """The packages' own config.d, which is read before the site's."""
+        return f"/usr/share/{self.home.rpartition('/')[2]}/config.d"
+
 
 @dataclass(frozen=True)
 class Environment:

@@ -159,6 +159,7 @@ class Host:
     unread: bool = False  # it stands in for a role of which no daemon answered: its values are unknown, not defaults
     roles_assumed: bool = False  # it is all that was given and states no role, so every role is taken to read it
     partial: bool = False  # its one file is named like a piece (50-site.conf), so unseen files may define its macros
+    in_container: bool = False  # the runtime sets its hard limits, and even root may not raise them
 
     @property
     def is_stock(self) -> bool:

@@ -108,7 +108,7 @@ class _Loader(Interpreter):
             if isinstance(step, Given):
                 self._take(step)
             elif isinstance(step, PackagedRoot):
-                self._read_packaged_root(step.home)
+                self._read_packaged_root(step)
             elif isinstance(step, Environment):
                 for document in step.documents:
                     self.read_document(ExtractedFile.of(document), document.file, 1)
@@ -153,9 +153,10 @@ class _Loader(Interpreter):
                 table.entries.pop(name, None)
             self._read_what_the_root_names()
 
-    def _read_packaged_root(self, home: str) -> None:
-        table = self.reading.table
-        table.put("LOCAL_CONFIG_DIR", Entry(f"{home}/config.d"))
+    def _read_packaged_root(self, packaged: PackagedRoot) -> None:
+        table, home, shared = self.reading.table, packaged.home, packaged.shared_folder
+        adds_to_shared = any(path.startswith(f"{shared}/") for path, _ in self.recipe.documents)
+        table.put("LOCAL_CONFIG_DIR", Entry(f"{shared},{home}/config.d" if adds_to_shared else f"{home}/config.d"))
         table.put("LOCAL_CONFIG_FILE", Entry(f"{home}/condor_config.local"))
         table.put("REQUIRE_LOCAL_CONFIG_FILE", Entry("false"))
         if self.recipe.is_carried(root := f"{home}/condor_config"):  # lines that were added to it

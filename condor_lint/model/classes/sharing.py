@@ -58,6 +58,7 @@ def _circumstances(host: Host) -> Hashable:
         host.source,
         host.expanded,
         host.processes,
+        host.in_container,
         host.group,
         surroundings,
         compared_daemons(host),

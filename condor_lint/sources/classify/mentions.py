@@ -9,7 +9,7 @@ from condor_lint.sources.classify.tally import is_knob, is_near_knob
 _NEVER_HOLDS_SETTINGS = re.compile(
     r"\.(md|markdown|rst|adoc|tex|html?|csv|tsv|lock|log|out|err|patch|diff|pyc|css|ambr|sub|submit_file|jdl|dag"
     r"|pem|crt|key|png|jpe?g|gif|svg|ico|pdf|gz|tgz|bz2|xz|zip|tar|rpm|deb|so|o|whl|jar|woff2?|ttf)$"
-    r"|/(readme|licen[sc]e|copying|notice|changelog|changes|authors|todo)[^/]*$",
+    r"|/(readme|licen[sc]e|copying|notice|changelog|changes|authors|todo)[^/]*$|(?-i:/NOTES\.txt)$",
     re.I,
 )
 _SETTING = re.compile(
@@ -27,6 +27,7 @@ _NO_SETTINGS = frozenset({"CONDOR_VERSION", "CONDOR_PLATFORM", "CONDOR_CONFIG"})
 _MOST_NAMES_TO_SPELL = 20
 _COMMENT = re.compile(rb"^[ \t]*(#|//).*", re.M)
 _SOUGHT = re.compile(rb"""\b[ef]?grep(?:[ \t]+-\w+){0,5}[ \t]+(?:'[^'\n]{0,200}'|"[^"\n]{0,200}")""")
+_JOB_ENVIRONMENT = re.compile(rb"^[ \t]*env(?:ironment)?[ \t]*=(?:.*\\\r?\n)*.*", re.I | re.M)
 
 
 def may_hold_settings(path: str) -> bool:
@@ -48,3 +49,10 @@ def settings_in(data: bytes) -> list[str]:
             names[name or "a `use` line"] = None
             certain = certain or not (found["name"] or found["argument"])
     return list(names) if certain or len(names) > 1 else []
+
+
+def settings_for_jobs(submit_file: bytes) -> list[str]:
+    """The knobs that a submit file sets in its job's environment, as that of a glidein does."""
+    environment = b"\n".join(_JOB_ENVIRONMENT.findall(submit_file))
+    names = (each.decode() for each in re.findall(rb"\b(?i:_CONDOR_)(\w+)=", environment))
+    return [name for name in dict.fromkeys(names) if is_knob(name)]

@@ -82,9 +82,8 @@ class CarriedHosts:
             roles, own = each.roles, self.statements.about(each.name, each.roles)
             extent = Extent.FRAGMENT if needs_role and not roles else each.extent
             name = self._unique(each.name)
-            self.hosts.append(
-                Host(name, roles, each.recipe_with(own), extent, own.version is None, stated.group, own.sysctl)
-            )
+            host = Host(name, roles, each.recipe_with(own), extent, own.version is None, stated.group, own.sysctl)
+            self.hosts.append(replace(host, in_container=stated.in_container))
             self.reasons += reasons_for_roles(self.hosts[-1], stated.file, stated=roles != stated.hints)
             for path, part in each.parts(read=True):
                 self.reasons.append(Reason(part.document.file, f"is read by {name}", self._put(path, part)))

@@ -12,7 +12,7 @@ from condor_lint.findings import NotChecked
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind, is_other_by_name
 from condor_lint.sources.classify.dump_headers import failure_in
-from condor_lint.sources.classify.mentions import may_hold_settings, settings_in
+from condor_lint.sources.classify.mentions import may_hold_settings, settings_for_jobs, settings_in
 from condor_lint.sources.classify.survey import Survey
 from condor_lint.sources.settings.reading import FILE_NAMES
 from condor_lint.sources.settings.schema import FILE_NAME
@@ -22,6 +22,7 @@ from condor_lint.wording import first_few
 
 MOST_FILES_TO_SPELL = 100
 _MANY = 4
+_SUBMIT_SUFFIXES = (".sub", ".submit_file", ".jdl")
 _EMBEDDING_KINDS = (Kind.OTHER, Kind.SCRIPT, Kind.UNTOLD, Kind.SYSTEMD)
 
 
@@ -70,6 +71,7 @@ class Leftovers:
             )
         yield from self._refused()
         yield from self._embedded()
+        yield from self._in_submit_files()
 
     def _refused(self) -> Iterator[NotChecked]:
         """Where there are many, those whose name says nothing of configuration share one line."""
@@ -111,6 +113,14 @@ class Leftovers:
             unread = path not in self.visited and self.survey.content(path).kind in _EMBEDDING_KINDS
             if unread and os.path.basename(path) not in FILE_NAMES and (names := settings_in(self.survey.read(path))):
                 why = f"it seems to hold HTCondor settings ({first_few(names)}) in a form that is not read"
+                yield NotChecked(os.path.relpath(path), why)
+
+    def _in_submit_files(self) -> Iterator[NotChecked]:
+        """DAGMan writes the files that end in .condor.sub, so their settings are not the site's."""
+        named = (path for path in self.files if path.endswith(_SUBMIT_SUFFIXES) and not path.endswith(".condor.sub"))
+        for path in (*named, *self._unread(Kind.SUBMIT_FILE)):
+            if names := settings_for_jobs(self.survey.read(path)):
+                why = f"it sets knobs ({first_few(names)}) in a job's environment, which is not read"
                 yield NotChecked(os.path.relpath(path), why)
 
     def _missing_submodules(self) -> Iterator[NotChecked]:

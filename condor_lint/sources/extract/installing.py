@@ -10,14 +10,21 @@ from functools import lru_cache
 
 from condor_lint.language.arms import with_whole_lines_in_arms
 from condor_lint.language.document import Arm, Document, Slice
-from condor_lint.language.recipe import NotInTree, OutOfReach
+from condor_lint.language.recipe import NotInTree, OutOfReach, PackagedRoot
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.sources.classify import naming
 from condor_lint.sources.extract.results import Placed
 from condor_lint.sources.tree.disk import Tree, is_within
 
 HOME, CE_HOME = "/etc/condor", "/etc/condor-ce"
+_READ_BY_DEFAULT = re.compile(
+    r"/(etc|usr/share)/condor(-ce)?/config\.d/[^/]+|/etc/condor(-ce)?/condor_config(\.local)?|.*/\.condor/user_config"
+)
 _USUAL_TAIL = re.compile(r"/(config\.d/[^/]+|condor_config\.local)$")
+
+
+def is_read_by_default(path: str) -> bool:
+    return _READ_BY_DEFAULT.fullmatch(path) is not None
 
 
 def destination_of(placed: Placed, *, has_root: bool) -> str:
@@ -27,6 +34,8 @@ def destination_of(placed: Placed, *, has_root: bool) -> str:
     folder, name = os.path.split(path)
     unknown = UNKNOWN_PART in folder or not folder
     tail = _USUAL_TAIL.search(f"/{path}")
+    if folder == PackagedRoot(home).shared_folder:
+        return path
     if tail and (unknown or not (has_root or is_within(path, home) or "condor" not in folder)):
         return home + tail[0]
     if not unknown:

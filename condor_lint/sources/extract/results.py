@@ -35,6 +35,7 @@ class StatedHost:
     group: str = ""  # hosts of different groups are never paired, such as those of two inventories
     detected: tuple[tuple[str, str], ...] = ()  # facts that the carrier states, such as FULL_HOSTNAME
     missing: tuple[Gap, ...] = ()  # what else it reads and the tree lacks, such as the files of a base image
+    in_container: bool = False
 
 
 class FileState(NamedTuple):

@@ -182,3 +182,39 @@ def test_a_copy_of_variables_with_tags_is_no_template_of_configuration(tmp_path)
 def test_a_copy_of_a_script_in_a_folder_that_htcondor_reads_stays_an_error(tmp_path):
     files = {"config.d/10-pool.conf": SETTINGS, "config.d/setup.sh.bak": "condor_master -f\n"}
     assert [place for _, place in faults(check(tmp_path, files))][:1] == ["setup.sh.bak:1"]
+
+
+@pytest.mark.parametrize("name", ["pilot.sub", "pilot.submit"])
+def test_a_submit_file_that_sets_knobs_for_its_job_is_named(tmp_path, name):
+    text = 'executable = pilot\nenvironment = "A=1 \\\n  _CONDOR_NUM_CPUS=4"\nqueue\n'
+    assert states(check(tmp_path, {**POOL, name: text}))[name] == "not-checked"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("job.sub", 'NUM_CPUS = 2\nRANK = Memory\n# environment = "_CONDOR_MEMORY=4"\nenvironment = "A=1"\nqueue\n'),
+        ("flow.dag.condor.sub", "environment = _CONDOR_MAX_DAGMAN_LOG=0\nqueue\n"),
+        ("NOTES.txt", "To reach condor, set:\nCONDOR_HOST = cm\nSCHEDD_HOST = ap\n"),
+    ],
+)
+def test_jobs_and_instructions_are_not_named(tmp_path, name, text):
+    assert list(states(check(tmp_path, {**POOL, name: text}))) == ["condor_config.local"]
+
+
+def test_a_missing_role_is_named_though_its_hosts_get_no_other_file(tmp_path):
+    document = check(tmp_path, {**POOL, "deploy/site.yml": "- hosts: all\n  roles: [ntp, acme.htcondor]\n"})
+    assert states(document)["site.yml"] == "not-checked"
+    assert any("line 2 needs the role acme.htcondor" in each["why"] for each in document["not_checked"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("user.sh", '#!/bin/sh\n[ "$A" ] && su ann -c "echo export _CONDOR_TOOL_DEBGU=D_ALL >> ~/.bashrc"\n'),
+        ("all.sh", "cat > /etc/profile.d/pool.sh <<'EOF'\nexport _CONDOR_TOOL_DEBGU=$LEVEL\nEOF\n"),
+        ("Dockerfile", "FROM debian\nRUN echo 'export _CONDOR_TOOL_DEBGU=D_ALL' >> /etc/profile\n"),
+    ],
+)
+def test_exports_written_into_a_shell_profile_are_read(tmp_path, name, text):
+    assert faults(check(tmp_path, {name: text})) == [("misspelt-knob", f"{name}:2")]

@@ -186,7 +186,8 @@ def collector_limit_lowered(central: Host, goals: Goals) -> Iterator[Problem]:
         found, default = lowered
         sockets = descriptors.usable(found.limit)
         consequence = f": past {sockets} daemons and CCB registrations it stops keeping their update connections"
-        yield _lowered_problem(found, default, consequence, risk(found.limit <= default // 2))
+        severity = risk(found.limit <= default // 2 and not central.in_container)
+        yield _lowered_problem(found, default, consequence, severity)
 
 
 @check_host("safety-limit-replaced")

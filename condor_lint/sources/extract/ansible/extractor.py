@@ -11,6 +11,7 @@ from itertools import islice
 
 from condor_lint.findings import CarrierFault, Coverage, Reason
 from condor_lint.language.document import Document
+from condor_lint.language.records import Gap
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind
 from condor_lint.sources.extract.ansible import search
@@ -47,6 +48,7 @@ class _Extractor:
         self.hosts: dict[tuple[str, str], StatedHost] = {}  # by pool and name
         self.states: dict[FileState, None] = {}
         self.faults: dict[CarrierFault, None] = {}
+        self.gaps: dict[Gap, None] = {}
         self.reasons: dict[Reason, None] = {}
         self.templates: dict[str, Options] = {}
         self.edited_out: set[Piece] = set()
@@ -70,6 +72,7 @@ class _Extractor:
         documents = {id(each.document): each.document for host in hosts for each in host.placed}.values()
         spare = self._spare(documents)
         self._note_files(documents)
+        self._note_gaps_without_host(hosts)
         return Extraction(hosts, (), tuple(self.states), tuple(self.faults), tuple(self.reasons), spare)
 
     def _inventory(self, sources: tuple[str, ...]) -> Inventory:
@@ -91,6 +94,7 @@ class _Extractor:
                 self.templates.update(run.outcome.templates)
                 self.states.update(dict.fromkeys(run.outcome.states))
                 self.faults.update(dict.fromkeys(run.outcome.faults))
+                self.gaps.update(dict.fromkeys(run.outcome.gaps))
                 if host.result.placed:
                     self._add(host, pool, file)
                     configures = True
@@ -156,6 +160,15 @@ class _Extractor:
         for path, why in self.project.unreadable.items():
             if path in self.scene.candidates and why != "it is encrypted":
                 self.states[FileState(path, Coverage.NOT_CHECKED, why)] = None
+
+    def _note_gaps_without_host(self, hosts: Sequence[StatedHost]) -> None:
+        """A machine that a missing role alone configures gets no file, and so is no host that could name the role."""
+        named = {gap.what for host in hosts for gap in host.missing}
+        read = {each.document.file for host in hosts for each in host.placed} | {each.file for each in self.states}
+        for gap in self.gaps:
+            if gap.what not in named and gap.origin and (file := gap.origin.file):
+                state = Coverage.PARTLY if file in read else Coverage.NOT_CHECKED
+                self.states[FileState(file, state, f"line {gap.origin.line} needs {gap.what}, but {gap.why}")] = None
 
 
 def _tests_a_role(playbook: str) -> bool:

@@ -28,7 +28,8 @@ def find(project: Project) -> Found:
     folders = {path[: part.start()] for path in scene.candidates for part in _ROLE_PART.finditer(path)}
     roles = sorted(each for each in folders if project.variable_files(f"{each}/tasks", "main"))
     lists = [path for path in scene.candidates if holds_tasks(project, path)]
-    if not roles and not lists and not any(map(_is_template, scene.candidates)):
+    plays = (path for path in scene.candidates if _is_list(project, path) and _PLAY.search(scene.read(path) or b""))
+    if not (roles or lists or any(map(_is_template, scene.candidates)) or any(plays)):
         return Found([], [])
     texts = {path: scene.read(path) or b"" for path in scene.files if _is_list(project, path) or "/meta/main." in path}
     wanted = {*lists, *(path for path, text in texts.items() if b"condor" in text.lower())}

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from condor_lint.findings import Coverage
 from condor_lint.language.document import Document
+from condor_lint.sources.extract.installing import is_read_by_default
 from condor_lint.sources.extract.kubernetes.manifest import Manifest
 from condor_lint.sources.extract.results import Extraction, FileState
 from condor_lint.sources.extract.shell.commands import is_shell_script
 from condor_lint.sources.extract.shell.interpreter import run_command, run_script
 from condor_lint.sources.extract.shell.machine import Machine
-from condor_lint.sources.extract.shell.placement import as_loose, is_read_by_default
+from condor_lint.sources.extract.shell.placement import as_loose
 from condor_lint.sources.extract.shell.text import with_line_end
 from condor_lint.sources.extract.yaml_nodes import Node, Scalar
 

@@ -10,11 +10,11 @@ from fnmatch import fnmatchcase
 from condor_lint.findings import Coverage
 from condor_lint.language.document import Document
 from condor_lint.language.records import UNKNOWN_PART, Gap
+from condor_lint.sources.extract.installing import is_read_by_default
 from condor_lint.sources.extract.results import FileState
 from condor_lint.sources.extract.shell.calls import Call, Caller, print_out, unknown_output
 from condor_lint.sources.extract.shell.editing import IN_PLACE, after_sed, sought_by_sed
 from condor_lint.sources.extract.shell.machine import Machine
-from condor_lint.sources.extract.shell.placement import is_read_by_default
 from condor_lint.sources.extract.shell.quoting import Unreadable
 from condor_lint.sources.extract.shell.text import Text, as_path, unmarked
 

@@ -37,6 +37,17 @@ def run_script(machine: Machine, script: Document, branch: Branch = CERTAIN) -> 
     _guarded(machine, script, branch, lambda shell: shell.source(script, (), Streams()))
 
 
+def run_scripts(machine: Machine, scripts: Sequence[Document]) -> None:
+    """As `run_script`, in one shell, so that the limits hold for all of them together."""
+
+    def source_all(shell: Shell) -> None:
+        for script in scripts:
+            shell.source(script, (), Streams())
+
+    if scripts:
+        _guarded(machine, scripts[0], CERTAIN, source_all)
+
+
 def run_command(machine: Machine, words: Sequence[Document]) -> None:
     """As `run_script`, for a command that is already split into words, as a container's is."""
     if words:

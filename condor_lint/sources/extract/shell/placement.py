@@ -11,23 +11,20 @@ from condor_lint.language.document import Document, Slice
 from condor_lint.language.records import UNKNOWN_PART
 from condor_lint.sources.classify import naming
 from condor_lint.sources.classify.content import Kind, inspect
-from condor_lint.sources.extract.installing import documents_in
+from condor_lint.sources.extract.installing import documents_in, is_read_by_default
 from condor_lint.sources.extract.results import Extraction, Placed, StatedHost
+from condor_lint.sources.extract.shell.interpreter import run_scripts
 from condor_lint.sources.extract.shell.machine import Machine, is_setting
 from condor_lint.sources.extract.shell.text import spelled, unmarked, with_line_end
 from condor_lint.sources.extract.shell.words import TAKEN_BY_SHELL
 
-_READ_BY_DEFAULT = re.compile(r"/etc/condor(-ce)?/(config\.d/[^/]+|condor_config(\.local)?)|.*/\.condor/user_config")
-_OWN_FOLDER = re.compile(r"/etc/condor(-ce)?/")
+_OWN_FOLDER = re.compile(r"/etc/condor(-ce)?/|/usr/share/condor(-ce)?/config\.d/")
 # Other programs read these, though they may look like configuration.
 _FOR_OTHERS = re.compile(
     r"/(etc/(sysconfig|default|profile\.d|environment)|(mapfiles|passwords|tokens)\.d|dev)\b|/\.\w+$"
 )
+_PROFILE = re.compile(r"/(\.(bashrc|bash_profile|profile|zshrc)|etc/(profile|(bash\.)?bashrc|profile\.d/[^/]+))$")
 _POINTER = re.compile(r"(?im)^\s*(?:LOCAL_CONFIG_(?:DIR|FILE)\s*=|include\b[^:\n]*:)(.*)")
-
-
-def is_read_by_default(path: str) -> bool:
-    return _READ_BY_DEFAULT.fullmatch(path) is not None
 
 
 def may_configure(data: bytes) -> bool:
@@ -54,7 +51,7 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
                 placed[path] = _finished(machine.content(path))
                 pending += [part.document for part in placed[path]]
     elsewhere = {path: _configuration(machine, path) for path in machine.written if path not in placed}
-    loose = [part for part in _without_host(elsewhere) if part.document.slices]
+    loose = [part for part in _without_host(elsewhere) if part.document.slices] + _in_profiles(machine)
     ours = tuple(_on_host(machine, path, part) for path, parts in placed.items() for part in parts)
     faults = faults_in([*environment, *(part.document for part in (*ours, *loose))])
     if not (ours or environment):
@@ -68,6 +65,7 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
         machine.root if machine.root.startswith(("/", UNKNOWN_PART)) else "",
         machine.hints or frozenset([role] if role else []),
         missing=tuple(dict.fromkeys(machine.missing)),
+        in_container=True,
     )
     return Extraction((host,), tuple(loose), tuple(machine.states), faults)
 
@@ -75,12 +73,25 @@ def as_host(machine: Machine, name: str, file: str) -> Extraction:
 def as_loose(machine: Machine) -> Extraction:
     """For a script alone, which says nothing of what else its host reads."""
     placed = list(_without_host({path: _configuration(machine, path) for path in machine.paths()}))
-    if environment := _environment(machine):
-        files = dict.fromkeys(each.file for each in environment)
-        placed += [Placed(_joined([each for each in environment if each.file == file])) for file in files]
+    placed += (*_exported(machine), *_in_profiles(machine))
     return Extraction(
         loose=tuple(placed), files=tuple(machine.states), faults=faults_in(each.document for each in placed)
     )
+
+
+def _exported(machine: Machine) -> list[Placed]:
+    environment = _environment(machine)
+    files = dict.fromkeys(each.file for each in environment)
+    return [Placed(_joined([each for each in environment if each.file == file])) for file in files]
+
+
+def _in_profiles(machine: Machine) -> list[Placed]:
+    """The settings that a written shell profile exports. They reach a user's tools, and so belong to no host."""
+    paths = filter(_PROFILE.search, machine.written)
+    profiles = (each for path in paths for each in documents_in(machine.written[path]))
+    login = Machine(work=machine.work, states=machine.states)
+    run_scripts(login, [each for each in profiles if b"_condor_" in each.text.lower()])
+    return _exported(login)
 
 
 def _joined(documents: Sequence[Document]) -> Document:
