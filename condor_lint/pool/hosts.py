@@ -74,7 +74,7 @@ class Daemon:
     subsystem: str
     local_name: str | None = None
 
-    @property
+    @cached_property
     def configuration(self) -> Configuration:
         return load(self.host.recipe, self.subsystem, self.local_name)
 
@@ -180,7 +180,14 @@ class Host:
         return catalog_for(self.version)
 
     def daemon(self, subsystem: str, local_name: str | None = None) -> Daemon:
-        return Daemon(self, subsystem.upper(), local_name)
+        key = subsystem, local_name
+        if key not in self._daemons:
+            self._daemons[key] = Daemon(self, subsystem.upper(), local_name)
+        return self._daemons[key]
+
+    @cached_property
+    def _daemons(self) -> dict[tuple[str, str | None], Daemon]:
+        return {}
 
     @property
     def master(self) -> Daemon:

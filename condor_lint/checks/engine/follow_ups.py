@@ -61,9 +61,19 @@ def with_follow_ups(findings: Iterable[Finding], run: Run, rules: Collection[str
         if not lines:
             return finding
         hosts = sample(frozenset(role for role, _ in lines), frozenset(finding.hosts))
-        return replace(finding, remedy=_completed(finding.remedy, hosts, judged))
+        trial = finding.remedy, tuple(likeness()[host] for host in hosts)
+        if trial not in tried:
+            tried[trial] = _completed(finding.remedy, hosts, judged)
+        return replace(finding, remedy=tried[trial])
 
-    likeness = cache(lambda: answers_of(run.host_classes, _likeness))
+    @cache
+    def likeness() -> dict[Host, int]:
+        """The same number for hosts to which the lease rules give the same answers."""
+        numbers: dict[object, int] = {}
+        answers = answers_of(run.host_classes, _likeness)
+        return {host: numbers.setdefault(answer, len(numbers)) for host, answer in answers.items()}
+
+    tried: dict[tuple[str, tuple[int, ...]], str] = {}
     return [completed(finding) for finding in findings]
 
 
