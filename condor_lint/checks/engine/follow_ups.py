@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from condor_lint.checks.context import Run
+from condor_lint.checks.context import Run, once_per_run
 from condor_lint.findings import Finding, Severity
 from condor_lint.model.classes.grouping import grouped
 from condor_lint.model.classes.sharing import answers_of
@@ -42,39 +42,38 @@ def pasteable_lines(remedy: str) -> list[tuple[Role, str]]:
 
 def with_follow_ups(findings: Iterable[Finding], run: Run, rules: Collection[str], judge: Judge) -> list[Finding]:
     """`judge` gives the findings of those `rules`."""
-    pool = run.pool
-    roles_of = {host.name: host.roles for host in pool.hosts}
-
-    @cache
-    def sample(changed: frozenset[Role], names: frozenset[str]) -> tuple[Host, ...]:
-        """Of a role that gets lines, only the hosts that the finding names."""
-        named = changed & {role for name in names for role in roles_of.get(name, ())}
-        hosts = (host for host in pool.hosts if host.name in names or named.isdisjoint(host.roles))
-        return tuple(alike[0] for alike in grouped(hosts, likeness().__getitem__))
+    tried: dict[tuple[str, tuple[int, ...]], str] = {}
 
     @cache
     def judged(hosts: tuple[Host, ...]) -> Sequence[Finding]:
-        return judge(replace(pool, hosts=hosts))
+        return judge(replace(run.pool, hosts=hosts))
 
     def completed(finding: Finding) -> Finding:
         lines = pasteable_lines(finding.remedy) if finding.rule in rules else ()
         if not lines:
             return finding
-        hosts = sample(frozenset(role for role, _ in lines), frozenset(finding.hosts))
-        trial = finding.remedy, tuple(likeness()[host] for host in hosts)
+        sample = _sample(run, {role for role, _ in lines}, set(finding.hosts))
+        trial = finding.remedy, tuple(sample)
         if trial not in tried:
-            tried[trial] = _completed(finding.remedy, hosts, judged)
+            tried[trial] = _completed(finding.remedy, tuple(sample.values()), judged)
         return replace(finding, remedy=tried[trial])
 
-    @cache
-    def likeness() -> dict[Host, int]:
-        """The same number for hosts to which the lease rules give the same answers."""
-        numbers: dict[object, int] = {}
-        answers = answers_of(run.host_classes, _likeness)
-        return {host: numbers.setdefault(answer, len(numbers)) for host, answer in answers.items()}
-
-    tried: dict[tuple[str, tuple[int, ...]], str] = {}
     return [completed(finding) for finding in findings]
+
+
+def _sample(run: Run, changed: set[Role], names: set[str]) -> dict[int, Host]:
+    """One host of each class, by the class's number. Of a role that gets lines, only hosts that the finding names."""
+    classes = _classes(run)
+    own = [next((host for host in alike if host.name in names), None) for alike in classes]
+    named = changed & {role for host in own if host for role in host.roles}
+    chosen = (alike[0] if named.isdisjoint(alike[0].roles) else host for alike, host in zip(classes, own))
+    return {number: host for number, host in enumerate(chosen) if host}
+
+
+@once_per_run
+def _classes(run: Run) -> list[list[Host]]:
+    """Hosts to which the lease rules give the same answers."""
+    return grouped(run.pool.hosts, answers_of(run.host_classes, _likeness).__getitem__)
 
 
 def _likeness(host: Host) -> tuple[object, ...]:
