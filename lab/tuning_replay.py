@@ -10,6 +10,7 @@ import json
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import condor_lint
@@ -23,21 +24,23 @@ class Compared:
     """Each pair is the prediction, then what was measured."""
 
     run: TuningRun
-    idle: tuple[float, float]
-    staged: tuple[float, float]
-    busy: tuple[float, float]
+
+    @property
+    def idle(self) -> tuple[float, float]:
+        return _predicted(self.run, self.run.cores)["idle_share"], self.run.idle_share or 0
+
+    @property
+    def staged(self) -> tuple[float, float]:
+        measured = (self.run.staged_killed or 0) / (self.run.staged_running or 1)
+        return _predicted(self.run, STAGED_JOBS)["killed_share"], measured
+
+    @property
+    def busy(self) -> tuple[float, float]:
+        measured = (self.run.busy_killed or 0) / (self.run.busy_running or 1)
+        return _predicted(self.run, self.run.cores)["killed_share"], measured
 
 
-def compare(run: TuningRun) -> Compared:
-    own, staged = _predicted(run, run.cores), _predicted(run, STAGED_JOBS)
-    return Compared(
-        run,
-        (own["idle_share"], run.idle_share or 0),
-        (staged["killed_share"], (run.staged_killed or 0) / (run.staged_running or 1)),
-        (own["killed_share"], (run.busy_killed or 0) / (run.busy_running or 1)),
-    )
-
-
+@cache
 def _predicted(run: TuningRun, cores: int) -> dict[str, float]:
     """As a user would get it: from configuration files and a saved history."""
     history = ({"JobStatus": 4, "RequestCpus": 1, "RemoteWallClockTime": length} for length in run.lengths)
@@ -74,7 +77,7 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--only", nargs="+", choices=_LABELS, default=list(_LABELS))
     options = parser.parse_args()
-    rows = [compare(run) for run in read_runs(options.results)]
+    rows = [Compared(run) for run in read_runs(options.results)]
     measured = {name: found for name in options.only if (found := errors(rows, name))}
     print("| Measure | Runs within 5 points | Mean error | Largest error |\n|---|---|---|---|")
     for name, found in measured.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import subprocess
 from dataclasses import dataclass
@@ -12,6 +13,12 @@ import pytest
 from lab.installation import FOLDER_VARIABLE, Installation
 
 REAL_VERSIONS = ("10.1.0", "23.0.3", "24.0.10", "25.7.2")
+
+
+def pytest_collection_finish():
+    """Thousands of collected tests stay to the end, so the garbage collector need not walk them again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @dataclass(frozen=True)

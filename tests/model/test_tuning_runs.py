@@ -4,11 +4,11 @@ import pytest
 from support import ROOT
 
 from lab.tuning import read_runs
-from lab.tuning_replay import compare, errors, pooled
+from lab.tuning_replay import Compared, errors, pooled
 
 
 def replayed(name):
-    return [compare(run) for run in read_runs(ROOT / f"lab/results/tuning/{name}.jsonl")]
+    return [Compared(run) for run in read_runs(ROOT / f"lab/results/tuning/{name}.jsonl")]
 
 
 @pytest.mark.parametrize(
