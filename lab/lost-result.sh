@@ -60,7 +60,14 @@ kill -STOP "$shadow"
 sleep "$pause"
 kill -CONT "$shadow"
 
-await '^00[45] '
+# 23.9.6 may go on retrying the upload for many minutes, and until then logs no end.
+await '^00[45] ' || :
 condor_version | head -n 1
 grep -E '^0(0[145]|2[123]) ' job.log | cut -d ' ' -f 1,4- | cut -c 1-70
-if [ -f result ]; then echo "The result arrived."; else echo "The result was lost. The logs are in $PWD/log."; fi
+if [ -f result ]; then
+    echo "The result arrived."
+elif grep -Eq '^00[45] ' job.log; then
+    echo "The result was lost. The logs are in $PWD/log."
+else
+    echo "The result has not arrived after $(grep -c '^023 ' job.log) reconnects. The logs are in $PWD/log."
+fi

@@ -17,5 +17,9 @@ def test_the_reproduction_loses_the_result_only_after_a_disconnect(installation)
 
     with ThreadPoolExecutor(2 * len(VERSIONS)) as threads:
         paused, undisturbed = (threads.map(reproduce, VERSIONS, [pause] * len(VERSIONS)) for pause in ("25", "0"))
-    assert all("Job reconnected" in output and "The result was lost" in output for output in paused)
+    for output in paused:
+        assert output.count("Job reconnected") >= 2  # after the pause, and after an upload that failed
+        # 23.9.6 gives up after a number of retries that differs from run to run, sometimes later than the script.
+        still_retrying = "CondorVersion: 23.9.6" in output and "The result has not arrived" in output
+        assert "The result was lost" in output or still_retrying
     assert all("The result arrived" in output for output in undisturbed)
