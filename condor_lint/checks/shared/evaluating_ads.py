@@ -6,7 +6,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from condor_lint.checks.shared.expression import Expression
+from condor_lint.checks.shared.expression import TRANSFORM_PREFIXES, Expression
 from condor_lint.checks.shared.policies import policy_name
 
 
@@ -37,7 +37,6 @@ _BY_KNOB = {
     **dict.fromkeys(("DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"), Ads(Ad.DAEMON)),  # DaemonCore::evalExpr
     **dict.fromkeys(("APPEND_REQUIREMENTS", "APPEND_REQ_VANILLA"), Ads(Ad.JOB, Ad.SLOT)),  # a part of Requirements
 }
-_TRANSFORMS_OF_JOBS = ("JOB_TRANSFORM_", "JOB_ROUTER_ROUTE_", "JOB_ROUTER_TRANSFORM_")
 _OF_JOBS = """acctgroup acctgroupuser clusterid cmd holdreasoncode iwd jobcurrentstartdate jobprio jobstatus
     numjobstarts numshadowstarts owner procid qdate remotewallclocktime requestcpus requestdisk requestgpus
     requestmemory user completiondate dagmanjobid enteredcurrentstatus holdreason holdreasonsubcode jobbatchname
@@ -67,9 +66,9 @@ def _is_evaluated_by_transform(expression: Expression) -> bool:
     """SET and DEFAULT only store an expression, and so does EVALSET with a list or an ad (xform_utils.cpp)."""
     evaluates = expression.step.startswith(("REQUIREMENTS", "EVALSET", "EVALMACRO"))
     stores = expression.step != "REQUIREMENTS" and re.search(r"(?i)[{\[]|\bunparse\b", expression.text)
-    return evaluates and not stores and expression.name.startswith(_TRANSFORMS_OF_JOBS)
+    return evaluates and not stores and expression.name.startswith(TRANSFORM_PREFIXES)
 
 
 def inspects_submissions(expression: Expression) -> bool:
     """Whether it sees jobs as users wrote them, and so may look for their mistakes, such as `+Memory = "2GB"`."""
-    return expression.name.startswith(("SUBMIT_REQUIREMENT_", *_TRANSFORMS_OF_JOBS))
+    return expression.name.startswith(("SUBMIT_REQUIREMENT_", *TRANSFORM_PREFIXES))

@@ -22,6 +22,7 @@ from condor_lint.language.classad.lexer import tokenize
 from condor_lint.language.records import BUILT_IN, UNKNOWN_PART, Assignment, Origin, Value
 from condor_lint.pool import Daemon
 
+TRANSFORM_PREFIXES = ("JOB_TRANSFORM_", "JOB_ROUTER_ROUTE_", "JOB_ROUTER_TRANSFORM_")  # of the knobs that hold steps
 _MOST_EXTENSIONS = 200
 _NEW_STRINGS = re.compile(r'"(?:\\.|[^"\\])*"(?:\s*"(?:\\.|[^"\\])*")*', re.DOTALL)
 _TOKEN = re.compile(r"\w+|[&|=!<>]+|\S")

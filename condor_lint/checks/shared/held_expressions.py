@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from condor_lint.catalog import Catalog, Kind
 from condor_lint.checks.lines import Line
-from condor_lint.checks.shared.expression import Expression, Holder, Part, block_lines, parts_of
+from condor_lint.checks.shared.expression import TRANSFORM_PREFIXES, Expression, Holder, Part, block_lines, parts_of
 from condor_lint.language.lists import list_items
 from condor_lint.language.records import UNKNOWN_PART, Assignment, Value
 from condor_lint.model.job import transforms
@@ -18,7 +18,6 @@ from condor_lint.pool.readers import members
 
 _LIST = re.compile(r"(?:SYSTEM_|(SLOT(?:_TYPE_)?[0-9]+)_)?(\w+)_(?:ATTRS|EXPRS)")
 _PER_SLOT = re.compile(r"(SLOT(?:_TYPE_)?[0-9]+)(?:_[0-9]+)?_(\w+)")
-_TRANSFORMS = ("JOB_TRANSFORM_", "JOB_ROUTER_ROUTE_", "JOB_ROUTER_TRANSFORM_")
 _STEPS_WITH_EXPRESSIONS = ("SET", "DEFAULT", "EVALSET", "EVALMACRO", "REQUIREMENTS")
 
 
@@ -45,7 +44,7 @@ def _found(line: Line) -> Iterator[Expression]:
             yield replace(_whole(line.value, line.daemon, Holder.KNOB), new_syntax=new_syntax)
     elif knob and (advertiser := _advertiser(line)):
         yield from _members(line, advertiser)
-    elif knob and name.startswith(_TRANSFORMS) and not name.endswith("_NAMES"):
+    elif knob and name.startswith(TRANSFORM_PREFIXES) and not name.endswith("_NAMES"):
         if line.wins and not line.host.expanded:  # expansion has emptied the transform's own macros
             yield from _ads(line) if (line.value.raw or "").lstrip().startswith("[") else _steps(line)
     elif name in ("JOB_ROUTER_ENTRIES", "JOB_ROUTER_DEFAULTS"):

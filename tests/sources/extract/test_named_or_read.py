@@ -23,9 +23,12 @@ def test_a_file_whose_only_knob_is_misspelt_is_named(tmp_path, name, text):
     [
         ("run", '#!/bin/sh\nCONDOR_VERSION=9\nCONDOR_GID=5\nCONDOR_CONFIG="/opt/$CONDOR_VERSION/etc/condor_config"\n'),
         ("slurm/devices.conf", "/dev/null\n/dev/sd*\n"),
+        ("job.sub", 'NUM_CPUS = 2\nRANK = Memory\n# environment = "_CONDOR_MEMORY=4"\nenvironment = "A=1"\nqueue\n'),
+        ("flow.dag.condor.sub", "environment = _CONDOR_MAX_DAGMAN_LOG=0\nqueue\n"),
+        ("NOTES.txt", "To reach condor, set:\nCONDOR_HOST = cm\nSCHEDD_HOST = ap\n"),
     ],
 )
-def test_a_file_without_settings_is_not_named(tmp_path, name, text):
+def test_a_file_without_settings_of_the_site_is_not_named(tmp_path, name, text):
     assert list(states(check(tmp_path, {**POOL, name: text}))) == ["condor_config.local"]
 
 
@@ -188,18 +191,6 @@ def test_a_copy_of_a_script_in_a_folder_that_htcondor_reads_stays_an_error(tmp_p
 def test_a_submit_file_that_sets_knobs_for_its_job_is_named(tmp_path, name):
     text = 'executable = pilot\nenvironment = "A=1 \\\n  _CONDOR_NUM_CPUS=4"\nqueue\n'
     assert states(check(tmp_path, {**POOL, name: text}))[name] == "not-checked"
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("job.sub", 'NUM_CPUS = 2\nRANK = Memory\n# environment = "_CONDOR_MEMORY=4"\nenvironment = "A=1"\nqueue\n'),
-        ("flow.dag.condor.sub", "environment = _CONDOR_MAX_DAGMAN_LOG=0\nqueue\n"),
-        ("NOTES.txt", "To reach condor, set:\nCONDOR_HOST = cm\nSCHEDD_HOST = ap\n"),
-    ],
-)
-def test_jobs_and_instructions_are_not_named(tmp_path, name, text):
-    assert list(states(check(tmp_path, {**POOL, name: text}))) == ["condor_config.local"]
 
 
 def test_a_missing_role_is_named_though_its_hosts_get_no_other_file(tmp_path):

@@ -96,12 +96,17 @@ def _macros(run: Run) -> dict[str, tuple[Assignment, list[Host]]]:
     return {line.name: (line, hosts) for line, hosts in run.loaders.items() if by_site(line) and line.written}
 
 
+def _is_accounted_for(run: Run, name: str) -> bool:
+    """Whether it is HTCondor's attribute, one that a cron job may print, or a macro of the site's."""
+    return is_standard(name) or name.lower().startswith(cron_prefixes(run)) or name.upper() in _macros(run)
+
+
 @check_whole_pool("misspelt-attribute")
 def misspelt_attribute(run: Run) -> Iterator[Problem]:
     reported = set()  # a slip in a macro is one mistake, however many expressions use the macro
     for expression, node, hosts in sorted(_references(run), key=lambda each: each[0].value.assignment is None):
         name, catalog = node.name, expression.daemon.host.catalog
-        if is_standard(name) or name.lower().startswith(cron_prefixes(run)) or name.upper() in _macros(run):
+        if _is_accounted_for(run, name):
             continue
         if any(isinstance(each, Select) and each.base is node for each in expression.nodes):
             continue  # the name of an ad, such as JOB or SCHEDD
@@ -199,7 +204,7 @@ def word_for_number(run: Run) -> Iterator[Problem]:
         name = node.name
         if not (expression.tree and bare(expression.tree) is node and wants_number(expression)) or node.scope:
             continue
-        if is_standard(name) or name.upper() in _macros(run) or name.lower().startswith(cron_prefixes(run)):
+        if _is_accounted_for(run, name):
             continue
         # Any other word may be an attribute that jobs bring or a cron job prints.
         is_worklife = policy_name(expression) == "CLAIM_WORKLIFE"

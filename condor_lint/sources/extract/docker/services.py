@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
     def path(self, written: str) -> str:
         written = re.sub(r"^\$(PWD|\{PWD\})", ".", written.replace("\0", ""))
-        return os.path.normpath(os.path.join(os.path.dirname(self.manifest.file), written))
+        return self.manifest.path(written)
 
 
 @dataclass(frozen=True)

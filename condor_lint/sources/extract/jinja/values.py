@@ -85,8 +85,7 @@ class Budget:
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
-        for each in self._outer:
-            each._steps -= steps
+        self.pass_on(steps)
         if self._steps < 0:
             raise TooMuchWork("it takes more work to render than the limit allows")
 

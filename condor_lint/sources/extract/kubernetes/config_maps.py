@@ -42,12 +42,12 @@ def config_maps_in(manifest: Manifest, root: Node, read: Callable[[str], bytes |
 def _generated(manifest: Manifest, generator: Node, read: Callable[[str], bytes | None]) -> Iterator[tuple[str, Item]]:
     for entry in manifest.words(generator.elements("files")):
         key, _, written = spelled(entry).rpartition("=")
-        path = os.path.normpath(os.path.join(os.path.dirname(manifest.file), written))
+        path = manifest.path(written)
         if (data := read(path)) is not None:
             yield key or os.path.basename(path), Item(entry, Document.plain(path, data))
     pairs = manifest.words(generator.elements("literals"))
     for written in filter(None, (generator.string("env"), *(each.string() for each in generator.elements("envs")))):
-        path = os.path.normpath(os.path.join(os.path.dirname(manifest.file), written))
+        path = manifest.path(written)
         file = Text(Document.plain(path, read(path) or b""))
         pairs += [file.part(*line.span(1)) for line in re.finditer(rb"(?m)^[ \t]*([\w.-]+=[^\r\n]*)", file.data)]
     for text in map(Text, pairs):

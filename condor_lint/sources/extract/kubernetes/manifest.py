@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -27,6 +28,10 @@ class Manifest:
             self.roots = read_yaml(document.file, self.text.data)
         except YamlError as error:  # a line of rendered text would mislead
             self.error = re.sub(r" at line \d+", " once rendered", str(error)) if document.slices else str(error)
+
+    def path(self, written: str) -> str:
+        """A path that it names, which counts from its own folder."""
+        return os.path.normpath(os.path.join(os.path.dirname(self.file), written))
 
     def document(self, node: Scalar) -> Document:
         text, reserved, slices = self.text, _RESERVED.get(node.style, b""), list[Slice]()

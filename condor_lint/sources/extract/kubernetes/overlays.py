@@ -64,7 +64,7 @@ def _changes(scene: Scene, manifest: Manifest, root: Node) -> Iterator[bytes]:
     """The text of each patch, and of each generated ConfigMap that merges with another or replaces it."""
     for patch in (each for key in _PATCHES for each in root.elements(key)):
         written = patch.string() or patch.string("path") or patch.string("patch")
-        data = None if "\n" in written else scene.read(_path(os.path.dirname(manifest.file), written))
+        data = None if "\n" in written else scene.read(_path(manifest, written))
         yield data or written.encode(errors="replace")
     changed = {each.string("name") for each in root.elements("configMapGenerator") if each.get("behavior")}
     for config_map in config_maps_in(manifest, root, scene.read) if changed else ():
@@ -87,8 +87,8 @@ def _resources(top: str, manifests: dict[str, Manifest]) -> frozenset[str]:
 
 def _listed(manifest: Manifest, *keys: str) -> set[str]:
     entries = (each for root in manifest.roots[:1] for key in keys for each in root.elements(key))
-    return {_path(os.path.dirname(manifest.file), each.string()) for each in entries}
+    return {_path(manifest, each.string()) for each in entries}
 
 
-def _path(folder: str, written: str) -> str:
-    return os.path.normpath(os.path.join(folder, written.replace("\0", "")))
+def _path(manifest: Manifest, written: str) -> str:
+    return manifest.path(written.replace("\0", ""))
